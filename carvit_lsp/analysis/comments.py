@@ -1,0 +1,55 @@
+"""Comments, each with the words of the code on its line."""
+
+import contextlib
+import re
+import tokenize
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..source import Source
+
+PRAGMA = re.compile(
+    r"#.*?\b(noqa|nosec|noinspection|(type|pragma|pylint|pyright|mypy|ty|ruff|flake8|fmt|isort|yapf)\s*:)",
+    re.IGNORECASE,
+)
+_CODING = re.compile(r"[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+
+
+@dataclass(frozen=True)
+class Comment:
+    line: int
+    column: int
+    text: str
+    beside: frozenset[str]
+    """The tokens before it on its line; none if it stands alone."""
+
+
+def comments(source: Source, first: int = 1, last: int | None = None) -> list[Comment]:
+    """The comments on a run of lines. `first` must not be inside a string."""
+    last = len(source.lines) if last is None else last
+    # Without their indentation, lines from the middle of a file tokenize like any others.
+    lines = (source.line(number).lstrip() + "\n" for number in range(first, len(source.lines) + 1))
+    found = []
+    code: defaultdict[int, set[str]] = defaultdict(set)
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(lambda: next(lines, "")):
+            if token.start[0] + first - 1 > last:
+                break
+            line = token.end[0] + first - 1
+            if token.type == tokenize.COMMENT:
+                column = len(source.line(line)) - len(token.string)
+                found.append(Comment(line, column, token.string.rstrip(), frozenset(code[line])))
+            elif token.string.strip():
+                code[line].add(token.string)
+    return found
+
+
+def shebang(source: Source) -> str | None:
+    return source.line(1).rstrip() if source.text.startswith("#!") else None
+
+
+def coding(source: Source) -> str | None:
+    """The encoding that a coding line declares."""
+    first = source.line(1)
+    match = _CODING.match(first) or (first.strip()[:1] in ("", "#") and _CODING.match(source.line(2)))
+    return match[1] if match else None

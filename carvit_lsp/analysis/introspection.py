@@ -1,0 +1,145 @@
+"""Places where code looks at itself: at namespaces, frames, line numbers or the garbage collector."""
+
+import ast
+from dataclasses import dataclass
+from typing import Literal
+
+from .module import Module, once_per_module
+from .names import WORD, qualified
+
+Kind = Literal["locals", "globals", "frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
+
+_WORDS: dict[Kind, str] = {
+    "frame-locals": "f_locals getargvalues getgeneratorlocals getcoroutinelocals getclosurevars capture_locals "
+    "co_varnames co_nlocals co_consts co_names co_code co_cellvars co_freevars __closure__ get_instructions",
+    "frame-globals": "f_globals __globals__ func_globals",
+    "lines": "f_lineno tb_lineno co_firstlineno co_lines co_positions co_lnotab f_lasti tb_lasti getsource "
+    "getsourcelines findsource getframeinfo getinnerframes getouterframes getlineno extract_tb extract_stack walk_tb "
+    "walk_stack TracebackException StackSummary settrace findCaller",
+    "tracebacks": "format_exc format_exception format_tb format_stack print_exc print_exception print_tb print_stack",
+    "collector": "getrefcount gc_collect ResourceWarning __del__",
+}
+SIGNS: dict[str, Kind] = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+"""Words that show the kind of inspection, wherever they stand."""
+
+_MODULES: dict[str, Kind] = {
+    "gc": "collector",
+    "weakref": "collector",
+    "tracemalloc": "collector",
+    "objgraph": "collector",
+    "dis": "frame-locals",
+    "linecache": "lines",
+    "trace": "lines",
+}
+_DEBUGGERS = frozenset({"builtins.breakpoint", "pdb.set_trace", "ipdb.set_trace", "IPython.embed", "code.interact"})
+_FRAME_GETTERS = frozenset({"sys._getframe", "inspect.currentframe", "inspect.stack", "inspect.trace"})
+_EVALUATORS = frozenset({"builtins.eval", "builtins.exec"})
+
+
+@dataclass(frozen=True)
+class Look:
+    """`node` inspects something. `names` are the variables that it can reach, where the code shows them."""
+
+    kind: Kind
+    node: ast.AST
+    names: frozenset[str] | None = None
+
+    def sees(self, name: str) -> bool:
+        return self.names is None or name in self.names
+
+
+@once_per_module
+def looks(module: Module) -> list[Look]:
+    found = [Look("collector", function) for function in module.functions if function.name == "__del__"]
+    found += [Look(SIGNS[node.arg], node) for node in module.nodes(ast.keyword) if node.arg and node.arg in SIGNS]
+    mentions_frames = any(name in module.source.text for name in ("inspect", "traceback", "warn"))
+    for attribute in module.nodes(ast.Attribute):
+        if attribute.attr in SIGNS:
+            found += _namespace(module, SIGNS[attribute.attr], attribute, attribute)
+        elif attribute.attr == "__dict__" and _is_iterated(module, attribute):
+            found.append(Look("order", attribute))
+        elif attribute.attr == "lineno" and mentions_frames and isinstance(attribute.ctx, ast.Load):
+            found.append(Look("tracebacks", attribute))
+    origins: dict[tuple[object, str], str | None] = {}
+    for name in module.nodes(ast.Name):
+        if isinstance(name.ctx, ast.Load):
+            if (variable := module.variable(name)) not in origins:
+                origins[variable] = qualified(module, name)
+            if origin := origins[variable]:
+                found += _through(module, name, origin)
+    return found
+
+
+def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:
+    """What the use of an import or a builtin inspects."""
+    if kind := _MODULES.get(origin.partition(".")[0]) or SIGNS.get(origin.rpartition(".")[2]):
+        return [Look(kind, node)]
+    parent = module.parent(node)
+    if "." not in origin and isinstance(parent, ast.Attribute):
+        node, origin, parent = parent, f"{origin}.{parent.attr}", module.parent(parent)
+    call = parent if isinstance(parent, ast.Call) and parent.func is node else None
+    here: Kind = "globals" if module.scopes.scope_of[node].kind == "module" else "locals"
+    if origin == "builtins.globals":
+        return _namespace(module, "globals", node, call)
+    if origin in ("builtins.vars", "builtins.dir") and call and call.args:
+        return [Look("order", call)] if origin == "builtins.vars" and _is_iterated(module, call) else []
+    if origin in ("builtins.locals", "builtins.vars", "builtins.dir"):
+        return _namespace(module, here, node, call) if call or not isinstance(parent, ast.Assign) else []
+    if origin in _EVALUATORS:
+        given = call.args[1:] if call else []
+        if given and not any(isinstance(argument, ast.Constant) for argument in given):
+            return []  # It reads the namespaces that it is given, and those are found where they are made.
+        names = _words(call.args[0]) if call and call.args else None
+        return [Look("locals", call or node, names), Look("globals", call or node, names)]
+    if origin in _DEBUGGERS:
+        return [Look("locals", node)]
+    if origin in _FRAME_GETTERS:
+        return _frame(module, call or node, origin)
+    if origin.startswith("__main__") or _is_own_module(module, node, origin):
+        return [Look("globals", node)]
+    return []
+
+
+def _frame(module: Module, node: ast.AST, origin: str) -> list[Look]:
+    """A frame that is only asked for a named attribute shows what it is wanted for through that attribute."""
+    if origin.startswith("inspect.") and origin != "inspect.currentframe":
+        return [Look("lines", node)]
+    return [] if isinstance(module.parent(node), ast.Attribute) else [Look("locals", node)]
+
+
+def _is_own_module(module: Module, node: ast.expr, origin: str) -> bool:
+    parent = module.parent(node)
+    if origin not in ("sys.modules", "importlib.import_module", "builtins.__import__") or parent is None:
+        return False
+    if isinstance(parent, ast.Attribute):
+        parent = module.parent(parent) or parent
+    return any(
+        (isinstance(part, ast.Name) and part.id == "__name__")
+        or (isinstance(part, ast.Attribute) and part.attr == "__module__")
+        or (isinstance(part, ast.Constant) and part.value == "__main__")
+        for part in ast.walk(parent)
+    )
+
+
+def _namespace(module: Module, kind: Kind, node: ast.AST, mapping: ast.AST | None) -> list[Look]:
+    """Narrows a look to the key that it asks for, and forgets one that only writes."""
+    match module.parent(mapping) if mapping else None:
+        case ast.Subscript(ctx=ast.Store()) | ast.Attribute(attr="update") if "globals" in kind:
+            return []
+        case ast.Subscript(value=value, slice=ast.Constant(value=str(key))) if value is mapping and kind != "lines":
+            return [Look(kind, mapping or node, frozenset({key}))]
+    return [Look(kind, mapping or node)]
+
+
+def _words(code: ast.expr) -> frozenset[str] | None:
+    if not (isinstance(code, ast.Constant) and isinstance(code.value, str)):
+        return None
+    words = frozenset(WORD.findall(code.value))
+    return None if words & {"locals", "globals", "vars", "dir", "eval", "exec"} else words
+
+
+def _is_iterated(module: Module, mapping: ast.AST) -> bool:
+    match module.parent(mapping):
+        case ast.Subscript() | ast.Compare() | ast.Attribute(attr="get" | "update" | "pop" | "setdefault"):
+            return False
+    return True

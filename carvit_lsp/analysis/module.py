@@ -1,0 +1,207 @@
+"""A parsed text, analysed once for all of its findings."""
+
+import ast
+import builtins
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, wraps
+from typing import TypeVar, cast
+
+from ..errors import SourceError, excerpt
+from ..finding import Finding
+from ..source import Source
+from .scopes import DEFINITIONS, FUNCTIONS, Binding, Read, Scope, Scopes, line_of
+
+T = TypeVar("T")
+N = TypeVar("N", bound=ast.AST)
+
+# What `site` and the import system add is listed, so that the answer does not depend on how Carvit was started.
+BUILTINS = frozenset(dir(builtins)) - {"_"} | {"exit", "quit", "help", "copyright", "credits", "license"}
+_IMPLICIT = frozenset(
+    {"__file__", "__path__", "__builtins__", "__cached__", "__annotations__", "__class__", "__module__", "__qualname__"}
+    | {"WindowsError"}
+)
+_COMPILER = threading.Lock()  # `catch_warnings` is not safe across threads.
+
+
+class ParseError(SourceError):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Module:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+        self.tree = cast(ast.Module, compiled(text, ast.PyCF_ONLY_AST))
+        self.memo: dict[object, object] = {}
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        with _COMPILER, warnings.catch_warnings(action="ignore"):
+            return Scopes(self.tree)
+
+    def nodes(self, kind: type[N]) -> list[N]:
+        return cast(list[N], self.scopes.by_type.get(kind, []))
+
+    @cached_property
+    def functions(self) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
+        return [*self.nodes(ast.FunctionDef), *self.nodes(ast.AsyncFunctionDef)]
+
+    @cached_property
+    def strings(self) -> list[tuple[ast.Constant, str]]:
+        return [(node, node.value) for node in self.nodes(ast.Constant) if isinstance(node.value, str)]
+
+    @cached_property
+    def star_imports(self) -> list[ast.ImportFrom]:
+        return [node for node in self.nodes(ast.ImportFrom) if node.names[0].name == "*"]
+
+    @cached_property
+    def undefined(self) -> list[Read]:
+        """Reads of names that nothing binds. With a star import there is no telling, so none."""
+        top, known = self.scopes.module, BUILTINS | _IMPLICIT | self.scopes.type_parameters
+        return [
+            read
+            for name, reads in top.reads.items()
+            if not self.star_imports and not top.bindings.get(name) and name not in known
+            for read in reads
+            if isinstance(read.node, ast.Name) and read.written_in.owner(name) is top
+        ]
+
+    def parent(self, node: ast.AST) -> ast.AST | None:
+        return self.scopes.parent.get(node)
+
+    def ancestry(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The node, then each node around it."""
+        current: ast.AST | None = node
+        while current:
+            yield current
+            current = self.parent(current)
+
+    def is_within(self, node: ast.AST, outer: ast.AST) -> bool:
+        return any(ancestor is outer for ancestor in self.ancestry(node))
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        return next(ancestor for ancestor in self.ancestry(node) if isinstance(ancestor, ast.stmt))
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        parent = self.scopes.parent[statement]
+        return next(block for block in blocks(parent) if statement in block)
+
+    def function_around(self, node: ast.AST) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
+        return next((s.node for s in self.scopes.scope_of[node].outwards() if isinstance(s.node, FUNCTIONS)), None)
+
+    def runs_at_import(self, node: ast.AST) -> bool:
+        return not self.scopes.scope_of[node].runs_later_than(self.scopes.module)
+
+    def variable(self, node: ast.Name) -> tuple[Scope, str]:
+        scope = self.scopes.scope_of[node]
+        name = scope.mangled(node.id)
+        return scope.owner(name), name
+
+    def bindings_of(self, node: ast.Name) -> list[Binding]:
+        owner, name = self.variable(node)
+        return owner.bindings.get(name, [])
+
+    def binding_flagged_by(self, finding: Finding) -> Binding | None:
+        """The innermost binding at the finding's position."""
+        offset = self.source.offset(finding.line, finding.column)
+        around = [
+            binding
+            for node, binding in self.scopes.binding_at.items()
+            if finding.line in lines_of(node) and self.start(node) <= offset < self.end(node)
+        ]
+        return max(around, key=lambda binding: self.start(binding.node), default=None)
+
+    def start(self, node: ast.AST) -> int:
+        return self._offset(line_of(node), getattr(node, "col_offset", 0))
+
+    def end(self, node: ast.AST) -> int:
+        return self._offset(getattr(node, "end_lineno", 1), getattr(node, "end_col_offset", 0))
+
+    def text(self, node: ast.AST) -> str:
+        return self.source.text[self.start(node) : self.end(node)]
+
+    def quote(self, node: ast.AST) -> str:
+        """The node's text, short enough for a note."""
+        if isinstance(node, ast.Call) and (node.args or node.keywords):
+            return f"`{excerpt(self.text(node.func), 50)}(...)`"
+        is_compound = isinstance(node, (ast.stmt, ast.ExceptHandler)) and blocks(node)
+        return f"`{excerpt(self.source.line(line_of(node)) if is_compound else self.text(node))}`"
+
+    def full_lines(self, node: ast.AST) -> range:
+        """The node's lines, from the `@` of its first decorator."""
+        lines = lines_of(node)
+        if not (isinstance(node, DEFINITIONS) and node.decorator_list):
+            return lines
+        first = node.decorator_list[0].lineno
+        while first > 1 and not self.source.line(first).lstrip().startswith("@"):
+            first -= 1
+        return range(first, lines.stop)
+
+    def _offset(self, line: int, byte_column: int) -> int:
+        text = self.source.line(line)
+        return self.source.offset(line, byte_column if text.isascii() else len(text.encode()[:byte_column].decode()))
+
+
+def compiled(code: str | ast.Module, flags: int = 0) -> object:
+    """What `compile` makes of the code, which is never run."""
+    try:
+        with _COMPILER, warnings.catch_warnings(action="ignore"):
+            return compile(code, "<carvit>", "exec", flags, dont_inherit=True)
+    except SyntaxError as error:
+        python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+        raise ParseError(f"Line {error.lineno or 1} is not valid {python}: {error.msg}.", error.lineno) from error
+    except ValueError as error:
+        raise ParseError(f"Not valid Python: {error}.") from error
+    except (RecursionError, MemoryError) as error:
+        raise ParseError("The code nests deeper than Python's parser allows.") from error
+
+
+def once_per_module(analyse: Callable[[Module], T]) -> Callable[[Module], T]:
+    @wraps(analyse)
+    def cached(module: Module) -> T:
+        if analyse not in module.memo:
+            module.memo[analyse] = analyse(module)
+        return cast(T, module.memo[analyse])
+
+    return cached
+
+
+def lines_of(node: ast.AST) -> range:
+    return range(line_of(node), (getattr(node, "end_lineno", None) or line_of(node)) + 1)
+
+
+def blocks(node: ast.AST) -> list[list[ast.stmt]]:
+    """The statement lists directly under a node, its `except` and `case` clauses included."""
+    found = []
+    for name in ("body", "handlers", "cases", "orelse", "finalbody"):
+        value = getattr(node, name, None)
+        if isinstance(value, list) and value:
+            found += [value] if isinstance(value[0], ast.stmt) else [clause.body for clause in value]
+    return found
+
+
+def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """Every statement at any depth, in source order."""
+    pending = list(body)[::-1]
+    while pending:
+        yield (statement := pending.pop())
+        pending += [inner for block in blocks(statement) for inner in block][::-1]
+
+
+def evaluated(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that run when this one does: all but the bodies of its functions and lambdas."""
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        for name, value in reversed(list(ast.iter_fields(current))):
+            if name != "body" or not isinstance(current, (*FUNCTIONS, ast.Lambda)):
+                pending += [v for v in (value[::-1] if isinstance(value, list) else [value]) if isinstance(v, ast.AST)]
+
+
+def docstring(node: ast.AST) -> str | None:
+    return ast.get_docstring(node, clean=False) if isinstance(node, (ast.Module, *DEFINITIONS)) else None

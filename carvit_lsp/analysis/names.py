@@ -1,0 +1,87 @@
+"""What a name or attribute chain stands for."""
+
+import ast
+import re
+from pathlib import PurePath
+
+from .module import BUILTINS, Module
+from .scopes import Binding
+
+WORD = re.compile(r"[^\W\d]\w*")
+
+
+def qualified(module: Module, node: ast.AST, _depth: int = 0) -> str | None:
+    """`re.compile` or `builtins.len` for an expression that starts at an import or a builtin, through plain aliases."""
+    root, attributes = chain(node)
+    if not isinstance(root, ast.Name) or _depth > 4:
+        return None
+    bindings = module.bindings_of(root)
+    origins = {_origin(module, binding, _depth) for binding in bindings}
+    origin = f"builtins.{root.id}" if not bindings and root.id in BUILTINS else None
+    if len(origins) == 1:
+        origin = origins.pop()
+    return ".".join([origin, *attributes]) if origin else None
+
+
+def is_builtin(module: Module, node: ast.AST) -> bool:
+    """Whether the name is certainly the builtin: nothing binds it, and no star import could."""
+    return isinstance(node, ast.Name) and node.id in BUILTINS and not (module.bindings_of(node) or module.star_imports)
+
+
+def last_name(module: Module, node: ast.AST) -> str:
+    """The name under which the thing was defined, as far as this module shows: `Lock` for `locks.Lock`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    if isinstance(node, ast.Name):
+        return (qualified(module, node) or node.id).rpartition(".")[2]
+    if isinstance(node, (ast.Call, ast.Subscript)):
+        return last_name(module, node.func if isinstance(node, ast.Call) else node.value)
+    return ""
+
+
+def called_names(module: Module, node: ast.AST) -> set[str]:
+    """The last names of everything that the code calls or is decorated with."""
+    callees = [call.func for call in ast.walk(node) if isinstance(call, ast.Call)]
+    return {last_name(module, callee) for callee in (*callees, *getattr(node, "decorator_list", ()))} - {""}
+
+
+def chain(node: ast.AST) -> tuple[ast.AST, list[str]]:
+    """The expression at the start of `a.b.c`, and the attributes after it."""
+    attributes = []
+    while isinstance(node, ast.Attribute):
+        attributes.append(node.attr)
+        node = node.value
+    return node, attributes[::-1]
+
+
+def assigned_value(module: Module, binding: Binding) -> ast.expr | None:
+    """The expression whose value, or part of whose value, the binding receives."""
+    node = binding.node
+    while isinstance(node, (ast.Name, ast.Tuple, ast.List, ast.Starred)):
+        node = module.scopes.parent[node]
+    if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.NamedExpr)):
+        return node.value
+    if isinstance(node, ast.withitem):
+        return node.context_expr
+    return node.iter if isinstance(node, (ast.For, ast.AsyncFor, ast.comprehension)) else None
+
+
+def import_origin(module: Module, binding: Binding) -> str | None:
+    """The dotted name of what an import binds, with leading dots if it is relative."""
+    alias, statement = binding.node, module.parent(binding.node)
+    if not isinstance(alias, ast.alias):
+        return None
+    if isinstance(statement, ast.ImportFrom):
+        return "." * statement.level + ".".join(filter(None, (statement.module, alias.name)))
+    return alias.name if alias.asname else alias.name.partition(".")[0]
+
+
+def is_test_file(path: PurePath) -> bool:
+    return bool(re.match(r"test|conftest$|.*_tests?$", path.stem) or {"test", "tests"} & set(path.parts[:-1]))
+
+
+def _origin(module: Module, binding: Binding, depth: int) -> str | None:
+    statement = module.parent(binding.node)
+    if isinstance(statement, ast.Assign):
+        return qualified(module, statement.value, depth + 1)
+    return import_origin(module, binding)

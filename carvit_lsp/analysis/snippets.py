@@ -1,0 +1,56 @@
+"""Code that is kept in text: doctests, notebook cells and strings handed to an interpreter."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from ..source import Source, split_lines
+from .module import Module, ParseError, once_per_module
+
+_EXAMPLE = re.compile(r"^[ \t]*>>> ?(.*(?:\n[ \t]*\.\.\.(?: .*)?$)*)", re.MULTILINE)
+_CONTINUATION = re.compile(r"\n[ \t]*\.\.\. ?")
+_IMPORT = re.compile(r"(?:^|[;\n])\s*(?:from [\w.]+ import [\w*(]|import [\w.]+)")
+_MAGIC = re.compile(r"^([ \t]*)(?:%%?\w+|!)[ \t]*", re.MULTILINE)
+
+
+@once_per_module
+def embedded(module: Module) -> list[tuple[int, Module]]:
+    """Each doctest and each string that holds a program with an import, with the line on which it starts."""
+    found = []
+    for node, text in module.strings:
+        if ">>>" in text:
+            found.append((node.lineno, doctest_program(text)))
+        elif "import " in text and _IMPORT.search(text):
+            found.append((node.lineno, _program([textwrap.dedent(text)])))
+    return found
+
+
+def doctest_program(text: str) -> Module:
+    return _program(_CONTINUATION.sub("\n", example) for example in _EXAMPLE.findall(text.replace("\r\n", "\n")))
+
+
+def notebook_program(text: str) -> Module:
+    try:
+        cells = ["".join(cell["source"]) for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ParseError("Not a notebook.") from error
+    return _program(_MAGIC.sub(r"\1", cell) for cell in cells)
+
+
+def _program(pieces: Iterable[str]) -> Module:
+    """The pieces as one module. Of a piece that does not parse, the lines that do are kept."""
+
+    def parsable(candidates: Iterable[str], split: bool) -> Iterator[str]:
+        for piece in candidates:
+            try:
+                Module(Source(piece + "\n"))
+                yield piece
+            except ParseError:
+                if split:
+                    yield from parsable((line.strip() for line in split_lines(piece)), split=False)
+
+    try:
+        return Module(Source("\n".join(parsable(pieces, split=True)) + "\n"))
+    except ParseError:
+        return Module(Source(""))

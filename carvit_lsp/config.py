@@ -1,0 +1,154 @@
+"""Gathers settings from every place that may give them, and keeps an untrusted project within its rights."""
+
+import dataclasses
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args, get_type_hints
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from .errors import SettingsError
+from .settings import FORMAT_VERSION, MAX_ATTEMPTS, NEEDS_TRUST, ModelSettings, Settings
+
+_TYPES: dict[str, Any] = {
+    prefix + name.replace("_", "-"): hint
+    for prefix, model in (("", Settings), ("model.", ModelSettings))
+    for name, hint in get_type_hints(model).items()
+    if hint is not ModelSettings
+}
+_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", tuple[str, ...]: "a list of strings"}
+_LIMITS: dict[str, tuple[Callable[[Any], object], str]] = {
+    "version": (lambda value: value == FORMAT_VERSION, f"{FORMAT_VERSION}; a later format needs a later Carvit"),
+    "max-attempts": (lambda value: 1 <= value <= MAX_ATTEMPTS, f"from 1 to {MAX_ATTEMPTS}"),
+    "trusted-folders": (lambda value: all(Path(v).expanduser().is_absolute() for v in value), "absolute paths"),
+    "model.timeout": (lambda value: 0 < value <= 86400, "seconds, above 0 and at most 86400"),
+    "model.context": (lambda value: value >= 512, "at least 512 tokens"),
+    "model.api-key": (lambda value: value.isascii() and value.isprintable(), "printable ASCII"),
+    "model.url": (
+        lambda value: (url := urlsplit(value)).scheme in ("http", "https") and url.hostname and url.port != 0,
+        "an http:// or https:// address",
+    ),
+}
+
+Layer = dict[str, tuple[Any, str]]
+"""Checked values by setting name, each with the place that gave it."""
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    origins: Mapping[str, str]
+    warnings: tuple[str, ...]
+    trusted: bool
+
+    def values(self) -> Iterator[tuple[str, object]]:
+        for key in _TYPES:
+            owner = self.settings.model if key.startswith("model.") else self.settings
+            yield key, getattr(owner, _field(key))
+
+
+def load_config(root: Path, overrides: Mapping[str, object] | None = None, origin: str = "the arguments") -> Config:
+    """Later places win: the user's file, the project's `[tool.carvit]`, `CARVIT_*` variables, then `overrides`."""
+    project_file = root / "pyproject.toml"
+    user = _layer(_read_toml(user_file()), str(user_file()))
+    tools = _read_toml(project_file).get("tool")
+    project = _layer(tools.get("carvit", {}) if isinstance(tools, dict) else {}, f"[tool.carvit] of {project_file}")
+    session = _environment() | _layer(overrides or {}, origin)
+
+    folders, _ = (user | session).get("trusted-folders", ((), ""))
+    trusted = any(root.resolve().is_relative_to(Path(folder).expanduser().resolve()) for folder in folders)
+    ignored = sorted(key for key in project if key == "trusted-folders" or (key in NEEDS_TRUST and not trusted))
+    warning = (
+        f"Ignored {', '.join(ignored)} in {project_file}. A project may choose the model's address, a key or a "
+        f"program only if you list its folder under trusted-folders in {user_file()}."
+    )
+    merged = user | {key: item for key, item in project.items() if key not in ignored} | session
+
+    model = ModelSettings(**{_field(key): value for key, (value, _) in merged.items() if "." in key})
+    settings = Settings(model=model, **{_field(key): value for key, (value, _) in merged.items() if "." not in key})
+    if settings.ruff_path:
+        settings = dataclasses.replace(settings, ruff_path=os.path.expanduser(settings.ruff_path))  # noqa: PTH111
+    return Config(settings, {key: place for key, (_, place) in merged.items()}, (warning,) if ignored else (), trusted)
+
+
+def user_file() -> Path:
+    return platformdirs.user_config_path("carvit", appauthor=False) / "config.toml"
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"Cannot read {path}: {error}") from error
+
+
+def _environment() -> Layer:
+    layer: Layer = {}
+    for name, value in os.environ.items():
+        if name.startswith("CARVIT_") and _known(key := name.removeprefix("CARVIT_")):
+            layer |= _layer({key: value}, f"the variable {name}")
+    return layer
+
+
+def _layer(table: object, place: str, prefix: str = "") -> Layer:
+    if not isinstance(table, Mapping):
+        raise SettingsError(f"The settings in {place} must be a table.")
+    layer: Layer = {}
+    for name, value in table.items():
+        if value is None or value == "":
+            continue
+        if name == "model" and not prefix and isinstance(value, Mapping):
+            layer |= _layer(value, place, "model.")
+        elif key := _known(prefix + name):
+            layer[key] = _checked(key, value, place), place
+        else:
+            close = ["model.name"] if name == "model" else difflib.get_close_matches(prefix + name, _TYPES, n=1)
+            hint = f" Did you mean `{close[0]}`?" if close else ""
+            raise SettingsError(f"Unknown setting `{prefix}{name}` in {place}.{hint}")
+    return layer
+
+
+def _known(name: str) -> str | None:
+    """The setting that a name means, in kebab, snake, camel or upper case."""
+    letters = re.sub(r"[-_.]", "", name).lower()
+    return next((key for key in _TYPES if re.sub(r"[-.]", "", key) == letters), None)
+
+
+def _field(key: str) -> str:
+    return key.removeprefix("model.").replace("-", "_")
+
+
+def _checked(key: str, value: object, place: str) -> object:
+    hint = _TYPES[key]
+    choices = [choice for choice in get_args(hint) if isinstance(choice, str)]
+    holds, expected = _LIMITS.get(key, (lambda _: True, " or ".join(choices) or _EXPECTED.get(hint, "a string")))
+    try:
+        converted = _converted(value, hint)
+        if holds(converted) and (not choices or converted in choices):
+            return converted
+    except ValueError:
+        pass
+    given = "" if key in ("model.api-key", "model.url") else f", not {value!r}"
+    raise SettingsError(f"`{key}` in {place} must be {expected}{given}.")
+
+
+def _converted(value: object, hint: Any) -> object:
+    """Variables and flags give every value as a string, so a string may stand for any type."""
+    match value:
+        case str() if hint == tuple[str, ...]:
+            return tuple(filter(None, map(str.strip, value.split(","))))
+        case list() | tuple() if hint == tuple[str, ...] and all(isinstance(item, str) for item in value):
+            return tuple(value)
+        case str() | bool() if hint is bool and str(value).lower() in ("true", "false", "1", "0"):
+            return str(value).lower() in ("true", "1")
+        case str() | int() | float() if hint in (int, float):
+            return hint(str(value))
+        case str() if hint is not bool:
+            return value.strip()
+    raise ValueError(value)

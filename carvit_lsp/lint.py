@@ -1,0 +1,117 @@
+"""Ruff, run as a process under the project's own configuration."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import ruff.__main__
+
+from .errors import LintError, excerpt
+from .finding import SYNTAX_ERROR, Finding, Splice
+from .source import Source
+
+SUPPORTED_VERSIONS = ((0, 14), (0, 17))
+"""The oldest and newest minor releases of ruff that the tests run against."""
+
+_TIMEOUT_SECONDS = 120
+# A project's configuration may say `fix = true` or name a cache folder. Neither may make ruff write.
+_CHECK = ("check", "--no-fix", "--no-fix-only", "--no-cache", "--exit-zero")
+
+
+@dataclass(frozen=True)
+class Ruff:
+    root: Path
+    select: tuple[str, ...] = ()
+    executable: str | None = None
+
+    def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
+        """The findings in a text, as if it were saved at `path`."""
+        arguments = [
+            *_CHECK,
+            "--output-format=json",
+            "--force-exclude" if honour_excludes else "--no-force-exclude",
+            *([f"--select={','.join(self.select)}"] if self.select else []),
+            f"--stdin-filename={path}",
+            "-",
+        ]
+        output = self._run(arguments, source.text)
+        try:
+            return sorted(_finding(item, source) for item in json.loads(output or "[]"))
+        except (ValueError, KeyError, TypeError) as error:
+            raise LintError(f"Ruff's answer is not the expected JSON: {excerpt(output)}") from error
+
+    def format(self, source: Source, path: Path) -> str:
+        return self._run(["format", "--no-cache", f"--stdin-filename={path}", "-"], source.text)
+
+    def files(self, paths: Sequence[Path]) -> list[Path]:
+        """The Python files that ruff would check under these paths."""
+        listing = self._run([*_CHECK, "--show-files", "--", *map(str, paths)])
+        found = map(Path, filter(None, listing.replace("\r\n", "\n").split("\n")))
+        return [path for path in found if path.suffix in (".py", ".pyi", ".pyw") or path in paths]
+
+    def settings_file(self, path: Path) -> str | None:
+        """The configuration file that ruff uses for `path`."""
+        for line in self._run([*_CHECK, "--show-settings", "--", str(path)]).split("\n")[:3]:
+            if line.startswith("Settings path:"):
+                return line.partition(":")[2].strip().strip('"')
+        return None
+
+    def version(self) -> str:
+        return self._run(["--version"]).strip().removeprefix("ruff ")
+
+    @property
+    def command(self) -> str:
+        return self.executable or _bundled()
+
+    def _run(self, arguments: list[str], text: str = "") -> str:
+        try:
+            done = subprocess.run(
+                [self.command, *arguments],
+                input=text.encode(errors="replace"),
+                capture_output=True,
+                cwd=self.root,
+                env={k: v for k, v in os.environ.items() if not k.startswith(("RUFF_OUTPUT_", "CARVIT_"))},
+                timeout=_TIMEOUT_SECONDS,
+            )
+        except OSError as error:
+            raise LintError(f"Cannot run {self.command}: {error.strerror}. Check the `ruff-path` setting.") from error
+        except subprocess.TimeoutExpired as error:
+            raise LintError(f"Ruff gave no answer in {_TIMEOUT_SECONDS} s.") from error
+        if done.returncode:
+            reason = excerpt(done.stderr.decode(errors="replace").removeprefix("ruff failed"), 500)
+            raise LintError(f"Ruff failed: {reason or f'exit code {done.returncode}'}")
+        return done.stdout.decode(errors="surrogateescape")
+
+
+@cache
+def _bundled() -> str:
+    """The ruff installed with Carvit; never one that the working directory offers."""
+    try:
+        return os.fsdecode(ruff.__main__.find_ruff_bin())
+    except FileNotFoundError as error:
+        raise LintError("Ruff is not installed beside Carvit. Run `pip install ruff`, or set `ruff-path`.") from error
+
+
+def _finding(item: dict[str, Any], source: Source) -> Finding:
+    def offset(location: dict[str, int]) -> int:
+        return source.offset(location["row"], location["column"] - 1)
+
+    start, end = item["location"], item["end_location"]
+    edits = item["fix"]["edits"] if item["fix"] else []
+    return Finding(
+        line=start["row"],
+        column=start["column"] - 1,
+        end_line=end["row"],
+        end_column=end["column"] - 1,
+        code=item["code"] or SYNTAX_ERROR,
+        message=item["message"],
+        flagged=source.text[offset(start) : offset(end)],
+        noqa_line=item["noqa_row"] or start["row"],
+        url=item["url"],
+        ruff_fix=tuple(Splice(offset(e["location"]), offset(e["end_location"]), e["content"]) for e in edits),
+    )

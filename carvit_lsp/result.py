@@ -1,0 +1,81 @@
+"""What came of trying to fix a finding."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from .finding import Finding
+from .patch import Patch
+from .verdict import Verdict
+
+Via = Literal["rules", "ruff", "model", "candidate"]
+"""Who wrote a patch. `candidate` is a patch made by code that the model only picked from a list."""
+
+Status = Literal["accepted", "review", "rejected", "unsupported", "error"]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One proposal and its verdict. `patch` and `after` are None when the answer was not a usable patch."""
+
+    via: Via
+    verdict: Verdict
+    patch: Patch | None = None
+    after: str | None = field(default=None, repr=False)
+    is_repeat: bool = False
+
+    def to_json(self) -> dict[str, object]:
+        patch = self.patch.to_json() if self.patch else None
+        return {"via": self.via, "patch": patch, "repeat": self.is_repeat, **self.verdict.to_json()}
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome for one finding, or for formatting one file, in which case `finding` is None.
+
+    `best` is the attempt that `status` and `note` come from. `iterations` counts the model's answers. `suspicion` says
+    why the finding may be the sign of a bug. `unsupported` means that nothing proposed a patch, and `error` that the
+    model gave no answer.
+    """
+
+    path: Path
+    finding: Finding | None
+    before: str = field(repr=False)
+    status: Status
+    note: str
+    best: Attempt | None = None
+    attempts: tuple[Attempt, ...] = ()
+    iterations: int = 0
+    suspicion: str | None = None
+
+    @property
+    def escalate(self) -> bool:
+        """Whether a person has to look."""
+        return self.status != "accepted"
+
+    @property
+    def after(self) -> str | None:
+        """The new text of an accepted patch, or of one that awaits review."""
+        return self.best.after if self.best and self.status in ("accepted", "review") else None
+
+    @property
+    def guard(self) -> str | None:
+        held = self.status == "review" and self.suspicion
+        return "suspect" if held else self.best.verdict.guard if self.best else None
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "path": str(self.path),
+            "code": self.finding.code if self.finding else None,
+            "line": self.finding.line if self.finding else None,
+            "message": self.finding.message if self.finding else None,
+            "status": self.status,
+            "guard": self.guard,
+            "note": self.note,
+            "via": self.best.via if self.best else None,
+            "rewrites": list(self.best.verdict.rewrites) if self.best else [],
+            "iterations": self.iterations,
+            "escalate": self.escalate,
+            "suspicion": self.suspicion,
+            "attempts": [attempt.to_json() for attempt in self.attempts],
+        }

@@ -1,0 +1,38 @@
+"""The one settings model behind files, variables, flags and editors."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+FORMAT_VERSION = 1
+MAX_ATTEMPTS = 3
+
+Proposer = Literal["auto", "rules", "model"]
+Mode = Literal["logic", "format"]
+
+NEEDS_TRUST = frozenset({"model.provider", "model.url", "model.api-key", "model.allow-remote", "ruff-path"})
+"""Settings that a project's own files may give only once the user has trusted that folder."""
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    provider: Literal["ollama", "openai"] = "ollama"
+    url: str | None = None
+    name: str = "qwen2.5-coder:14b"
+    api_key: str | None = field(default=None, repr=False)
+    timeout: float = 120.0
+    context: int = 4096
+    allow_remote: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    version: int = FORMAT_VERSION
+    select: tuple[str, ...] = ()
+    proposer: Proposer = "auto"
+    max_attempts: int = MAX_ATTEMPTS
+    diagnostics: bool = True
+    effect_imports: tuple[str, ...] = ()
+    keep_alive_calls: tuple[str, ...] = ()
+    ruff_path: str | None = None
+    trusted_folders: tuple[str, ...] = ()
+    model: ModelSettings = field(default_factory=ModelSettings)

@@ -1,0 +1,75 @@
+"""What the guards say about a change."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, Self
+
+from .finding import Finding
+
+Decision = Literal["accepted", "review", "rejected"]
+
+
+class Assumption(StrEnum):
+    POSITIONS = "Line numbers, error wording and timing are not behaviour."
+    OUTSIDERS = "Code outside the project does not reach into this module for names that it only imports."
+    LIBRARIES = "An installed library's import has no effect that the project relies on."
+    RESULTS = "A call's result need not stay alive."
+    DOCSTRING_LAYOUT = "A docstring's indentation and surrounding white space are not behaviour."
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault that a guard found, or a doubt that it could not decide."""
+
+    guard: str
+    note: str
+    line: int | None = None
+    is_fault: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The decision, with the guard and note of its most serious problem.
+
+    `rewrites` names the listed rewrites that make up the change, `cleared` the findings that it removes and `raised`
+    the style findings that it brings.
+    """
+
+    verdict: Decision
+    guard: str | None
+    note: str
+    line: int | None = None
+    evidence: Literal["static", "receipt"] = "static"
+    assumptions: tuple[str, ...] = ()
+    rewrites: tuple[str, ...] = ()
+    cleared: tuple[Finding, ...] = ()
+    raised: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return cls("rejected" if problem.is_fault else "review", problem.guard, problem.note, problem.line)
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict == "accepted"
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "verdict": self.verdict,
+            "guard": self.guard,
+            "note": self.note,
+            "line": self.line,
+            "evidence": self.evidence,
+            "assumptions": list(self.assumptions),
+            "rewrites": list(self.rewrites),
+            "cleared": [{"code": finding.code, "line": finding.line} for finding in self.cleared],
+            "raised": list(self.raised),
+        }
+
+
+def fault(guard: str, line: int | None, note: str) -> Problem:
+    return Problem(guard, note, line, is_fault=True)
+
+
+def doubt(guard: str, line: int | None, note: str) -> Problem:
+    return Problem(guard, note, line)

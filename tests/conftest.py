@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path_factory, monkeypatch):
+    """Keeps the developer's own Carvit and ruff settings out of every test."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    for name in list(os.environ):
+        if name.startswith("CARVIT_") and not name.startswith("CARVIT_TEST_"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Writes files, given as text or bytes by relative path, into a fresh project and returns its root."""
+
+    def write(files):
+        for name, content in {"pyproject.toml": "", **files}.items():
+            path = tmp_path / name
+            if name in files or not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path
+
+    return write
