@@ -1,0 +1,91 @@
+"""Ollama's own API, the only one on which it takes a context size and can be told not to truncate."""
+
+import re
+from typing import Any
+
+from ..errors import printable
+from .client import Answer, ModelClient, Question
+from .transport import Reply, Transport
+
+_DEFAULT_PREFIX = re.compile(r"^(\w+://)?(registry\.ollama\.ai/)?(library/)?")
+
+
+class OllamaClient(ModelClient):
+    _DEFAULT_URL = "http://127.0.0.1:11434"
+    _START = "Start Ollama with `ollama serve`"
+    _NOT_THIS_API = "Check `model.url`; for an address that ends in /v1, set `model.provider` to openai"
+
+    async def _chat(self, transport: Transport, question: Question) -> Answer:
+        listing = await transport.request("/api/tags")
+        if listing.status not in (200, 404, 405, 501):  # A listing that fails may be hiding a remote model.
+            raise self._failure(listing)
+        models = _models(listing) or []
+        self._require_local(models)
+        reply = await transport.request("/api/chat", self._body(question))
+        match reply.data:
+            case {"message": {"content": str(content)} as message} if reply.ok:
+                # A model that repeats one token is stopped with `done: false` and no reason.
+                finished = reply.data.get("done") is not False and reply.data.get("done_reason") != "length"
+                return self._answer(content, finished=finished, thought=bool(message.get("thinking")))
+        if reply.status == 404 and "model" in (reply.error or "").lower():
+            raise self._unknown_model([model["name"] for model in models], self._pull)
+        raise self._failure(reply)
+
+    async def _installed(self, transport: Transport) -> list[str]:
+        return [model["name"] for model in await self._listed(transport)]
+
+    async def _check(self, transport: Transport) -> None:
+        models = await self._listed(transport)
+        if not any(map(self._is_chosen, models)):
+            raise self._unknown_model([model["name"] for model in models], self._pull)
+        self._require_local(models)
+
+    async def _listed(self, transport: Transport) -> list[dict[str, Any]]:
+        reply = await transport.request("/api/tags", retry=False)
+        if (models := _models(reply)) is None:
+            raise self._failure(reply)
+        return models
+
+    def _body(self, question: Question) -> dict[str, object]:
+        return {
+            "model": self.settings.name,
+            "messages": list(question.messages),
+            "format": question.schema,
+            "stream": False,
+            "think": False,
+            # Without these two, a prompt that is too long loses its start and still gets a 200.
+            "truncate": False,
+            "shift": False,
+            "options": {
+                "temperature": 0,
+                "repeat_penalty": 1,  # A patch mostly repeats the prompt.
+                "num_predict": question.max_tokens,
+                "num_ctx": self.settings.context,
+            },
+        }
+
+    @property
+    def _pull(self) -> str:
+        # A project may choose the name, and the user may paste this command.
+        is_plain = re.fullmatch(r"\w[\w.:/@-]*", self.settings.name)
+        return f"Run `ollama pull {printable(self.settings.name) if is_plain else 'NAME'}`"
+
+    def _is_chosen(self, model: dict[str, Any]) -> bool:
+        return _canonical(model["name"]) == _canonical(self.settings.name)
+
+    def _require_local(self, models: list[dict[str, Any]]) -> None:
+        for model in filter(self._is_chosen, models):
+            if model.get("remote_host"):
+                self._refuse_remote(self._address.quoted(str(model["remote_host"])))
+
+
+def _models(reply: Reply) -> list[dict[str, Any]] | None:
+    match reply.data:
+        case {"models": list() | None as models} if reply.ok:
+            return [model for model in models or [] if isinstance(model, dict) and isinstance(model.get("name"), str)]
+    return None
+
+
+def _canonical(name: str) -> str:
+    """One spelling for all the names that Ollama takes for the same model."""
+    return _DEFAULT_PREFIX.sub("", name.lower().partition("@")[0]).removesuffix(":latest")
