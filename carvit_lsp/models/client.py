@@ -69,8 +69,7 @@ class ModelClient(ABC):
 
     def chat(self, question: Question, cancel: Event | None = None) -> Answer:
         """Takes at most `settings.timeout`, retries included. Hangs up and raises Cancelled once `cancel` is set."""
-        if self._address.is_loopback and _CLOUD_TAG.search(self.settings.name):
-            self._refuse_remote("Ollama's cloud")  # A local Ollama forwards these, listed or not, on either API.
+        self._refuse_cloud_tag()
         needed = estimated_tokens(*(message["content"] for message in question.messages))
         if needed > self.settings.context:  # Some servers would drop the start of the prompt without a word.
             raise self._too_long(f"about {needed} tokens, with `model.context` at {self.settings.context}")
@@ -82,8 +81,7 @@ class ModelClient(ABC):
 
     def check(self) -> None:
         """Raises ModelError unless the server answers and has the model. Loads no model."""
-        if self._address.is_loopback and _CLOUD_TAG.search(self.settings.name):
-            self._refuse_remote("Ollama's cloud")
+        self._refuse_cloud_tag()
         self._quickly(self._check)
 
     @abstractmethod
@@ -130,6 +128,12 @@ class ModelClient(ABC):
                 "or turn thinking off in the server (llama-server: `--reasoning off`)."
             )
         return Answer(text, is_cut_off=not finished)
+
+    def _refuse_cloud_tag(self) -> None:
+        """Ollama runs a model with such a tag in its cloud, and its /v1 listing does not say so."""
+        may_be_ollama = self.settings.provider == "ollama" or self._address.is_loopback
+        if may_be_ollama and _CLOUD_TAG.search(self.settings.name):
+            self._refuse_remote("Ollama's cloud")
 
     def _refuse_remote(self, host: str) -> None:
         if not self.settings.allow_remote:

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from ..errors import printable
 from .client import Answer, ModelClient, Question
 from .transport import Reply, Transport
 
@@ -13,7 +12,7 @@ _DEFAULT_PREFIX = re.compile(r"^(\w+://)?(registry\.ollama\.ai/)?(library/)?")
 class OllamaClient(ModelClient):
     _DEFAULT_URL = "http://127.0.0.1:11434"
     _START = "Start Ollama with `ollama serve`"
-    _NOT_THIS_API = "Check `model.url`; for an address that ends in /v1, set `model.provider` to openai"
+    _NOT_THIS_API = "Check `model.url`; for a /v1 address or another server, set `model.provider` to openai"
 
     async def _chat(self, transport: Transport, question: Question) -> Answer:
         listing = await transport.request("/api/tags")
@@ -68,7 +67,7 @@ class OllamaClient(ModelClient):
     def _pull(self) -> str:
         # A project may choose the name, and the user may paste this command.
         is_plain = re.fullmatch(r"\w[\w.:/@-]*", self.settings.name)
-        return f"Run `ollama pull {printable(self.settings.name) if is_plain else 'NAME'}`"
+        return f"Run `ollama pull {self._name if is_plain else 'NAME'}`"
 
     def _is_chosen(self, model: dict[str, Any]) -> bool:
         return _canonical(model["name"]) == _canonical(self.settings.name)
