@@ -1,0 +1,95 @@
+"""The shapes that a model may answer in: their schemas, and how to read them.
+
+The schemas keep to what Ollama, llama-server and OpenAI's strict mode all honour: an object at the root, every
+property required, and `anyOf`, `enum` and bounds below it. Candidates go by number because those servers share no way
+to fix a whole list of edits in a schema. A server may ignore the schema, so reading relies on none of it.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+
+from ..models import Answer, Schema
+from ..patch import Edit, Patch, PatchError
+from ..source import Source, line_ending
+
+_FENCE = re.compile(r"^```\w*[ \t]*\r?\n(.*?)\n?```[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONGEST_ENUM = 40
+
+_EDITS_FORM = '{"edits": [{"line": N, "replace": TEXT}]}'
+_CHOICE_FORM = '{"choice": N}'
+_FILE_FORM = '{"file": TEXT}'
+
+
+def edits_schema(lines: Sequence[range], max_edits: int) -> Schema:
+    forms = []
+    for span in lines:
+        forms.append(_object(line=_integer(span), replace={"type": "string"}))
+        if len(span) > 1:
+            forms.append(
+                _object(start_line=_integer(span[:-1]), end_line=_integer(span[1:]), replace={"type": "string"})
+            )
+    edit = {"anyOf": forms} if len(forms) > 1 else forms[0]
+    return _object(edits={"type": "array", "items": edit, "minItems": 1, "maxItems": max_edits})
+
+
+def choice_schema(count: int) -> Schema:
+    return _object(choice=_integer(range(1, count + 1)))
+
+
+def read_patch(answer: Answer, candidates: Sequence[Patch]) -> Patch:
+    match data := _decoded(answer, _CHOICE_FORM if candidates else _EDITS_FORM):
+        case {"choice": choice} if candidates:
+            if type(choice) is not int or not 1 <= choice <= len(candidates):
+                raise PatchError(f"`choice` must be a number from 1 to {len(candidates)}.")
+            return candidates[choice - 1]
+    return _patch(data)
+
+
+def read_file(answer: Answer, source: Source) -> Patch:
+    match data := _decoded(answer, _FILE_FORM):
+        case {"file": str(text)}:
+            # An edit takes the ending of the last line that it replaces, so a missing one has to be spelled out.
+            if line_ending(text) and not line_ending(source.text):
+                text += "\n"
+            return _encodable(Patch((Edit(1, len(source.lines), text),)))
+    return _patch(data)
+
+
+def _decoded(answer: Answer, form: str) -> object:
+    """Whole JSON counts even in an answer that was cut off: some models go on with white space until the cap."""
+    fenced = _FENCE.search(answer.text)
+    for text in (answer.text, *(fenced.groups() if fenced else ())):
+        try:
+            return json.loads(text, strict=False)
+        except (ValueError, RecursionError):
+            continue
+    if answer.is_cut_off:
+        raise PatchError(f"The answer was cut off before its JSON ended. Answer briefly, with only {form}.")
+    raise PatchError(f"The answer was not JSON. Answer with only {form}.")
+
+
+def _patch(data: object) -> Patch:
+    if isinstance(data, dict):
+        data = data.get("edits", [data])
+    return _encodable(Patch.from_json(data))
+
+
+def _encodable(patch: Patch) -> Patch:
+    if any(_SURROGATE.search(edit.replace) for edit in patch.edits):
+        raise PatchError("The text holds half of a surrogate pair. Write each character as itself, not as `\\u`.")
+    return patch
+
+
+def _object(**properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _integer(span: range) -> Schema:
+    if len(span) <= _LONGEST_ENUM:
+        return {"type": "integer", "enum": list(span)}
+    return {"type": "integer", "minimum": span[0], "maximum": span[-1]}
+
+
+FILE_SCHEMA = _object(file={"type": "string"})

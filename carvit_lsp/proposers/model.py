@@ -1,0 +1,83 @@
+"""Asks a model for a patch. The model has no tools, and nothing that it says is trusted."""
+
+import json
+from collections.abc import Sequence
+from threading import Event
+from typing import Protocol
+
+from ..errors import ModelError, excerpt
+from ..finding import Finding
+from ..models import Message, ModelClient, Question, estimated_tokens
+from ..patch import Patch
+from ..source import Source
+from . import answers, prompt
+
+_MOST_RANGES = 8
+_CHOICE_TOKENS = 32
+_ECHO_CHARACTERS = 400
+
+
+class Conversation(Protocol):
+    def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
+        """The model's next patch, which it picks from `candidates` if there are any.
+
+        Raises PatchError, with a note for the model, if the answer is not a patch; ModelError if there is no answer.
+        """
+
+    def tell(self, note: str) -> None:
+        """Says why the last answer was not accepted. The model reads it with the next question."""
+
+
+class FixConversation:
+    """About one finding. `lines` are the ranges that may be edited, the most relevant first."""
+
+    def __init__(self, client: ModelClient, source: Source, finding: Finding, lines: Sequence[range]) -> None:
+        self._client = client
+        self._lines = [span for span in lines if span][:_MOST_RANGES] or [range(finding.line, finding.line + 1)]
+        self._history = list(prompt.FIX_PREFIX)
+        self._next = prompt.task(source, finding, self._lines)
+        self._max_edits = 1 if finding.code == "F811" else len(self._lines)
+        shown = [json.dumps(source.line(number)) for number in prompt.shown(self._lines)]
+        self._max_tokens = min(96 + estimated_tokens(*shown), client.settings.context // 4)
+
+    def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
+        if candidates:
+            text = f"{self._next}\n{prompt.choices(candidates)}"
+            schema, max_tokens = answers.choice_schema(len(candidates)), _CHOICE_TOKENS
+        else:
+            text = self._next
+            schema, max_tokens = answers.edits_schema(self._lines, self._max_edits), self._max_tokens
+        messages = [*self._history, Message(role="user", content=text)]
+        answer = self._client.chat(Question(messages, schema, max_tokens), cancel)
+        self._history = [*messages, Message(role="assistant", content=answer.text[:_ECHO_CHARACTERS] or "(nothing)")]
+        return answers.read_patch(answer, candidates)
+
+    def tell(self, note: str) -> None:
+        self._next = prompt.refusal(note)
+
+
+class FormatConversation:
+    """About a whole file. An earlier answer would fill the context, so a retry carries only the notes."""
+
+    def __init__(self, client: ModelClient, source: Source) -> None:
+        self._client = client
+        self._source = source
+        self._notes: list[str] = []
+
+    def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
+        messages = prompt.formatting(self._source, self._notes)
+        asked = estimated_tokens(*(message["content"] for message in messages))
+        expected = estimated_tokens(messages[-1]["content"])
+        context = self._client.settings.context
+        if asked + expected > context:
+            raise ModelError(
+                f"The file is too long for {excerpt(self._client.settings.name)} to rewrite: it needs about "
+                f"{asked + expected} tokens and `model.context` is {context}. Raise it, or use `--proposer rules`."
+            )
+        max_tokens = min(2 * expected + 64, context - asked)
+        answer = self._client.chat(Question(messages, answers.FILE_SCHEMA, max_tokens), cancel)
+        return answers.read_file(answer, self._source)
+
+    def tell(self, note: str) -> None:
+        if note not in self._notes:
+            self._notes.append(note)
