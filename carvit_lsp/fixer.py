@@ -35,7 +35,7 @@ _REMEMBERED_SNAPSHOTS = 8
 
 
 class Fixer:
-    """Fixes findings in one project. Its methods block; call them from one thread at a time, except `check`."""
+    """Fixes findings in one project. Its methods block, and may be called from several threads."""
 
     def __init__(self, root: Path, settings: Settings) -> None:
         self.root = root
@@ -105,12 +105,21 @@ class Fixer:
                 cancel=cancel,
                 on_attempt=on_attempt,
             )
-        return dataclasses.replace(result, suspicion=suspicion(module, finding, snapshot.path))
+        return dataclasses.replace(result, suspicion=suspicion(module, finding, self.facts(snapshot).path))
 
-    def fix_together(self, snapshot: Snapshot, findings: Sequence[Finding]) -> Attempt | None:
-        """One patch that deletes several unused names of an import statement."""
-        after = builtin.without_imports(snapshot.module, findings)
-        return self._attempt("rules", snapshot, after, findings) if after else None
+    def rejudge(self, snapshot: Snapshot, finding: Finding, earlier: Result, after: str) -> Result:
+        """An earlier result's proposal, carried over to a newer text."""
+        attempt = self._attempt(earlier.best.via if earlier.best else "model", snapshot, after, [finding])
+        result = dataclasses.replace(earlier, finding=finding, before=snapshot.source.text, attempts=())
+        return _settled(result, [attempt], earlier.iterations)
+
+    def fix_together(self, snapshot: Snapshot, findings: Sequence[Finding]) -> tuple[Result, list[Finding]] | None:
+        """One patch that deletes several unused names of an import statement, and the findings that it is for."""
+        if proposal := builtin.without_imports(snapshot.module, findings, self.facts(snapshot)):
+            after, chosen = proposal
+            result = Result(snapshot.path, chosen[0], snapshot.source.text, "unsupported", "")
+            return _settled(result, [self._attempt("rules", snapshot, after, chosen)]), chosen
+        return None
 
     def format(
         self,
@@ -142,7 +151,7 @@ class Fixer:
     def _by_rules(self, snapshot: Snapshot, finding: Finding, cancel: Event) -> list[Attempt]:
         """Judges the proposals made by code, in order of preference, up to the first that is accepted."""
         attempts: list[Attempt] = []
-        for via, after in self._proposals(snapshot, finding):
+        for via, after in self._proposals(snapshot, finding, attempts):
             if cancel.is_set():
                 raise Cancelled
             attempts.append(self._attempt(via, snapshot, after, [finding]))
@@ -150,12 +159,11 @@ class Fixer:
                 break
         return attempts
 
-    def _proposals(self, snapshot: Snapshot, finding: Finding) -> Iterator[tuple[Via, str]]:
-        proposed = False
-        for after in builtin.proposals(snapshot.module, finding, snapshot.findings, self.facts(snapshot)):
-            proposed = True
-            yield "rules", after
-        if not proposed and finding.ruff_fix:
+    def _proposals(self, snapshot: Snapshot, finding: Finding, refused: list[Attempt]) -> Iterator[tuple[Via, str]]:
+        if finding.is_guarded:
+            for after in builtin.proposals(snapshot.module, finding, self.facts(snapshot), refused):
+                yield "rules", after
+        if not refused and finding.ruff_fix:
             yield "ruff", spliced(snapshot.source.text, finding.ruff_fix)
 
     def _attempt(self, via: Via, snapshot: Snapshot, after: str, targets: Sequence[Finding]) -> Attempt:

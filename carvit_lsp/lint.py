@@ -19,6 +19,7 @@ SUPPORTED_VERSIONS = ((0, 14), (0, 17))
 """The oldest and newest minor releases of ruff that the tests run against."""
 
 _TIMEOUT_SECONDS = 120
+_FILES_PER_CALL = 100  # Keeps the command line within what Windows allows.
 # A project's configuration may say `fix = true` or name a cache folder. Neither may make ruff write.
 _CHECK = ("check", "--no-fix", "--no-fix-only", "--no-cache", "--exit-zero")
 
@@ -35,15 +36,11 @@ class Ruff:
             *_CHECK,
             "--output-format=json",
             "--force-exclude" if honour_excludes else "--no-force-exclude",
-            *([f"--select={','.join(self.select)}"] if self.select else []),
+            *self._selection,
             f"--stdin-filename={path}",
             "-",
         ]
-        output = self._run(arguments, source.text)
-        try:
-            return sorted(_finding(item, source) for item in json.loads(output or "[]"))
-        except (ValueError, KeyError, TypeError) as error:
-            raise LintError(f"Ruff's answer is not the expected JSON: {excerpt(output)}") from error
+        return sorted(_finding(item, source) for item in _items(self._run(arguments, source.text)))
 
     def format(self, source: Source, path: Path) -> str:
         return self._run(["format", "--no-cache", f"--stdin-filename={path}", "-"], source.text)
@@ -54,9 +51,20 @@ class Ruff:
         found = map(Path, filter(None, listing.replace("\r\n", "\n").split("\n")))
         return [path for path in found if path.suffix in (".py", ".pyi", ".pyw") or path in paths]
 
+    def with_findings(self, files: Sequence[Path]) -> list[Path]:
+        """Those of the files for which ruff reports anything, even that it cannot read them."""
+        flagged: set[str] = set()
+        for start in range(0, len(files), _FILES_PER_CALL):
+            names = map(str, files[start : start + _FILES_PER_CALL])
+            output = self._run(
+                [*_CHECK, "--output-format=json", *self._selection, "--extend-select=E902", "--", *names]
+            )
+            flagged.update(item["filename"] for item in _items(output))
+        return [file for file in files if str(file) in flagged]
+
     def settings_file(self, path: Path) -> str | None:
-        """The configuration file that ruff uses for `path`."""
-        for line in self._run([*_CHECK, "--show-settings", "--", str(path)]).split("\n")[:3]:
+        """The configuration file that ruff uses for `path`. In a folder without Python files, ruff cannot say."""
+        for line in self._run([*_CHECK, "--show-settings", "--", str(path)], may_fail=True).split("\n")[:3]:
             if line.startswith("Settings path:"):
                 return line.partition(":")[2].strip().strip('"')
         return None
@@ -68,7 +76,11 @@ class Ruff:
     def command(self) -> str:
         return self.executable or _bundled()
 
-    def _run(self, arguments: list[str], text: str = "") -> str:
+    @property
+    def _selection(self) -> list[str]:
+        return [f"--select={','.join(self.select)}"] if self.select else []
+
+    def _run(self, arguments: list[str], text: str = "", *, may_fail: bool = False) -> str:
         try:
             done = subprocess.run(
                 [self.command, *arguments],
@@ -82,7 +94,7 @@ class Ruff:
             raise LintError(f"Cannot run {self.command}: {error.strerror}. Check the `ruff-path` setting.") from error
         except subprocess.TimeoutExpired as error:
             raise LintError(f"Ruff gave no answer in {_TIMEOUT_SECONDS} s.") from error
-        if done.returncode:
+        if done.returncode and not may_fail:
             reason = excerpt(done.stderr.decode(errors="replace").removeprefix("ruff failed"), 500)
             raise LintError(f"Ruff failed: {reason or f'exit code {done.returncode}'}")
         return done.stdout.decode(errors="surrogateescape")
@@ -95,6 +107,13 @@ def _bundled() -> str:
         return os.fsdecode(ruff.__main__.find_ruff_bin())
     except FileNotFoundError as error:
         raise LintError("Ruff is not installed beside Carvit. Run `pip install ruff`, or set `ruff-path`.") from error
+
+
+def _items(output: str) -> list[dict[str, Any]]:
+    try:
+        return list(json.loads(output or "[]"))
+    except (ValueError, TypeError) as error:
+        raise LintError(f"Ruff's answer is not the expected JSON: {excerpt(output)}") from error
 
 
 def _finding(item: dict[str, Any], source: Source) -> Finding:

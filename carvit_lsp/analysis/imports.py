@@ -19,6 +19,8 @@ class Import:
 
     line: int
     column: int
+    statement: tuple[int, int]
+    """The line and column at which the statement starts."""
     level: int
     module: tuple[str, ...]
     name: str | None
@@ -51,6 +53,7 @@ def imports(module: Module) -> dict[ast.alias, Import]:
         found[alias] = Import(
             line=alias.lineno,
             column=alias.col_offset,
+            statement=(statement.lineno, statement.col_offset),
             level=getattr(statement, "level", 0),
             module=tuple(filter(None, (getattr(statement, "module", alias.name) or "").split("."))),
             name=alias.name if is_from else None,

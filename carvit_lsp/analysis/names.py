@@ -45,6 +45,21 @@ def called_names(module: Module, node: ast.AST) -> set[str]:
     return {last_name(module, callee) for callee in (*callees, *getattr(node, "decorator_list", ()))} - {""}
 
 
+def makers(module: Module, value: ast.AST) -> set[str]:
+    """The last names of the calls whose results the value may hold, also by way of variables."""
+    names: set[str] = set()
+    pending, seen = [value], {value}
+    while pending:
+        for node in ast.walk(pending.pop()):
+            if isinstance(node, ast.Call):
+                names.add(last_name(module, node.func))
+            elif isinstance(node, ast.Name) and module.variable(node)[0].kind != "module":
+                values = {assigned_value(module, binding) for binding in module.bindings_of(node)}
+                pending += [found for found in values if found and found not in seen]
+                seen.update(pending)
+    return names - {""}
+
+
 def chain(node: ast.AST) -> tuple[ast.AST, list[str]]:
     """The expression at the start of `a.b.c`, and the attributes after it."""
     attributes = []

@@ -15,14 +15,14 @@ _MAGIC = re.compile(r"^([ \t]*)(?:%%?\w+|!)[ \t]*", re.MULTILINE)
 
 
 @once_per_module
-def embedded(module: Module) -> list[tuple[int, Module]]:
-    """Each doctest and each string that holds a program with an import, with the line on which it starts."""
+def embedded(module: Module) -> list[tuple[int, bool, Module]]:
+    """Each doctest and each string that holds a program with an import: its first line, whether it is a doctest, its code."""
     found = []
     for node, text in module.strings:
         if ">>>" in text:
-            found.append((node.lineno, doctest_program(text)))
+            found.append((node.lineno, True, doctest_program(text)))
         elif "import " in text and _IMPORT.search(text):
-            found.append((node.lineno, _program([textwrap.dedent(text)])))
+            found.append((node.lineno, False, _program([textwrap.dedent(text)])))
     return found
 
 

@@ -1,12 +1,10 @@
 """What evaluating an expression can do."""
 
 import ast
-from collections.abc import Collection
 
 from .flow import is_bound_at
 from .module import Module, evaluated
 from .names import is_builtin, qualified
-from .scopes import Binding
 
 _EMPTY_CONSTRUCTORS = frozenset({"dict", "list", "set", "frozenset", "tuple", "str", "bytes", "int", "float", "object"})
 _PURE_FUNCTIONS = frozenset(
@@ -33,14 +31,14 @@ _PURE_NODES = (
 )
 
 
-def first_live_part(module: Module, node: ast.expr, gone: Collection[Binding] = ()) -> ast.expr | None:
+def first_live_part(module: Module, node: ast.expr) -> ast.expr | None:
     """The first part of the expression that can raise or run code; None if it is inert."""
     parts: list[ast.expr | None]
     match node:
         case _ if _constant(node) is not None:
             return None
         case ast.Name():
-            return None if _is_bound(module, node, gone) else node
+            return None if _is_bound(module, node) else node
         case ast.Tuple() | ast.List():
             parts = list(node.elts)
         case ast.Set() if all(map(_is_hashable, node.elts)):
@@ -57,7 +55,7 @@ def first_live_part(module: Module, node: ast.expr, gone: Collection[Binding] = 
             parts = [keyword.value for keyword in node.keywords]
         case _:
             return node
-    return next(filter(None, (first_live_part(module, part, gone) for part in parts if part)), None)
+    return next(filter(None, (first_live_part(module, part) for part in parts if part)), None)
 
 
 def is_likely_pure(module: Module, node: ast.AST) -> bool:
@@ -104,9 +102,9 @@ def expects_errors(manager: ast.expr) -> bool:
     return any(word in name for word in ("raises", "suppress", "warn", "ignor", "deprecated"))
 
 
-def _is_bound(module: Module, node: ast.Name, gone: Collection[Binding]) -> bool:
+def _is_bound(module: Module, node: ast.Name) -> bool:
     owner, name = module.variable(node)
-    return is_bound_at(module, owner, name, node, gone) if owner.bindings.get(name) else is_builtin(module, node)
+    return is_bound_at(module, owner, name, node) if owner.bindings.get(name) else is_builtin(module, node)
 
 
 def _is_hashable(node: ast.expr | None) -> bool:

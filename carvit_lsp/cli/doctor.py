@@ -1,0 +1,85 @@
+"""`carvit doctor`."""
+
+import platform
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+
+from ..config import Config, load_config, user_file
+from ..errors import CarvitError
+from ..fixer import Fixer
+from ..lint import SUPPORTED_VERSIONS
+from ..project import find_root
+from ..run import absolute
+from ..source import Source
+from .terminal import Terminal
+
+
+@click.command()
+@click.argument("path", default=".", type=click.Path(exists=True, path_type=Path))
+def doctor(path: Path) -> None:
+    """Check ruff, the model and the settings in force for PATH."""
+    terminal = Terminal()
+    root = find_root(absolute(path), Path.cwd())
+    config = load_config(root)
+    fixer = Fixer(root, config.settings)
+    terminal.say(("carvit   ", "bold"), f"{version('carvit-lsp')} on Python {platform.python_version()}")
+    terminal.say(("project  ", "bold"), f"{root} ({'trusted' if config.trusted else 'not trusted'})")
+    has_ruff, has_model = _check_ruff(terminal, fixer, absolute(path)), _check_model(terminal, fixer)
+    _print_settings(terminal, config)
+    terminal.say()
+    if not has_ruff:
+        terminal.say(("Next: ", "bold"), "correct the ruff problem above. Nothing works without ruff.")
+    elif not has_model:
+        terminal.say(("Next: ", "bold"), "`carvit fix --diff` works now, without a model. For AI fixes, see above.")
+    else:
+        terminal.say(("Next: ", "bold"), "run `carvit fix --diff`, or point your editor at `carvit server`.")
+    sys.exit(2 if not has_ruff else 0 if has_model or config.settings.proposer == "rules" else 1)
+
+
+def _check_ruff(terminal: Terminal, fixer: Fixer, path: Path) -> bool:
+    try:
+        found = fixer.ruff.version()
+        fixer.ruff.check(Source(""), path / "doctor.py" if path.is_dir() else path)
+    except CarvitError as error:
+        terminal.say(("ruff     ", "bold"), (str(error), "red"))
+        return False
+    terminal.say(("ruff     ", "bold"), (found, "green"), f" at {fixer.ruff.command}")
+    oldest, newest = SUPPORTED_VERSIONS
+    if not oldest <= tuple(map(int, re.findall(r"\d+", found)[:2])) <= newest:
+        terminal.say(
+            (f"         Carvit is tested with ruff {oldest[0]}.{oldest[1]} to {newest[0]}.{newest[1]}.", "yellow")
+        )
+    terminal.say(f"         configured by {fixer.ruff.settings_file(path) or 'its defaults'}")
+    return True
+
+
+def _check_model(terminal: Terminal, fixer: Fixer) -> bool:
+    if fixer.settings.proposer == "rules":
+        terminal.say(("model    ", "bold"), "not contacted, because `proposer` is rules")
+        return False
+    try:
+        fixer.model.check()
+    except CarvitError as error:
+        terminal.say(("model    ", "bold"), (str(error), "yellow"))
+        return False
+    terminal.say(("model    ", "bold"), (fixer.settings.model.name, "green"), f" at {_hidden(fixer.model.url)}")
+    return True
+
+
+def _print_settings(terminal: Terminal, config: Config) -> None:
+    terminal.say(("settings ", "bold"), f"your own file is {user_file()}")
+    for key, value in config.values():
+        shown = ", ".join(value) if isinstance(value, tuple) else "" if value is None else _hidden(str(value))
+        shown = "(hidden)" if key == "model.api-key" and value else shown or "(not set)"
+        terminal.say(f"  {key} = {shown}", (f"  from {config.origins[key]}" if key in config.origins else "", "dim"))
+    for warning in config.warnings:
+        terminal.say((warning, "yellow"))
+
+
+def _hidden(text: str) -> str:
+    """An address without its user name, password or query."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", text) if "://" in text else text

@@ -1,0 +1,22 @@
+"""Something that another part of the project does, as the guards quote it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Trait = Literal[
+    "finaliser", "enters-finaliser", "frame-locals", "frame-globals", "lines", "fixture", "class-hook", "test-case"
+]
+"""What a function or class is known to do."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Reads as a clause: "`app/main.py:3` imports it from this module"."""
+
+    path: str
+    line: int
+    what: str
+    is_certain: bool = False
+
+    def __str__(self) -> str:
+        return f"`{self.path}:{self.line}` {self.what}" if self.line else f"`{self.path}` {self.what}"

@@ -1,0 +1,198 @@
+"""Explains the new tree as the old tree under listed rewrites, or finds where that fails.
+
+This says only *which* rewrites were made. Whether their conditions hold is for the files in `rewrites/`.
+"""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import EllipsisType
+from typing import Literal, TypeVar
+
+from ..analysis.imports import is_type_checking_block
+from ..analysis.module import Module
+from ..analysis.scopes import DEFINITIONS
+from ..source import hunks
+
+N = TypeVar("N", bound=ast.AST)
+
+RewriteId = Literal[
+    "drop-import", "drop-store", "drop-binding", "rename", "drop-twin", "insert-pass", "mark-export", "declare-exports"
+]
+
+_NAMING_FIELD = {ast.ExceptHandler: "name", ast.MatchAs: "name", ast.MatchStar: "name", ast.MatchMapping: "rest"}
+
+
+@dataclass(frozen=True)
+class Change:
+    """`node` is in the old tree; for the two rewrites that add a statement, it is the owner of the block."""
+
+    rewrite: RewriteId
+    node: ast.AST
+    new_name: str = ""
+    added: ast.stmt | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """If `difference` is set, `changes` is empty. `removed` are the old statements of which nothing is left."""
+
+    changes: tuple[Change, ...] = ()
+    removed: tuple[ast.stmt, ...] = ()
+    difference: "Difference | None" = None
+
+
+class Difference(Exception):
+    """The old node became the new one, which no listed rewrite does. Either may be absent."""
+
+    def __init__(self, old: ast.AST | None, new: ast.AST | None) -> None:
+        self.old = old
+        self.new = new
+
+
+_Found = list[Change | ast.stmt]
+
+
+def compare(before: Module, after: Module) -> Comparison:
+    try:
+        found = _Comparer(before, after).block(before.tree, before.tree.body, after.tree.body)
+    except Difference as difference:
+        return Comparison(difference=difference)
+    changes = tuple(item for item in found if isinstance(item, Change))
+    return Comparison(changes, tuple(item for item in found if isinstance(item, ast.stmt)))
+
+
+def differing(before: Module, after: Module) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """The top-level statements whose text is not in the other version."""
+    gaps = _Comparer(before, after).gaps(before.tree.body, after.tree.body)
+    return [statement for old, _ in gaps for statement in old], [statement for _, new in gaps for statement in new]
+
+
+class _Comparer:
+    def __init__(self, before: Module, after: Module) -> None:
+        self.before = before
+        self.after = after
+
+    def gaps(self, old: list[ast.stmt], new: list[ast.stmt]) -> list[tuple[list[ast.stmt], list[ast.stmt]]]:
+        """Statements with the same text have the same tree, so only those between them need comparing."""
+        found = hunks([_text_key(self.before, s) for s in old], [_text_key(self.after, s) for s in new])
+        return [([old[i - 1] for i in hunk.old], [new[i - 1] for i in hunk.new]) for hunk in found]
+
+    def block(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
+        def inserted(statement: ast.stmt) -> Change | None:
+            match statement:
+                case ast.Pass() | ast.Expr(value=ast.Constant(value=EllipsisType())):
+                    return Change("insert-pass", owner, added=statement)
+                case ast.Assign(targets=[ast.Name("__all__")]) if isinstance(owner, ast.Module):
+                    return Change("declare-exports", owner, added=statement)
+            return None
+
+        return [item for gap in self.gaps(old, new) for item in self.sequence(*gap, self.dropped_statement, inserted)]
+
+    def sequence(
+        self,
+        old: Sequence[N],
+        new: Sequence[N],
+        dropped: Callable[[N], _Found],
+        inserted: Callable[[N], Change | None] = lambda _: None,
+    ) -> _Found:
+        """Matches each new item with the first old one left that explains it. The old ones passed over are dropped."""
+        found: _Found = []
+        start = 0
+        for item in new:
+            failures = []
+            for position in range(start, len(old)):
+                try:
+                    matched = self.node(old[position], item)
+                except Difference as difference:
+                    failures.append((type(old[position]) is not type(item), difference))
+                    continue
+                found += [change for skipped in old[start:position] for change in dropped(skipped)] + matched
+                start = position + 1
+                break
+            else:
+                if not (change := inserted(item)):
+                    raise min(failures, key=lambda failure: failure[0])[1] if failures else Difference(None, item)
+                found.append(change)
+        return found + [change for skipped in old[start:] for change in dropped(skipped)]
+
+    def dropped_statement(self, node: ast.stmt) -> _Found:
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            return [node, *(change for alias in node.names for change in _dropped_alias(alias))]
+        if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
+            return [node, Change("drop-store", node)]
+        if isinstance(node, DEFINITIONS):
+            return [node, Change("drop-twin", node)]
+        if isinstance(node, ast.If) and is_type_checking_block(self.before, node) and not node.orelse:
+            return [node, *(item for statement in node.body for item in self.dropped_statement(statement))]
+        raise Difference(node, None)
+
+    def node(self, old: ast.AST, new: ast.AST) -> _Found:
+        match old, new:
+            case ast.Assign(), ast.Expr():
+                return [c for target in old.targets for c in _dropped_target(target)] + self.node(old.value, new.value)
+            case ast.AnnAssign(value=ast.expr() as value), ast.Expr():
+                return _dropped_target(old.target) + self.node(value, new.value)
+            case ast.Assign(), ast.Assign():
+                return self.targets(old.targets, new.targets) + self.node(old.value, new.value)
+            case ast.NamedExpr(), _ if not isinstance(new, ast.NamedExpr):
+                return _dropped_target(old.target) + self.node(old.value, new)
+            case ast.withitem(optional_vars=ast.expr() as target), ast.withitem(optional_vars=None):
+                return _dropped_target(target) + self.node(old.context_expr, new.context_expr)
+            case ast.MatchAs(pattern=ast.pattern() as pattern), _ if not getattr(new, "pattern", None):
+                return [Change("drop-binding", old), *self.node(pattern, new)]
+            case ast.Name(ctx=ast.Store()), ast.Name(ctx=ast.Store()) if old.id != new.id:
+                return [Change("rename", old, new.id)]
+            case ast.alias(asname=None), ast.alias() if old.name == new.name == new.asname:
+                return [Change("mark-export", old)]
+            case _ if type(old) is not type(new):
+                raise Difference(old, new)
+        return [item for name in old._fields if name != "kind" for item in self.field(old, new, name)]
+
+    def targets(self, old: list[ast.expr], new: list[ast.expr]) -> _Found:
+        """A target that is still there is never taken for the new name of one that has gone."""
+        kept = {target.id for target in new if isinstance(target, ast.Name)}
+        gone = [t for t in old if isinstance(t, ast.Name) and t.id not in kept][: max(0, len(old) - len(new))]
+        dropped = [change for target in gone for change in _dropped_target(target)]
+        return dropped + self.sequence([target for target in old if target not in gone], new, _dropped_target)
+
+    def field(self, old: ast.AST, new: ast.AST, name: str) -> _Found:
+        first, second = getattr(old, name, None), getattr(new, name, None)
+        if name == _NAMING_FIELD.get(type(old)) and first and first != second:
+            if second is None and isinstance(old, ast.MatchMapping):
+                raise Difference(old, new)
+            return [Change("rename", old, second) if second else Change("drop-binding", old)]
+        if not (isinstance(first, list) and isinstance(second, list)):
+            return self.value(old, new, first, second)
+        if name in ("body", "orelse", "finalbody"):
+            return self.block(old, first, second)
+        if isinstance(old, (ast.Import, ast.ImportFrom)):
+            return self.sequence(first, second, _dropped_alias)
+        if len(first) != len(second):
+            raise Difference(old, new)
+        return [item for pair in zip(first, second, strict=True) for item in self.value(old, new, *pair)]
+
+    def value(self, old: ast.AST, new: ast.AST, first: object, second: object) -> _Found:
+        if isinstance(first, ast.AST) and isinstance(second, ast.AST) and (first._fields or second._fields):
+            return self.node(first, second)
+        if type(first) is not type(second) or (first != second and not isinstance(first, ast.AST)):  # 1 is not 1.0.
+            raise Difference(old, new)
+        return []
+
+
+def _dropped_alias(alias: ast.alias) -> _Found:
+    if alias.name == "*":
+        raise Difference(alias, None)
+    return [Change("drop-import", alias)]
+
+
+def _dropped_target(target: ast.expr) -> _Found:
+    if not isinstance(target, ast.Name):
+        raise Difference(target, None)
+    return [Change("drop-binding", target)]
+
+
+def _text_key(module: Module, statement: ast.stmt) -> object:
+    lines = module.full_lines(statement)
+    text = "".join(module.source.lines[lines.start - 1 : lines.stop - 1]).rstrip("\r\n")
+    return type(statement), statement.col_offset, statement.end_col_offset, text

@@ -1,0 +1,1 @@
+"""Side conditions that several rewrites share."""

@@ -1,0 +1,97 @@
+"""Loading the module does nothing that the program needs.
+
+The guards play through the project's imports with and without the deleted ones. No project module that acts on import
+may stop loading, or load at another time; no circular import may start to fail; no submodule that another line reads
+as an attribute may go missing. Known effect modules, and imports whose comment says that they are wanted, stay too.
+
+Accepted:
+
+    - import helpers
+      print(1)
+    == helpers.py
+      def double(value):
+          return 2 * value
+
+Refused:
+
+    - import listeners
+      print(1)
+    == listeners.py
+      import atexit
+      atexit.register(print, "bye")
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from ... import known
+from ...analysis.imports import Import, imports
+from ...analysis.module import Module, statements
+from ...analysis.names import chain, qualified
+from ...verdict import Problem, doubt
+from ..case import Case
+from .scope import runs_code
+
+ID = "import-effects"
+
+_WANTED = re.compile(
+    r"#.*(side.?effect|register|monkey|patch|needed|required|do(n't| not) (remove|delete)|unused.?import|W0611"
+    r"|pyflakes|re-?export|(backward|api).*compat)",
+    re.IGNORECASE,
+)
+_BUILT_IN = frozenset({"sys", "os", "time", "math", "re", "itertools", "operator", "functools", "string", "io", "gc"})
+
+
+def check(case: Case) -> Iterator[Problem]:
+    before, records = case.before, imports(case.before)
+    dropped = {alias: record for alias, record in records.items() if before.scopes.binding_at.get(alias) in case.lost}
+    dropped = {alias: record for alias, record in dropped.items() if record.when != "never"}
+    kept = [record for alias, record in records.items() if alias not in dropped and not case.is_removed(alias)]
+    for record in dropped.values():
+        if reason := _known_effect(case, record, kept) or _wanted(before, record) or _may_load(before, record, kept):
+            yield doubt(ID, record.line, f"The import of `{record.dotted}` on line {record.line} {reason}.")
+
+    # Imports inside one function are played through together, after those of the module.
+    for function in {before.function_around(alias) for alias in dropped}:
+        here = [r for alias, r in records.items() if r.when == "later" and before.function_around(alias) is function]
+        owner = function or before.tree
+        later = [r for r in here if r in dropped.values() or any(s.lineno == r.statement[0] for s in owner.body)]
+        busy = [s.lineno for s in statements(owner.body) if before.function_around(s) is function and runs_code(s)]
+        if found := case.facts.loading_difference(list(dropped.values()), later, busy):
+            line = min(record.line for record in dropped.values())
+            yield doubt(ID, line, f"Without the import on line {line}, {found}.")
+
+
+def _known_effect(case: Case, record: Import, kept: list[Import]) -> str | None:
+    for name in known.prefixes(record.parts) if not record.level or len(record.parts) > 1 else ():
+        if known.listed("effect-imports", name, case.facts.effect_imports):
+            is_still_loaded = any(
+                name in known.prefixes(other.parts)
+                and (other.statement == record.statement or (other.when == "always" and other.line < record.line))
+                for other in kept
+            )
+            if not is_still_loaded:
+                return "has an effect of its own"
+    return None
+
+
+def _wanted(module: Module, record: Import) -> str | None:
+    above = module.source.line(record.line - 1).lstrip()
+    if _WANTED.search(module.source.line(record.line)) or (record.line > 1 and _WANTED.match(above)):
+        return "has a comment that says it is wanted"
+    return None
+
+
+def _may_load(module: Module, record: Import, kept: list[Import]) -> str | None:
+    """A standard submodule that the file reads but never imports is there only because some import loads it."""
+    if record.module[:1] and record.module[0] in _BUILT_IN and not record.level:
+        return None
+    if any(other.statement == record.statement and other.name for other in kept):
+        return None
+    imported = {name for other in kept for name in known.prefixes(other.parts)}
+    for node in module.nodes(ast.Attribute):
+        if isinstance(chain(node)[0], ast.Name) and (name := qualified(module, node)) and name not in imported:
+            if known.listed("lazy-submodules", name) and name.count(".") == 1:
+                return f"may be what loads `{name}`, which line {node.lineno} reads without importing it"
+    return None

@@ -1,0 +1,99 @@
+"""A variable is not dropped where there is evidence that it keeps its object alive. Renaming it is accepted.
+
+Evidence is a finaliser or a generator with clean-up behind the value; a well-known call that makes a temporary file,
+lock, task or GUI object; a name or comment that says so; or code that uses `gc` or `weakref`. A later assignment frees
+the earlier value, so all assignments to such a name must change together.
+
+Accepted:
+
+      import tempfile
+      def main():
+    -     scratch = tempfile.TemporaryDirectory()
+    +     _scratch = tempfile.TemporaryDirectory()
+
+Refused:
+
+      import tempfile
+      def main():
+    -     scratch = tempfile.TemporaryDirectory()
+    +     tempfile.TemporaryDirectory()
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from ... import known
+from ...analysis.introspection import looks
+from ...analysis.module import Module
+from ...analysis.names import assigned_value, makers
+from ...analysis.scopes import Binding, line_of
+from ...analysis.values import is_literal
+from ...verdict import Problem, doubt
+from ..case import Case
+
+ID = "lifetime"
+
+_TELLING_NAME = re.compile(r"(^|_)(keep(alive)?|alive|hold(er)?|guard|lock|pin(ned)?|strong_?ref)(_|$)", re.IGNORECASE)
+_TELLING_COMMENT = re.compile(
+    r"#.*(keep.*(alive|ref|around|open)|hold.*ref|garbage|\bgc\b|ref.?c(ou)?nt|reference cycle|lifetime)", re.IGNORECASE
+)
+
+
+def check(case: Case, binding: Binding) -> Iterator[Problem]:
+    before, name, line = case.before, binding.name, binding.line
+    new_name = case.lost[binding].new_name
+    if not new_name and (reason := evidence(case, binding)):
+        yield doubt(ID, line, f"`{name}` on line {line} may keep its object alive: {reason}. Rename it to `_{name}`.")
+    for other in binding.scope.bindings[name]:
+        change = case.lost.get(other)
+        if other is binding or (change and change.new_name == new_name) or _are_both_handlers(binding, other):
+            continue
+        reason = evidence(case, other) or (new_name and evidence(case, binding))
+        if not reason and _is_release(before, binding, other):
+            reason = "assigning `None` is the usual way to free it"
+        if reason:
+            note = f"Lines {min(line, other.line)} and {max(line, other.line)} both assign `{name}`, and one frees"
+            yield doubt(ID, line, f"{note} the other's value: {reason}. Rename both to `_{name}`.")
+            return
+
+
+def evidence(case: Case, binding: Binding) -> object:
+    """Why the time at which the binding's value is freed may matter."""
+    before, value = case.before, assigned_value(case.before, binding)
+    if isinstance(binding.node, (ast.alias, ast.ExceptHandler)) or (value and is_literal(value)):
+        return None
+    if look := next((look for look in looks(before) if look.kind == "collector"), None):
+        return f"{before.quote(look.node)} on line {line_of(look.node)} watches objects being freed"
+    if value is None:
+        return case.facts.inspector("collector")
+    if _TELLING_NAME.search(binding.name) and not isinstance(before.parent(binding.node), ast.withitem):
+        return "its name says so"
+    above = before.source.line(binding.line - 1).lstrip()
+    if _TELLING_COMMENT.search(before.source.line(binding.line)) or _TELLING_COMMENT.match(above):
+        return "its comment says so"
+    names = makers(before, value)
+    if isinstance(before.parent(binding.node), ast.withitem):
+        # `__exit__` closes what the manager holds. Only a separate object from `__enter__` can outlive the block.
+        return case.facts.trait(names, "enters-finaliser")
+    if call := known.any_listed("keep-alive-calls", sorted(names), case.facts.keep_alive_calls):
+        return f"the result of `{call}(...)` acts when it is freed"
+    return case.facts.trait(names, "finaliser") or (
+        _comes_from_caller(before, value) and case.facts.inspector("collector")
+    )
+
+
+def _comes_from_caller(module: Module, value: ast.expr) -> bool:
+    bindings = (b for node in ast.walk(value) if isinstance(node, ast.Name) for b in module.bindings_of(node))
+    return any(isinstance(binding.node, ast.arg) for binding in bindings)
+
+
+def _is_release(module: Module, binding: Binding, earlier: Binding) -> bool:
+    value, previous = assigned_value(module, binding), assigned_value(module, earlier)
+    is_none = isinstance(value, ast.Constant) and value.value is None
+    is_straight = module.statement(earlier.node) in module.block(module.statement(binding.node))
+    return is_none and is_straight and earlier.line < binding.line and previous is not None and not is_literal(previous)
+
+
+def _are_both_handlers(first: Binding, second: Binding) -> bool:
+    return isinstance(first.node, ast.ExceptHandler) and isinstance(second.node, ast.ExceptHandler)

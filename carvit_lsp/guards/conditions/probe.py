@@ -1,0 +1,86 @@
+"""The import is not a test of whether something is available.
+
+It is one if a `try` or `pytest.raises` around it would notice a failure, if it is the fallback of such a test, if a
+function does nothing else, or if a caller or importer catches ImportError.
+
+Accepted:
+
+      try:
+    -     import os
+          import turbo
+      except ImportError:
+          turbo = None
+
+Refused:
+
+      try:
+    -     import turbo
+          FAST = True
+      except ImportError:
+          FAST = False
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ... import known
+from ...analysis.imports import Import, imports, probe_around
+from ...analysis.module import Module, statements
+from ...analysis.scopes import Binding
+from ...verdict import Problem, doubt
+from ..case import Case
+
+ID = "probe"
+
+
+def check(case: Case, binding: Binding, is_repeat: bool) -> Iterator[Problem]:
+    before, line, alias = case.before, binding.line, binding.node
+    assert isinstance(alias, ast.alias)
+    record, statement = imports(before)[alias], before.statement(alias)
+    if record.when == "never" or (is_repeat and (record.name or len(record.module) == 1)):
+        return
+    is_safe = known.is_always_available(record.dotted) and not case.facts.is_in_project(record)
+    reason: object = None
+    if probe := probe_around(before, statement):
+        is_alone = all(
+            isinstance(s, (ast.Import, ast.ImportFrom)) and case.is_removed(s) for s in before.block(statement)
+        )
+        if is_alone or not (is_safe and record.name is None and len(record.module) == 1):
+            reason = f"line {probe.lineno} notices if it fails"
+    elif handler := _fallback_for(before, statement):
+        reason = f"it is the fallback when the import before line {handler.lineno} fails"
+    elif (function := before.function_around(statement)) and _is_only_imports(function.body):
+        reason = f"`{function.name}` does nothing else"
+    elif not is_safe and not _is_loaded_anyway(case, record):
+        reason = case.facts.probing_caller(function.name) if function else case.facts.probing_importer()
+    if reason:
+        yield doubt(ID, line, f"The import of `{record.dotted}` on line {line} may test that it is there: {reason}.")
+
+
+def _fallback_for(module: Module, statement: ast.stmt) -> ast.ExceptHandler | None:
+    handler = module.parent(statement)
+    attempt = module.parent(handler) if isinstance(handler, ast.ExceptHandler) else None
+    if isinstance(handler, ast.ExceptHandler) and isinstance(attempt, ast.Try):
+        return handler if any(isinstance(s, (ast.Import, ast.ImportFrom)) for s in attempt.body) else None
+    return None
+
+
+def _is_only_imports(body: list[ast.stmt]) -> bool:
+    """Imports, and at most `return True`."""
+    return all(
+        isinstance(statement, (ast.Import, ast.ImportFrom, ast.Pass))
+        or (isinstance(statement, (ast.Expr, ast.Return)) and getattr(statement.value, "value", 0) is True)
+        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+        for statement in statements(body)
+    )
+
+
+def _is_loaded_anyway(case: Case, record: Import) -> bool:
+    """Whether a remaining import would fail just the same."""
+    dropped = {binding.node for binding in case.lost}
+    return any(
+        (other.level, other.module[: len(record.module)]) == (record.level, record.module)
+        and (other.when == "always" or other.statement == record.statement)
+        for alias, other in imports(case.before).items()
+        if alias not in dropped
+    )

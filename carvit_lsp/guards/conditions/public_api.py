@@ -1,0 +1,71 @@
+"""Public API is never deleted, whether or not the project itself uses it.
+
+A module exists to re-export if it is an `__init__.py`, a stub or a compatibility module, or holds nothing but imports
+and aliases. A project's name that reaches an `__init__.py` only through a star import of this module is public too.
+
+Accepted:
+
+    == pkg/shapes.py
+    - from math import tau
+      LIMIT = 3
+
+Refused:
+
+    == pkg/__init__.py
+    - from math import tau
+      LIMIT = 3
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ... import known
+from ...analysis.exports import exports
+from ...analysis.imports import imports
+from ...analysis.module import Module, statements
+from ...analysis.names import is_test_file
+from ...analysis.scopes import Binding
+from ...verdict import Problem, doubt
+from ..case import Case
+from ..facts import Facts
+
+ID = "public-api"
+
+
+def check(case: Case, binding: Binding) -> Iterator[Problem]:
+    name, line, alias = binding.name, binding.line, binding.node
+    if not isinstance(alias, ast.alias):
+        yield doubt(ID, line, f"`{name}` on line {line} is a global, which code outside the project may read.")
+    elif exists_to_export(case.before, case.facts, alias):
+        note = f"`{case.facts.path.name}` exists to pass names on, so code outside the project may import `{name}`."
+        yield doubt(ID, line, f"{note} If it is public, list it in `__all__`.")
+    elif case.facts.is_in_project(imports(case.before)[alias]):
+        for path in case.facts.star_receivers(name):
+            if path.stem == "__init__":
+                yield doubt(ID, line, f"`{path.as_posix()}` offers `{name}` through a star import of this module.")
+
+
+def exists_to_export(module: Module, facts: Facts, alias: ast.alias) -> bool:
+    record = imports(module)[alias]
+    if not record.is_global:
+        return False
+    if facts.path.suffix == ".pyi" and facts.path.stem != "__init__":
+        return record.alias is not None and record.alias == alias.name  # In a stub, a plain import is private.
+    if is_test_file(facts.path) and facts.path.stem != "__init__" and facts.path.name.startswith("test"):
+        return False
+    if known.listed("export-files", facts.path.name):
+        return facts.path.stem == "__init__" or exports(module) is None
+    if exports(module) or not all(map(_only_passes_on, statements(module.tree.body))):
+        return False
+    return bool(record.name and not known.is_standard(record.dotted)) or facts.is_imported_from()
+
+
+def _only_passes_on(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assign(value=ast.Name() | ast.Attribute()) | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Assign(targets=[ast.Name(name)]):
+            return name.startswith("__")
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="warn") | ast.Name("warn"))):
+            return True
+    return isinstance(statement, (ast.Import, ast.ImportFrom, ast.Try, ast.If, ast.Pass))

@@ -1,0 +1,119 @@
+"""Nothing reaches the name without spelling it as code.
+
+That covers `locals`, `vars`, `dir`, `globals`, `eval` and `exec`, also under other names; frames, here or in a callee;
+doctests, type comments and code in strings; `"@name"` and other query strings. An undefined name in the same function
+may be a misspelling of this one.
+
+Accepted:
+
+      def large(table):
+    -     cutoff = 10
+          return table.query("size > 10")
+
+Refused:
+
+      def large(table):
+    -     cutoff = 10
+          return table.query("size > @cutoff")
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from ... import known
+from ...analysis.introspection import Look, looks
+from ...analysis.module import Module, lines_of, once_per_module
+from ...analysis.names import WORD, called_names, last_name
+from ...analysis.scopes import Binding, line_of
+from ...analysis.snippets import embedded
+from ...verdict import Problem, doubt
+from ..case import Case
+from . import scope
+
+ID = "reflection"
+
+_TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore)(.*)")
+
+
+def check(case: Case, binding: Binding, name: str | None = None) -> Iterator[Problem]:
+    """Looks for readers of the binding's name, or of the `name` that it is about to get."""
+    name = name or binding.name
+    if binding.scope.kind == "function":
+        reason = _local_reader(case, binding, name)
+    else:
+        reason = _global_reader(case, binding, name)
+    if reason:
+        yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.")
+
+
+def _local_reader(case: Case, binding: Binding, name: str) -> object:
+    before, function = case.before, binding.scope.node
+    for look in _looks(case, name):
+        if look.kind == "frame-locals" or (look.kind == "locals" and before.is_within(look.node, function)):
+            return _quoted(before, look)
+    for node, text in before.strings:
+        if name in text and before.is_within(node, function) and not isinstance(before.parent(node), ast.Expr):
+            callees = (last_name(before, call) for call in before.ancestry(node) if isinstance(call, ast.Call))
+            is_query = name in WORD.findall(text) and known.any_listed("query-calls", callees)
+            if is_query or re.search(rf"(?<!\w)@{re.escape(name)}\b", text):
+                return f"the string on line {node.lineno} names it"
+    for read in before.undefined:
+        if before.is_within(read.node, function):
+            return f"`{read.name}` on line {read.line} is undefined, and may be meant for it"
+    if isinstance(binding.node, ast.alias) and (line := _type_comments(before).get(name, 0)) in lines_of(function):
+        return f"the type comment on line {line} uses it"
+    return case.facts.trait(called_names(before, function), "frame-locals") or case.facts.inspector(
+        "frame-locals", getattr(function, "name", None)
+    )
+
+
+def _global_reader(case: Case, binding: Binding, name: str) -> object:
+    before, live = case.before, scope.reach_of(case, binding)
+    is_final = live.at_exit and not isinstance(binding.node, ast.ExceptHandler)
+    if not is_final and not any(map(scope.runs_code, live.nodes)):
+        return None
+    for look in _looks(case, name):
+        is_here = look.kind == "locals" and before.scopes.scope_of[look.node] is binding.scope
+        if look.kind in ("globals", "frame-globals") or is_here:
+            if live.covers(before, look.node) or not before.runs_at_import(look.node):
+                return _quoted(before, look)
+    if not is_final:
+        return None
+    for line, is_doctest, program in embedded(before):
+        top = program.scopes.module
+        first_binding = min((found.line for found in top.bindings.get(name, [])), default=None)
+        if is_doctest and any(first_binding is None or r.line <= first_binding for r in top.reads.get(name, [])):
+            return f"the doctest that starts on line {line} uses it"
+        own = ("__main__", case.facts.path.stem)
+        if any(s.module in own and any(a.name in (name, "*") for a in s.names) for s in program.nodes(ast.ImportFrom)):
+            return f"the code in the string on line {line} imports it"
+    if line := _type_comments(before).get(name, 0):
+        return f"the type comment on line {line} uses it"
+    for node, text in before.strings:
+        call = before.parent(node)
+        if name in text and isinstance(call, ast.Call) and name in WORD.findall(text):
+            if known.listed("query-calls", last_name(before, call)) and re.search(rf"(@{name}\b|\b{name}[.(])", text):
+                return f"the string on line {node.lineno} names it"
+    return case.facts.trait(_called(before), "frame-globals")
+
+
+def _looks(case: Case, name: str) -> Iterator[Look]:
+    return (look for look in looks(case.before) if look.sees(name) and not case.is_removed(look.node))
+
+
+def _quoted(module: Module, look: Look) -> str:
+    return f"{module.quote(look.node)} on line {line_of(look.node)} can read it"
+
+
+@once_per_module
+def _called(module: Module) -> set[str]:
+    return {last_name(module, call) for call in module.nodes(ast.Call)} | {
+        last_name(module, decorator) for function in module.functions for decorator in function.decorator_list
+    }
+
+
+@once_per_module
+def _type_comments(module: Module) -> dict[str, int]:
+    lines = enumerate(module.source.lines, 1)
+    return {word: n for n, line in lines if (found := _TYPE_COMMENT.search(line)) for word in WORD.findall(found[1])}

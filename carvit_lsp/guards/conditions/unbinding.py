@@ -1,0 +1,18 @@
+"""`except … as name` deletes the name when the handler ends, whatever it held before."""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis.scopes import Binding
+from ...verdict import Problem, fault
+from ..case import Case
+from . import scope
+
+
+def check(case: Case, binding: Binding, guard: str) -> Iterator[Problem]:
+    if not isinstance(binding.node, ast.ExceptHandler) or binding.scope.kind == "function":
+        return  # In a function only a read can tell, and `scope` finds those.
+    others = [b for b in binding.scope.bindings[binding.name] if not isinstance(b.node, ast.ExceptHandler)]
+    if others and scope.outlives_its_scope(case, binding):
+        note = f"Line {binding.line} also unbinds `{binding.name}`, so the value from line {others[0].line} would stay."
+        yield fault(guard, binding.line, f"{note} Give one of them another name by hand.")

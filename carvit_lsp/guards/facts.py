@@ -1,0 +1,60 @@
+"""What the guards may ask about the project around a module."""
+
+from collections.abc import Collection
+from pathlib import PurePath
+from typing import Protocol
+
+from ..analysis.imports import Import
+from ..analysis.introspection import Kind
+from ..evidence import Evidence, Trait
+
+
+class Facts(Protocol):
+    path: PurePath
+    """The module's path from the project root."""
+    effect_imports: tuple[str, ...]
+    keep_alive_calls: tuple[str, ...]
+
+    def outside_use(self, name: str) -> Evidence | None:
+        """Other code that needs this module's global."""
+
+    def star_receivers(self, name: str) -> list[PurePath]:
+        """The modules that have the name only through a star import of this one."""
+
+    def star_names(self) -> list[str] | None:
+        """What a star import of this module gives, if that can be known."""
+
+    def submodules_read_through_star(self) -> list[str]:
+        """This package's submodules that other code gets by a star import of it."""
+
+    def is_in_project(self, record: Import) -> bool:
+        """Whether the import loads one of the project's own modules."""
+
+    def is_imported_from(self) -> bool:
+        """Whether another file imports names from this module."""
+
+    def stub_declaring(self, name: str) -> Evidence | None:
+        """This module's stub, if it offers the name."""
+
+    def loading_difference(
+        self, dropped: Collection[Import], later: Collection[Import], busy: Collection[int]
+    ) -> Evidence | None:
+        """What would load, or run, differently without the `dropped` imports.
+
+        `later` are imports that run after the module has loaded. On `busy` lines it runs code other than imports.
+        """
+
+    def probing_importer(self) -> Evidence | None:
+        """Code that imports this module to see whether that works."""
+
+    def probing_caller(self, function: str) -> Evidence | None:
+        """Code that calls the function and catches ImportError."""
+
+    def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
+        """A function or class of the project that has one of these names, and the trait."""
+
+    def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
+        """A file that imports this module, inspects code in that way, and mentions `name`."""
+
+    def rebinding(self, name: str) -> Evidence | None:
+        """Code that assigns a global or attribute of this name after import."""

@@ -1,0 +1,63 @@
+"""The format guard: the same tree, docstrings, comments, shebang and coding line.
+
+Docstrings and comments may change only in the white space around them, as ruff's formatter changes it.
+"""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from ..analysis.comments import PRAGMA, comments
+from ..analysis.module import Module, docstring
+from ..errors import excerpt
+from ..verdict import Problem, fault
+from .outcome import header
+
+ID = "format"
+
+
+def check(before: Module, after: Module) -> Iterator[Problem]:
+    yield from header.differences(before.source, after.source)
+    for (line, old), (_, new) in zip_longest(_flattened(before), _flattened(after), fillvalue=(1, None)):
+        if old != new:
+            what = "A docstring" if "docstring" in (old or ()) + (new or ()) else "The code"
+            yield fault(ID, line, f"{what} changes at line {line}. Change only spacing, quotes and line breaks.")
+            return
+    for old_comment, new_comment in zip_longest(comments(before.source), comments(after.source)):
+        if not (old_comment and new_comment and _words(old_comment.text) == _words(new_comment.text)):
+            comment = old_comment or new_comment
+            yield fault(ID, comment.line, f"The comment `{excerpt(comment.text)}` is lost, added or changed.")
+            return
+        if PRAGMA.match(old_comment.text) and bool(old_comment.beside) != bool(new_comment.beside):
+            yield fault(ID, old_comment.line, f"The pragma on line {old_comment.line} leaves its line. Keep it there.")
+
+
+def _flattened(module: Module) -> Iterator[tuple[int, tuple[object, ...] | None]]:
+    """Each node's type, plain values and number of children, in source order."""
+    pending: list[tuple[int, object]] = [(1, module.tree)]
+    while pending:
+        line, item = pending.pop()
+        if isinstance(item, list):
+            yield line, ("list", len(item))
+            pending += [(line, element) for element in reversed(item)]
+        elif isinstance(item, ast.AST):
+            line = getattr(item, "lineno", line)
+            fields = {name: value for name, value in ast.iter_fields(item) if name != "kind"}
+            if (text := docstring(item)) is not None:
+                fields["body"] = fields["body"][1:]
+            if isinstance(item, ast.Delete):  # `del (a, b)` is `del a, b`.
+                fields["targets"] = [t for target in item.targets for t in getattr(target, "elts", [target])]
+            yield line, (type(item),) if text is None else (type(item), "docstring", _docstring_lines(text))
+            pending += [(line, value) for value in reversed(fields.values())]
+        else:
+            yield line, (type(item), item)
+
+
+def _docstring_lines(text: str) -> list[str]:
+    trimmed = "\n".join(line.rstrip() for line in text.split("\n"))
+    return inspect.cleandoc(trimmed).strip().split("\n")
+
+
+def _words(comment: str) -> list[str]:
+    return comment.removeprefix("#").split()

@@ -1,0 +1,1 @@
+"""Is the file whole, and the finding gone?"""

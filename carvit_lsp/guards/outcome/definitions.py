@@ -1,0 +1,57 @@
+'''Every function, class and docstring survives, and no string becomes a docstring.
+
+Accepted:
+
+      """Billing helpers."""
+    - import os
+
+Refused:
+
+    - import os
+      "a scratch note"
+'''
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis.module import Module, blocks, docstring
+from ...analysis.scopes import DEFINITIONS, line_of
+from ...verdict import Problem, fault
+from ..case import Case
+
+ID = "definitions"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    old, new = _definitions(case.before), _definitions(case.after)
+    for name, nodes in old.items():
+        # What becomes of a dead twin and its docstring is for `drop-twin` to say.
+        nodes = [node for node in nodes if not (case.comparison.removed and case.is_removed(node))]
+        if not nodes:
+            continue
+        line, title = line_of(nodes[-1]), f"`{name}`" if name else "the module"
+        if name not in new:
+            if not (case.is_unlisted_fix and len(new) >= len(old)):
+                yield fault(ID, line, f"The definition of {title} on line {line} is lost. Keep it.")
+            continue
+        had, has = ([text for node in found if (text := docstring(node)) is not None] for found in (nodes, new[name]))
+        if had == has:
+            continue
+        if len(has) < len(had) and (len(nodes) == len(new[name]) or not has):
+            yield fault(ID, line, f"The docstring of {title} is lost. Keep it.")
+        elif len(has) > len(had) and not case.is_unlisted_fix:
+            note = f"A string would become the docstring of {title}. Leave `pass` in front of it."
+            yield fault(ID, line, note)
+
+
+def _definitions(module: Module) -> dict[str, list[ast.AST]]:
+    """The module and every definition in it, by dotted name."""
+    found: dict[str, list[ast.AST]] = {"": [module.tree]}
+    pending = [("", statement) for statement in reversed(module.tree.body)]
+    while pending:
+        prefix, statement = pending.pop()
+        if isinstance(statement, DEFINITIONS):
+            found.setdefault(prefix + statement.name, []).append(statement)
+            prefix += f"{statement.name}."
+        pending += [(prefix, inner) for block in blocks(statement) for inner in block][::-1]
+    return found

@@ -1,0 +1,1 @@
+"""The listed rewrites, each with its side conditions."""

@@ -1,0 +1,103 @@
+"""Deletes an import, or one name of it, that is unused, overwritten before use, or a repeat.
+
+Conditions: `scope`, `other-files`, `public-api`, `reflection`, `probe` and `import-effects`. A repeat needs an
+earlier import of the same thing that is certain to have run, here or in an enclosing scope, with no other binding in
+between; a repeated `from` import also needs the name to keep its value meanwhile.
+
+Accepted:
+
+      import math
+    - import math
+      print(math.pi)
+
+Refused:
+
+      from sys import stdout
+      def report():
+    -     from sys import stdout
+          stdout.write("done")
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ... import known
+from ...analysis.flow import is_bound_at, reach
+from ...analysis.imports import imports
+from ...analysis.names import import_origin
+from ...analysis.scopes import Binding, Scope
+from ...verdict import Assumption, Problem, doubt
+from ..case import Case
+from ..compare import Change
+from ..conditions import probe, reflection, scope, unneeded
+
+ID = "drop-import"
+SUMMARY = "Deletes the import of {}."
+ASSUMES = (Assumption.OUTSIDERS, Assumption.LIBRARIES)
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    binding = case.before.scopes.binding_at[change.node]
+    if earlier := _repeated(case, binding):
+        problems = list(_same_value(case, binding, earlier))
+        # A repeat that cannot be shown to give the same value may still be unused.
+        if problems and (scope.is_read(case, binding) or list(unneeded.check(case, binding))):
+            yield from problems
+        if earlier.scope is not binding.scope:
+            yield from reflection.check(case, binding)
+    else:
+        yield from unneeded.check(case, binding)
+    yield from probe.check(case, binding, is_repeat=earlier is not None)
+
+
+def _repeated(case: Case, binding: Binding) -> Binding | None:
+    """The earlier import that is certain to have bound the name to the same thing."""
+    before, name = case.before, binding.name
+    statement = before.statement(binding.node)
+    home: Scope = binding.scope
+    if binding.written_in is not home:
+        return None
+    if home.kind == "function" and home.parent and not case.kept_bindings(home, name):
+        # Every read in the function now finds the outer variable, so that must never hold anything else.
+        outer = next(s for s in home.parent.outwards() if s.kind != "class").owner(name)
+        rivals = [*home.bindings[name], *outer.bindings.get(name, [])]
+        if any(import_origin(before, rival) != import_origin(before, binding) for rival in rivals):
+            return None
+        if any(read.deletes or isinstance(read.node, ast.Nonlocal) for read in case.kept_reads(home, name)):
+            return None
+        home = outer
+    same = [b for b in case.kept_bindings(home, name) if import_origin(before, b) == import_origin(before, binding)]
+    same = [other for other in same if before.start(other.node) < before.start(binding.node)]
+    if not same or any(other.written_in is not home for other in home.bindings[name]):
+        return None
+    last_line = binding.line if home is binding.scope else len(before.source.lines)
+    if home.kind == "module" and any(same[0].line <= star.lineno <= last_line for star in before.star_imports):
+        return None
+    for rival in home.bindings[name]:
+        if import_origin(before, rival) != import_origin(before, binding):
+            is_beside = before.statement(rival.node) is statement
+            if is_beside or reach(before, home, rival, case.kept_bindings(home, name)).covers(before, statement):
+                return None
+    is_certain = before.statement(same[-1].node) is statement or is_bound_at(before, home, name, statement, case.lost)
+    return same[-1] if is_certain else None
+
+
+def _same_value(case: Case, binding: Binding, earlier: Binding) -> Iterator[Problem]:
+    before, line = case.before, binding.line
+    assert isinstance(binding.node, ast.alias)
+    record = imports(before)[binding.node]
+    first, second = before.statement(earlier.node), before.statement(binding.node)
+    block = before.block(second)
+    if first in block and all(
+        isinstance(s, (ast.Import, ast.ImportFrom)) for s in block[block.index(first) : block.index(second)]
+    ):
+        return
+    advice = (
+        f"so line {line} may get another value than line {earlier.line}. Delete the earlier import if it is unused."
+    )
+    if record.name and known.listed("rebound-names", record.dotted):
+        yield doubt(ID, line, f"`{record.dotted}` changes as a program runs, {advice}")
+    elif (record.name or earlier.scope is not binding.scope) and (
+        found := case.facts.rebinding(record.name or binding.name)
+    ):
+        yield doubt(ID, line, f"{found}, {advice}")

@@ -1,0 +1,63 @@
+"""Deletes an assignment whose value can neither raise nor run code.
+
+Such a value is a literal, a lambda, an empty builtin container or a name that is certain to be bound. Anything else,
+such as `a.b`, `len(text)` or arithmetic on variables, gives `review`. Conditions: `scope`, `reflection`, `lifetime`.
+
+Accepted:
+
+      def main():
+    -     sizes = [1, 2]
+          return 0
+
+Refused:
+
+      def main(row):
+    -     key = row["id"]
+          return 0
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis.values import first_live_part, is_likely_pure, is_watched
+from ...verdict import Assumption, Problem, doubt, fault
+from ..case import Case
+from ..compare import Change
+from ..conditions import lifetime, unneeded
+
+ID = "drop-store"
+SUMMARY = "Deletes the assignment to {}."
+ASSUMES: tuple[Assumption, ...] = ()
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    before, store = case.before, change.node
+    assert isinstance(store, (ast.Assign, ast.AnnAssign)) and store.value
+    line = store.lineno
+    for target in store.targets if isinstance(store, ast.Assign) else [store.target]:
+        if not _fits(target, store.value):
+            does = "checks the number of values" if isinstance(target, (ast.Tuple, ast.List)) else "changes an object"
+            note = (
+                f"Line {line} assigns to {before.quote(target)}, which {does}. Keep it; drop or rename only the name."
+            )
+            yield fault(ID, line, note)
+    if isinstance(store, ast.AnnAssign) and before.scopes.scope_of[store].kind != "function":
+        yield doubt(ID, line, f"The annotation on line {line} is stored in `__annotations__`, where code may read it.")
+    for binding in case.bindings_lost_by(change):
+        yield from unneeded.check(case, binding)
+        yield from lifetime.check(case, binding)
+    if part := first_live_part(before, store.value):
+        if is_likely_pure(before, store.value) and not is_watched(before, store):
+            note = f"{before.quote(part)} on line {line} is most likely pure, but could raise or run code."
+            yield doubt(ID, line, f"{note} If it does neither, the line can go.")
+        else:
+            note = f"Line {line} evaluates {before.quote(part)}, which can raise or run code."
+            yield fault(ID, line, f"{note} Keep the value and remove only the name.")
+
+
+def _fits(target: ast.expr, value: ast.expr) -> bool:
+    """Whether assigning the value to the target does nothing but bind names."""
+    if isinstance(target, (ast.Tuple, ast.List)) and isinstance(value, (ast.Tuple, ast.List)):
+        is_plain = len(target.elts) == len(value.elts) and not any(isinstance(v, ast.Starred) for v in value.elts)
+        return is_plain and all(map(_fits, target.elts, value.elts))
+    return isinstance(target, ast.Name)

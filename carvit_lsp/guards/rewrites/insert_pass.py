@@ -1,0 +1,31 @@
+"""Puts `pass` or `...` in a block that has lost a statement, to keep it from being empty or gaining a docstring.
+
+Accepted:
+
+      def main():
+    -     r = 1
+    +     pass
+
+Refused:
+
+      def main(log):
+    -     r = log(1)
+    +     log(1); pass
+"""
+
+from collections.abc import Iterator
+
+from ...analysis.scopes import line_of
+from ...verdict import Assumption, Problem, fault
+from ..case import Case
+from ..compare import Change
+
+ID = "insert-pass"
+SUMMARY = "Leaves `pass`."
+ASSUMES: tuple[Assumption, ...] = ()
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    if not any(case.before.parent(statement) is change.node for statement in case.comparison.removed):
+        line = line_of(change.added or change.node)
+        yield fault(ID, line, f"The `pass` on line {line} replaces nothing. Leave it out.")

@@ -1,0 +1,62 @@
+"""Renames an unused variable to a fresh dummy name, so that its value lives as long as it did.
+
+The name starts with an underscore and means nothing else in that scope. Conditions: `scope`, `reflection`, `lifetime`.
+
+Accepted:
+
+      import tempfile
+      def main():
+    -     scratch = tempfile.TemporaryDirectory()
+    +     _scratch = tempfile.TemporaryDirectory()
+
+Refused:
+
+      from gettext import gettext as _
+      def main(log):
+    -     r = log(1)
+    +     _ = log(1)
+          return _("hi")
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis.scopes import Binding
+from ...verdict import Assumption, Problem, fault
+from ..case import Case
+from ..compare import Change
+from ..conditions import lifetime, reflection, unbinding, unneeded
+
+ID = "rename"
+SUMMARY = "Renames {} to a dummy."
+ASSUMES: tuple[Assumption, ...] = ()
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    for binding in case.bindings_lost_by(change):
+        line, new = binding.line, change.new_name
+        advice = f"Drop the name, or use a fresh one such as `_{binding.name.lstrip('_')}`."
+        if not new.startswith("_") or new.startswith("__"):
+            yield fault(ID, line, f"Line {line} assigns to `{new}`, which is not a dummy name. {advice}")
+        elif binding.scope.kind != "function" and not isinstance(binding.node, ast.ExceptHandler):
+            yield fault(ID, line, f"`{binding.name}` on line {line} is not a local variable, so it cannot be renamed.")
+        elif clash := _clash(case, binding, new):
+            yield fault(ID, line, f"`{new}` already has a meaning on line {clash}. {advice}")
+        yield from unbinding.check(case, binding, ID)
+        yield from unneeded.check(case, binding)
+        yield from reflection.check(case, binding, new)
+        yield from lifetime.check(case, binding)
+
+
+def _clash(case: Case, binding: Binding, new: str) -> int | None:
+    scopes = case.before.scopes
+    named = [
+        *(item for item in (*scopes.reads, *scopes.binding_at.values()) if item.name == new),
+        *(other for other, change in case.lost.items() if change.new_name == new and other.name != binding.name),
+    ]
+    for item in named:
+        # A nested scope's own variable of that name is another variable.
+        is_nested_local = binding.scope in list(item.written_in.owner(item.name).outwards())[1:]
+        if binding.scope in item.written_in.outwards() and (not is_nested_local or item.written_in.kind == "class"):
+            return item.line
+    return binding.line if new in binding.scope.declared else None

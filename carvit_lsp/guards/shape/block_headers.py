@@ -1,0 +1,49 @@
+"""A block keeps its header. Without it, the body joins the code above, and the file may still be lint-clean.
+
+Accepted:
+
+      def first():
+          return 0
+    - def twin():
+    -     return 1
+      def twin():
+          return 2
+
+Refused:
+
+      def first():
+          print("first")
+    - def twin():
+          return 1
+      def twin():
+          return 2
+"""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+
+from ...analysis.module import blocks, statements
+from ...verdict import Problem, fault
+from ..case import Case
+
+ID = "block-headers"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    if not case.comparison.difference:
+        return
+    old, new = (list(statements(version)) for version in case.differing)
+    missing = Counter(map(type, old)) - Counter(map(type, new))
+    edited = {line for hunk in case.hunks for line in hunk.old}
+    for statement in old:
+        body = [inner for block in blocks(statement) for inner in block]
+        if missing[type(statement)] and statement.lineno in edited and any(s.lineno not in edited for s in body):
+            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)) or not case.is_unlisted_fix:
+                lines = case.before.full_lines(statement)
+                yield fault(
+                    ID,
+                    statement.lineno,
+                    f"Line {statement.lineno} loses {case.before.quote(statement)} but its body stays, and joins the "
+                    f"code above. Keep the header, or delete all of lines {lines.start} to {lines[-1]}.",
+                )

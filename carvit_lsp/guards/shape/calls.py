@@ -1,0 +1,58 @@
+"""No call is deleted, except with a dead definition that never ran it. Plain computations are left to `drop-store`.
+
+Accepted:
+
+      import re
+      def check(pattern):
+    -     parsed = re.compile(pattern)
+    +     re.compile(pattern)
+          return re.UNICODE
+
+Refused:
+
+      import re
+      def check(pattern):
+    -     parsed = re.compile(pattern)
+          return re.UNICODE
+"""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+
+from ...analysis.module import evaluated
+from ...analysis.scopes import DEFINITIONS
+from ...analysis.values import is_likely_pure_call
+from ...errors import excerpt
+from ...verdict import Problem, fault
+from ..case import Case
+
+ID = "calls"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    for call in _deleted_calls(case):
+        if not is_likely_pure_call(case.before, call):
+            statement = case.before.statement(call)
+            advice = "Keep the call."
+            if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+                advice = f"Keep the call and remove only `{excerpt(statement.targets[0].id)} = `."
+            note = f"Line {call.lineno} calls {case.before.quote(call)}, which can raise or have effects. {advice}"
+            yield fault(ID, call.lineno, note)
+
+
+def _deleted_calls(case: Case) -> list[ast.Call]:
+    if not case.comparison.difference:
+        stores = (change.node for change in case.changes if change.rewrite == "drop-store")
+        return [node for store in stores for node in evaluated(store) if isinstance(node, ast.Call)]
+    old, new = ([n for s in version for n in ast.walk(s) if isinstance(n, ast.Call)] for version in case.differing)
+    missing = Counter(ast.dump(call.func) for call in old) - Counter(ast.dump(call.func) for call in new)
+    edited = {line for hunk in case.hunks for line in hunk.old}
+    calls = [call for call in old if missing[ast.dump(call.func)] and call.lineno in edited]
+    calls = [
+        c for c in calls if not any(isinstance(a, DEFINITIONS) and a.lineno in edited for a in case.before.ancestry(c))
+    ]
+    if calls and case.is_unlisted_fix:  # Other rules replace calls on purpose.
+        stores = {finding.line for finding in case.cleared if finding.code == "F841"}
+        return [call for call in calls if case.before.statement(call).lineno in stores]
+    return calls

@@ -1,0 +1,83 @@
+"""A patch may touch only the finding's statement, other bindings of the same name, and adjoining blank lines.
+
+Accepted:
+
+    - import os
+      print(1)
+
+Refused:
+
+    - import os
+    - print(1)
+    + print(2)
+"""
+
+import ast
+from collections.abc import Iterator
+from itertools import groupby
+
+from ...source import Source
+from ...verdict import Problem, fault
+from ..case import Case
+from ..region import concerned_bindings, editable_lines, with_surroundings
+
+ID = "flagged-lines"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    before = case.before
+    if not case.targets:
+        yield fault(ID, None, "The file has no finding under the selected rules, and a fix must clear one.")
+        return
+    if [change.rewrite for change in case.changes] == ["declare-exports"]:
+        rewritten = [(line, hunk.new) for hunk in case.hunks for line in hunk.old]
+        if all(before.source.line(line) in map(case.after.source.line, new) for line, new in rewritten):
+            return
+    ranges = [lines for target in case.targets for lines in editable_lines(before, target)]
+    allowed = with_surroundings(before, {line for lines in ranges for line in lines})
+    if (line := _first_stray_line(case, allowed)) and not _rest_is_kept(before.source, case.after.source, allowed):
+        nearest = min(ranges, key=lambda lines: abs(lines.start - line))
+        where = f"line {nearest.start}" if len(nearest) == 1 else f"lines {nearest.start} to {nearest[-1]}"
+        yield fault(ID, line, f"Line {line} is not part of the finding. Leave it as it is, and edit only {where}.")
+
+    concerned = {binding for target in case.targets for binding in concerned_bindings(before, target)}
+    for change in case.changes:
+        bindings = case.bindings_lost_by(change)
+        if change.rewrite == "mark-export":
+            bindings = [before.scopes.binding_at[change.node]]
+        # A deleted statement takes all of its targets with it.
+        if bindings and concerned.isdisjoint(bindings) and not _is_also_flagged(case, change.node):
+            name, line = bindings[0].name, bindings[0].line
+            yield fault(ID, line, f"`{name}` on line {line} is not flagged. Keep it, and change only the flagged name.")
+
+
+def _is_also_flagged(case: Case, node: ast.AST) -> bool:
+    """A fix may take along another finding of the same statement."""
+    lines = case.before.full_lines(case.before.statement(node))
+    nearby = (finding for finding in case.findings if finding.line in lines)
+    return any(binding.node is node for finding in nearby for binding in concerned_bindings(case.before, finding))
+
+
+def _first_stray_line(case: Case, allowed: set[int]) -> int | None:
+    for hunk in case.hunks:
+        if hunk.old and not allowed.issuperset(hunk.old):
+            return min(set(hunk.old) - allowed)
+        if not hunk.old and allowed.isdisjoint((hunk.old.start - 1, hunk.old.start)):
+            return min(hunk.old.start, len(case.before.source.lines))
+    return None
+
+
+def _rest_is_kept(before: Source, after: Source, allowed: set[int]) -> bool:
+    """Whether some reading of the diff keeps every other line. Among repeated lines, a diff is ambiguous."""
+    old, new = (["", *(line.rstrip("\r\n") + "\n" for line in source.lines)] for source in (before, after))
+    runs = groupby(range(len(old) + 1), key=allowed.__contains__)
+    parts = ["".join(old[n] for n in numbers if n < len(old)) for is_allowed, numbers in runs if not is_allowed]
+    text = "".join(new)
+    if len(parts) < 2 or not (text.startswith(parts[0]) and text.endswith(parts[-1])):
+        return False
+    position = len(parts[0])
+    for part in parts[1:-1]:
+        if (found := ("\n" + text).find("\n" + part, position)) < 0:
+            return False
+        position = found + len(part)
+    return position <= len(text) - len(parts[-1])

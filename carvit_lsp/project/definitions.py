@@ -1,0 +1,114 @@
+"""What a file's functions and classes are known to do, so that a caller in another file can ask by name."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..analysis.introspection import looks
+from ..analysis.module import Module
+from ..analysis.names import last_name, makers
+from ..analysis.scopes import DEFINITIONS, FUNCTIONS
+from ..evidence import Trait
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """`sources` name what the result is made from: returned values; for a class, its bases and what it stores."""
+
+    line: int
+    traits: frozenset[Trait]
+    sources: frozenset[str]
+    calls: frozenset[str]
+    bases: frozenset[str]
+    entered: frozenset[str]
+    """What the object that a `with` statement gets from it is made from."""
+
+
+def definitions(module: Module) -> dict[str, list[Definition]]:
+    traits: defaultdict[ast.AST, set[Trait]] = defaultdict(set)
+    sources: defaultdict[ast.AST, set[str]] = defaultdict(set)
+    calls: defaultdict[ast.AST, set[str]] = defaultdict(set)
+
+    for node, trait in _traits(module):
+        for owner in _owners(module, node):
+            traits[owner].add(trait)
+    for call in module.nodes(ast.Call):
+        for owner in _owners(module, call):
+            calls[owner].add(last_name(module, call.func))
+    for result in module.nodes(ast.Return):
+        if result.value and (function := module.function_around(result)):
+            sources[function] |= makers(module, result.value)
+    entered: defaultdict[ast.AST, set[str]] = defaultdict(set)
+    for pause in module.nodes(ast.Yield):
+        if pause.value and (function := module.function_around(pause)):
+            entered[function] |= makers(module, pause.value)
+    for function in module.functions:
+        if function.name in ("__enter__", "__aenter__"):
+            entered[module.scopes.scope_of[function].node] |= sources[function]
+    for store in module.nodes(ast.Assign):
+        owners = list(_owners(module, store)) if isinstance(store.targets[0], ast.Attribute) else []
+        if owners and isinstance(owners[-1], ast.ClassDef):
+            sources[owners[-1]] |= makers(module, store.value)
+
+    found: defaultdict[str, list[Definition]] = defaultdict(list)
+    for definition in (*module.functions, *module.nodes(ast.ClassDef)):
+        decorators = {last_name(module, decorator) for decorator in definition.decorator_list}
+        bases = {last_name(module, base) for base in getattr(definition, "bases", ())}
+        found[definition.name].append(
+            Definition(
+                definition.lineno,
+                frozenset(traits[definition] | _declared_traits(definition, decorators)),
+                frozenset(sources[definition] | bases),
+                frozenset(calls[definition] | decorators),
+                frozenset(bases),
+                frozenset(entered[definition]),
+            )
+        )
+    return dict(found)
+
+
+def _owners(module: Module, node: ast.AST) -> Iterator[ast.AST]:
+    """The functions around a node, and the class if one of them is its constructor."""
+    if isinstance(node, DEFINITIONS):
+        yield node
+    previous = None
+    for scope in module.scopes.scope_of[node].outwards():
+        if isinstance(scope.node, FUNCTIONS):
+            yield scope.node
+        elif scope.kind == "class":
+            if getattr(previous, "name", "") in ("__init__", "__new__", "__post_init__", "__call__", "__enter__"):
+                yield scope.node
+            return
+        previous = scope.node
+
+
+def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
+    for look in looks(module):
+        if look.kind in ("frame-locals", "frame-globals", "lines"):
+            yield look.node, look.kind
+        elif look.kind == "collector":
+            yield look.node, "finaliser"
+    for pause in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom)):
+        function = module.function_around(pause)
+        for ancestor in module.ancestry(pause):
+            if ancestor is function:
+                break
+            if isinstance(ancestor, (ast.Try, ast.With, ast.AsyncWith)):  # Freeing the generator runs its clean-up.
+                yield pause, "finaliser"
+
+
+def _declared_traits(definition: ast.stmt, decorators: set[str]) -> set[Trait]:
+    traits: set[Trait] = set()
+    if any("fixture" in name for name in decorators):
+        traits.add("fixture")
+    if isinstance(definition, ast.ClassDef):
+        methods = {statement.name for statement in definition.body if isinstance(statement, FUNCTIONS)}
+        if any(name.startswith("test") for name in methods):
+            traits.add("test-case")
+        if "__del__" in methods:
+            traits.add("finaliser")
+        metaclasses = [ast.unparse(keyword.value) for keyword in definition.keywords if keyword.arg == "metaclass"]
+        if "__init_subclass__" in methods or any(not name.endswith("ABCMeta") for name in metaclasses):
+            traits.add("class-hook")
+    return traits

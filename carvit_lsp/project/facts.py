@@ -1,0 +1,133 @@
+"""Answers the guards' questions about the project around one version of one file."""
+
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+from ..analysis.imports import Import
+from ..analysis.introspection import Kind
+from ..analysis.module import Module
+from ..evidence import Evidence, Trait
+from ..settings import Settings
+from .index import Index
+from .layout import location_of
+from .loading import Loading
+from .namespaces import Namespaces
+from .references import OWN
+from .traits import Traits
+from .uses import Uses
+
+SECONDS_PER_VERDICT = 120
+
+
+class ProjectFacts:
+    """See `guards.facts.Facts` for what each question means."""
+
+    def __init__(self, index: Index, path: Path, module: Module, settings: Settings) -> None:
+        self._index = index
+        self._file = path.resolve()
+        self._home = location_of(self._file)
+        self._module = module
+        self._deadline = time.monotonic() + SECONDS_PER_VERDICT
+        self._namespaces = Namespaces(index)
+        self._traits = Traits(index, settings.keep_alive_calls)
+        self.path = PurePath(index.name(self._file))
+        self.effect_imports = settings.effect_imports
+        self.keep_alive_calls = settings.keep_alive_calls
+
+    def outside_use(self, name: str) -> Evidence | None:
+        with self._asking():
+            return next(Uses(self._index, self._namespaces, self._file, name).evidence(), None)
+
+    def star_receivers(self, name: str) -> list[PurePath]:
+        with self._asking() as index:
+            holders = Uses(index, self._namespaces, self._file, name).holders[1:]
+            return [PurePath(index.name(file)) for holder in holders if (file := index.file_at(holder))]
+
+    def star_names(self) -> list[str] | None:
+        with self._asking():
+            return self._namespaces.star_names(self._home)
+
+    def submodules_read_through_star(self) -> list[str]:
+        with self._asking() as index:
+            depth = len(self._home)
+            inside = {place[depth] for place in index.layout.files if place[:depth] == self._home and place[depth:]}
+            return [
+                name
+                for name in sorted(inside)
+                for holder in Uses(index, self._namespaces, self._file, name).holders[1:]
+                if any(r.path.level == OWN and r.path.parts[0] == name for r in index.summary_at(holder).references)
+            ]
+
+    def is_in_project(self, record: Import) -> bool:
+        with self._asking() as index:
+            return bool(record.level or index.layout.modules(0, record.module, self._file))
+
+    def is_imported_from(self) -> bool:
+        return any(record.name and record.name != self._home[-1] for _, record in self._importers())
+
+    def stub_declaring(self, name: str) -> Evidence | None:
+        with self._asking() as index:
+            for stub in index.layout.files.get(self._home, []):
+                if stub != self._file and (bindings := index.summary(stub).globals.get(name)):
+                    is_private = any(r.bound == name and r.alias != name for r in index.summary(stub).imports)
+                    return None if is_private else Evidence(index.name(stub), bindings[0].line, "declares it")
+        return None
+
+    def loading_difference(
+        self, dropped: Collection[Import], later: Collection[Import], busy: Collection[int]
+    ) -> Evidence | None:
+        with self._asking() as index:
+            loading = Loading(index, self._traits, self._file, self.effect_imports)
+            return next(loading.differences(dropped, later, busy), None)
+
+    def probing_importer(self) -> Evidence | None:
+        probes = ((file, record) for file, record in self._importers() if record.is_probe)
+        what = "catches a failure to import this module"
+        return next((Evidence(self._index.name(file), record.line, what) for file, record in probes), None)
+
+    def probing_caller(self, function: str) -> Evidence | None:
+        with self._asking() as index:
+            for file in index.mentioning(function):
+                if line := index.summary(file).probed_calls.get(function):
+                    return Evidence(index.name(file), line, f"catches an ImportError from `{function}`")
+        return None
+
+    def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
+        with self._asking():
+            return self._traits.find(names, trait)
+
+    def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
+        with self._asking() as index:
+            for file in dict.fromkeys(file for file, _ in self._importers()):
+                if (line := index.summary(file).looks.get(kind)) and (name is None or index.mentions(file, name)):
+                    return Evidence(index.name(file), line, "imports this module and inspects it")
+        return None
+
+    def rebinding(self, name: str) -> Evidence | None:
+        with self._asking() as index:
+            for file in index.mentioning(name):
+                if line := index.summary(file).rebound.get(name):
+                    return Evidence(index.name(file), line, f"assigns `{name}` again")
+        return None
+
+    def _importers(self) -> list[tuple[Path, Import]]:
+        with self._asking() as index:
+            return [
+                (file, record)
+                for file in index.mentioning(self._home[-1])
+                if file != self._file
+                for record in index.summary(file).imports
+                if self._home[-1] in record.parts[-2:]
+                for parts in {record.module, record.parts}
+                if self._home in index.layout.modules(record.level, parts, file)
+            ]
+
+    @contextmanager
+    def _asking(self) -> Iterator[Index]:
+        """The index, holding the version of the file that is being judged."""
+        with self._index.lock:
+            self._index.deadline = self._deadline
+            self._index.put(self._file, self._module.source.text, self._module)
+            yield self._index

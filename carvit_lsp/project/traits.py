@@ -1,0 +1,103 @@
+"""Asks what a function or class does, knowing only its last name. Every definition of that name answers."""
+
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from .. import known
+from ..analysis.introspection import SIGNS
+from ..evidence import Evidence, Trait
+from .definitions import Definition
+from .index import Index
+
+_MAX_HOPS = 4
+_WORDING: dict[Trait, str] = {
+    "finaliser": "acts when it is freed",
+    "enters-finaliser": "hands its `with` block an object that acts when it is freed",
+    "frame-locals": "reads a frame's local variables",
+    "frame-globals": "reads a frame's global variables",
+    "lines": "reads line numbers",
+    "fixture": "is a pytest fixture",
+    "class-hook": "watches its subclasses",
+    "test-case": "holds tests",
+}
+
+
+class Traits:
+    def __init__(self, index: Index, keep_alive_calls: tuple[str, ...]) -> None:
+        self.index = index
+        self.keep_alive_calls = keep_alive_calls
+
+    def find(self, names: Collection[str], trait: Trait) -> Evidence | None:
+        """A definition that has the trait itself, or gets it from one that it builds on."""
+        if trait in ("frame-locals", "frame-globals", "lines"):
+            return self._inspects_frames(names, trait)
+        onward: Callable[[Definition], Collection[str]] = {
+            "finaliser": lambda definition: definition.sources,
+            "enters-finaliser": lambda definition: definition.sources,
+            "class-hook": lambda definition: definition.bases,
+            "test-case": lambda definition: definition.bases,
+        }.get(trait, lambda _: ())
+        for name, file, definition in self._reachable(names, onward):
+            if trait in definition.traits:
+                return self._evidence(name, file, definition, _WORDING[trait])
+            if trait == "enters-finaliser" and self.find(definition.entered, "finaliser"):
+                return self._evidence(name, file, definition, _WORDING[trait])
+            if trait == "finaliser":
+                if call := known.any_listed("keep-alive-calls", sorted(definition.sources), self.keep_alive_calls):
+                    return self._evidence(name, file, definition, f"holds the result of `{call}(...)`")
+        return None
+
+    def watches_subclasses(self, base: str, file: Path) -> bool:
+        """Whether defining a subclass may register it. A library's class may, as the models of an ORM do."""
+        name = base.rpartition(".")[2]
+        is_outside = (
+            "." in base and not base.startswith(".") and not self.index.layout.top_level(base.split(".")[0], file)
+        )
+        if is_outside or self.find([name], "class-hook"):
+            return True
+        family = {name} | {found for found, _, _ in self._reachable([name], lambda definition: definition.bases)}
+        for lister in self.index.mentioning("__subclasses__"):
+            if any(self.index.mentions(lister, member) for member in family):
+                return True
+        return any(
+            effect.base
+            and effect.line == definition.line
+            and "." in effect.base
+            and effect.base != base
+            and not effect.base.startswith(".")
+            and not self.index.layout.top_level(effect.base.split(".")[0], path)
+            for _, path, definition in self._reachable([name], lambda definition: definition.bases)
+            for effect in self.index.summary(path).effects
+        )
+
+    def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
+        """A callee that does so itself, or through one more call."""
+        signs = [word for word, kind in SIGNS.items() if kind == trait]
+        direct = {
+            name: self._evidence(name, file, definition, _WORDING[trait])
+            for file in self.index.mentioning(*signs)
+            for name, found in self.index.summary(file).definitions.items()
+            for definition in found
+            if trait in definition.traits
+        }
+        if not direct:
+            return None
+        callees = (call for _, _, definition in self._reachable(names, lambda _: ()) for call in definition.calls)
+        return next((direct[name] for group in (names, callees) for name in sorted(group) if name in direct), None)
+
+    def _reachable(
+        self, names: Collection[str], onward: Callable[[Definition], Collection[str]]
+    ) -> Iterator[tuple[str, Path, Definition]]:
+        seen, current = set(names), sorted(names)
+        for _ in range(_MAX_HOPS):
+            following: set[str] = set()
+            for name in current:
+                for file in self.index.defining(name):
+                    for definition in self.index.summary(file).definitions.get(name, []):
+                        yield name, file, definition
+                        following.update(onward(definition))
+            current = sorted(following - seen)
+            seen |= following
+
+    def _evidence(self, name: str, file: Path, definition: Definition, what: str) -> Evidence:
+        return Evidence(self.index.name(file), definition.line, f"defines `{name}`, which {what}")

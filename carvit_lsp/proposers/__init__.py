@@ -1,0 +1,1 @@
+"""Sources of patches. Nothing here decides whether a patch is safe."""

@@ -1,0 +1,142 @@
+"""The built-in rewrites for F401, F811 and F841, in the order that a maintainer would prefer them."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+
+from ..analysis.exports import exports
+from ..analysis.module import Module, ParseError
+from ..analysis.names import import_origin
+from ..analysis.scopes import DEFINITIONS, Binding
+from ..analysis.values import first_live_part, is_likely_pure, is_watched
+from ..finding import Finding
+from ..guards.conditions import lifetime
+from ..guards.conditions.public_api import exists_to_export
+from ..guards.facts import Facts
+from ..guards.region import concerned_bindings
+from ..result import Attempt
+from ..source import Source
+from .bindings import renamed, without_binding
+from .imports import marked, with_exports, without_aliases
+from .statements import without_statement
+
+
+def proposals(module: Module, finding: Finding, facts: Facts, refused: Sequence[Attempt]) -> Iterator[str]:
+    """New texts. The caller adds each one's attempt to `refused` before it asks for the next."""
+    bindings = concerned_bindings(module, finding)
+    flagged = module.binding_flagged_by(finding)
+    if flagged is None or not bindings:
+        return
+    try:
+        if finding.code == "F401":
+            yield from _for_unused_import(module, flagged, facts)
+        elif finding.code == "F811":
+            yield from _for_redefinition(module, flagged, bindings[0])
+        else:
+            yield from _for_unused_variable(module, flagged, refused)
+    except ParseError:
+        return
+
+
+def without_imports(module: Module, findings: Sequence[Finding], facts: Facts) -> tuple[str, list[Finding]] | None:
+    """Deletes, at once, those unused names of one import statement that no other file is seen to need."""
+    chosen = {}
+    for finding in findings:
+        binding = module.binding_flagged_by(finding)
+        if binding and isinstance(alias := binding.node, ast.alias) and not exists_to_export(module, facts, alias):
+            if binding.scope.kind != "module" or not facts.outside_use(binding.name):
+                chosen[finding] = alias
+    if len(chosen) < 2 or len({module.statement(alias) for alias in chosen.values()}) > 1:
+        return None
+    return without_aliases(module, list(chosen.values())), list(chosen)
+
+
+def _for_unused_import(module: Module, binding: Binding, facts: Facts) -> Iterator[str]:
+    alias = binding.node
+    if not isinstance(alias, ast.alias):
+        return
+    if exists_to_export(module, facts, alias) and not exports(module) and binding.name in (facts.star_names() or ()):
+        yield with_exports(module, facts.star_names() or [])
+    yield without_aliases(module, [alias])
+    if binding.scope.kind == "module" and not alias.asname and "." not in alias.name:
+        if (use := facts.outside_use(binding.name)) and use.is_certain:
+            yield marked(module, alias)
+
+
+def _for_redefinition(module: Module, flagged: Binding, twin: Binding) -> Iterator[str]:
+    if isinstance(flagged.node, ast.alias) and import_origin(module, flagged) == import_origin(module, twin):
+        yield without_aliases(module, [flagged.node])
+    if twin is flagged:
+        return
+    if isinstance(twin.node, ast.alias):
+        yield without_aliases(module, [twin.node])
+    elif isinstance(twin.node, DEFINITIONS):
+        yield without_statement(module, twin.node)
+    elif isinstance(twin.node, ast.Name) and twin.scope is flagged.scope and not _needs_a_name(module, twin):
+        yield _without_variable(module, twin)
+
+
+def _for_unused_variable(module: Module, flagged: Binding, refused: Sequence[Attempt]) -> Iterator[str]:
+    chain = [flagged]
+    if not flagged.scope.reads.get(flagged.name) and flagged.scope.kind == "function":
+        stores = flagged.scope.bindings[flagged.name]
+        chain = [b for b in stores if isinstance(b.node, (ast.Name, ast.ExceptHandler)) or b is flagged]
+    dummy = _fresh_dummy(module, flagged)
+
+    def remove(current: Module, binding: Binding) -> str:
+        needs_name = _needs_a_name(current, binding)
+        return renamed(current, binding, dummy) if needs_name else _without_variable(current, binding)
+
+    # A loop variable is not a dead store, and ruff does not report it.
+    yield _each(module, [b for b in chain if not isinstance(module.statement(b.node), ast.For) or b is flagged], remove)
+    if refused and refused[-1].verdict.guard == lifetime.ID:
+        yield _each(module, chain, lambda current, binding: renamed(current, binding, dummy))
+
+
+def _each(module: Module, bindings: list[Binding], edit: Callable[[Module, Binding], str]) -> str:
+    """Edits from the bottom up, so that each remaining binding is still where it was."""
+    text, current = module.source.text, module
+    for start, name in sorted(((module.start(b.node), b.name) for b in bindings), reverse=True):
+        current = current if text == current.source.text else Module(Source(text))
+        for binding in current.scopes.binding_at.values():
+            if binding.name == name and current.start(binding.node) == start:
+                text = edit(current, binding)
+    return text
+
+
+def _without_variable(module: Module, binding: Binding) -> str:
+    statement = module.statement(binding.node)
+    if _is_whole_statement_dead(module, binding):
+        return without_statement(module, statement)
+    return without_binding(module, binding)
+
+
+def _needs_a_name(module: Module, binding: Binding) -> bool:
+    """Whether the syntax has no form without a name there, as in unpacking."""
+    is_unpacked = isinstance(module.parent(binding.node), (ast.Tuple, ast.List, ast.Starred, ast.For, ast.AsyncFor))
+    return (is_unpacked and not _is_whole_statement_dead(module, binding)) or isinstance(binding.node, ast.MatchMapping)
+
+
+def _is_whole_statement_dead(module: Module, binding: Binding) -> bool:
+    """Whether the statement only computes a value for unused names. Its bare value would be dead code in disguise."""
+    statement = module.statement(binding.node)
+    if not isinstance(statement, (ast.Assign, ast.AnnAssign)) or statement.value is None:
+        return False
+    target, *others = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+    parts = target.elts if isinstance(target, (ast.Tuple, ast.List)) else [target]
+    if others or binding.node not in parts or not all(isinstance(part, ast.Name) for part in parts):
+        return False
+    if target is not binding.node:
+        if len(getattr(statement.value, "elts", ())) != len(parts):
+            return False
+        if any(binding.scope.reads.get(module.scopes.binding_at[part].name) for part in parts):
+            return False
+    if first_live_part(module, statement.value) is None:
+        return True
+    return is_likely_pure(module, statement.value) and not is_watched(module, statement)
+
+
+def _fresh_dummy(module: Module, binding: Binding) -> str:
+    items = (*module.scopes.reads, *module.scopes.binding_at.values())
+    taken = {item.name for item in items if binding.scope in item.written_in.outwards()}
+    stem = "_" + (getattr(binding.node, "id", binding.name).strip("_") or "unused")
+    return next(name for name in (stem, *(f"{stem}{n}" for n in range(2, len(taken) + 3))) if name not in taken)
