@@ -1,0 +1,78 @@
+"""Fixes one finding, by the model or by rules."""
+
+import dataclasses
+from functools import partial
+
+from ...errors import SettingsError
+from ...finding import Finding
+from ...result import Result, Via
+from ...verdict import Verdict
+from ..background import in_thread
+from ..jobs import Job, Outcome
+from ..state import Server
+from .arguments import OnFinding
+
+WITH_MODEL, MODEL_TITLE = "carvit.fixWithAI", "Fix with guarded AI…"
+WITH_RULES, RULES_TITLE = "carvit.fix", "Guarded fix"
+
+_CREDITS: dict[Via, str] = {
+    "rules": "a built-in rewrite",
+    "ruff": "ruff's fix",
+    "model": "the model's patch",
+    "candidate": "a built-in patch that the model chose",
+}
+
+
+def with_model(server: Server, target: OnFinding) -> None:
+    async def body(job: Job) -> Outcome:
+        finding, fixer = job.finding(target.finding), job.project.fixer
+        if job.project.model_fault:
+            raise SettingsError(job.project.model_fault)
+        model = fixer.settings.model
+        job.allow(model.timeout * fixer.settings.max_attempts)
+
+        def on_attempt(number: int, limit: int) -> None:
+            job.report(f"asking {model.name}, attempt {number} of {limit}")
+
+        await job.judged(lambda: job.snapshot.module)  # Refreshes the index; code that does not parse ends here.
+        result = await in_thread(partial(fixer.fix, job.snapshot, finding, "model", job.stopped, on_attempt))
+        if result.status == "accepted" and result.after is not None:
+            # Other files and the settings may have changed while the model thought.
+            job.project = await server.projects.of(job.document)
+            verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, result.after, [finding]))
+            result = rejudged(result, verdict)
+        return await concluded(server, job, finding, result)
+
+    server.jobs.start(target.uri, MODEL_TITLE.removesuffix("…"), body)
+
+
+def with_rules(server: Server, target: OnFinding) -> None:
+    async def body(job: Job) -> Outcome:
+        finding = job.finding(target.finding)
+        result = await job.judged(partial(job.project.fixer.fix, job.snapshot, finding, "rules", job.stopped))
+        return await concluded(server, job, finding, result)
+
+    server.jobs.start(target.uri, RULES_TITLE, body)
+
+
+def rejudged(result: Result, verdict: Verdict) -> Result:
+    best = result.best and dataclasses.replace(result.best, verdict=verdict)
+    return dataclasses.replace(result, status=verdict.verdict, note=verdict.note, best=best)
+
+
+async def concluded(server: Server, job: Job, finding: Finding, result: Result) -> Outcome:
+    """Applies an accepted result, and leaves a note for any other. Messages are short, to fit a status line."""
+    if result.status == "accepted" and result.best and result.after is not None:
+        await job.apply(result.after)
+        warning = f" It may have hidden a bug: {result.suspicion}" if result.suspicion else ""
+        return Outcome("applied", f"Fixed {finding.code} with {_CREDITS[result.best.via]}.{warning}")
+    if result.status == "error":
+        return Outcome("error", result.note)
+    server.diagnostics.add_notes(job.document, [result])
+    if result.status == "review":
+        return Outcome("review", f"{finding.code} fix needs review: see the note on line {finding.line}.")
+    if result.status == "unsupported":
+        return Outcome("unchanged", f"{finding.code} not fixed. {result.note}")
+    if not any(attempt.patch for attempt in result.attempts):
+        return Outcome("error", result.note)
+    return Outcome("rejected", f"{finding.code} fix rejected: see the note on line {finding.line}.")

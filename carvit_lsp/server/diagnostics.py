@@ -1,0 +1,151 @@
+"""Lints each document once typing pauses, and publishes findings and notes, never for a text that has gone."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from lsprotocol import types
+
+from ..errors import LintError, SourceError, printable
+from ..finding import SYNTAX_ERROR, Finding
+from ..result import Result
+from ..snapshot import Snapshot
+from ..source import Source
+from .background import Tasks, in_thread
+from .documents import Document
+from .editor import Editor, described
+from .notes import Note, followed
+from .projects import Projects
+
+LINT_SOURCE = "carvit"
+NOTE_SOURCE = "carvit-guard"
+
+_PAUSE_SECONDS = 0.08
+_PARALLEL_LINTS = 4
+_ERRORS = frozenset({SYNTAX_ERROR, "F821", "E902"})
+_UNUSED = frozenset({"F401", "F841"})
+_NOTE_LABELS = {"review": "Needs review", "rejected": "Rejected"}
+
+
+@dataclass
+class _Lint:
+    """The linting of one document. At most one ruff runs for it, and changes made meanwhile share the next run."""
+
+    task: asyncio.Task[None] | None = None
+    is_due: bool = False
+    is_awaited: asyncio.Event = field(default_factory=asyncio.Event)
+    is_shown: bool = True
+    failure: str = "The document is closed."
+
+
+class Diagnostics:
+    def __init__(self, editor: Editor, projects: Projects, tasks: Tasks) -> None:
+        self._editor = editor
+        self._projects = projects
+        self._tasks = tasks
+        self._lints: dict[Document, _Lint] = {}
+        self._slots = asyncio.Semaphore(_PARALLEL_LINTS)
+
+    def refresh(self, document: Document, *, after_pause: bool = False) -> None:
+        document.snapshot = None
+        lint = self._lints.setdefault(document, _Lint())
+        lint.is_due = True
+        if not after_pause:
+            lint.is_awaited.set()
+        if lint.task is None or lint.task.done():
+            lint.task = self._tasks.start(self._run(document, lint))
+
+    async def snapshot(self, document: Document) -> Snapshot:
+        """The findings of the present text, without waiting for a pause. Raises LintError if there are none to have."""
+        lint = self._lints.get(document, _Lint())
+        while lint.task and not lint.task.done():
+            lint.is_awaited.set()
+            await asyncio.wait([lint.task])
+        if document.snapshot is None:
+            raise LintError(lint.failure)
+        return document.snapshot
+
+    def add_notes(self, document: Document, results: Iterable[Result]) -> None:
+        notes = [Note(r, Source(r.before), r.finding, _note_text(r)) for r in results if r.finding]
+        document.notes |= {note.finding: note for note in notes}
+        if document.snapshot:
+            self._publish(document)
+
+    def forget(self, document: Document) -> None:
+        lint = self._lints.pop(document)
+        if lint.task:
+            lint.task.cancel()
+        document.snapshot = None
+        self._editor.set_problem(document, None)
+        self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, types.PublishDiagnosticsParams(document.uri, []))
+
+    async def _run(self, document: Document, lint: _Lint) -> None:
+        while lint.is_due:
+            lint.is_due = False
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_PAUSE_SECONDS):
+                    await lint.is_awaited.wait()
+            if lint.is_due and not lint.is_awaited.is_set():
+                continue
+            lint.is_due = False
+            snapshot, problem = await self._check(document, lint)
+        lint.is_awaited.clear()
+        document.snapshot = snapshot
+        self._editor.set_problem(document, problem)
+        self._publish(document)
+
+    async def _check(self, document: Document, lint: _Lint) -> tuple[Snapshot | None, str | None]:
+        """The snapshot, or else what to tell the user."""
+        project = None
+        try:
+            project = await self._projects.of(document)
+            lint.is_shown = project.fixer.settings.diagnostics
+            check = partial(project.fixer.check, project.path_of(document), document.source.text, honour_excludes=True)
+            async with self._slots:
+                return await in_thread(check), None
+        except SourceError as error:
+            lint.failure = f"{document.path.name if document.path else document.uri}: {error}"
+        except Exception as error:
+            # A pyproject.toml that does not parse fails ruff too, and the user has been told of it.
+            lint.failure = (project and project.fault) or described(error)
+        return None, lint.failure
+
+    def _publish(self, document: Document) -> None:
+        items = []
+        if snapshot := document.snapshot:
+            document.notes = followed(document.notes.values(), snapshot)
+            if self._lints[document].is_shown:
+                items += [lint_diagnostic(document, finding) for finding in snapshot.findings]
+            items += [note_diagnostic(document, n) for n in document.notes.values() if n.source == snapshot.source]
+        params = types.PublishDiagnosticsParams(document.uri, items, document.version)
+        self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+
+def lint_diagnostic(document: Document, finding: Finding) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=document.positions.range(*document.positions.span(finding)),
+        message=printable(finding.message),
+        severity=types.DiagnosticSeverity.Error if finding.code in _ERRORS else types.DiagnosticSeverity.Warning,
+        code=finding.code,
+        code_description=types.CodeDescription(finding.url) if finding.url else None,
+        source=LINT_SOURCE,
+        tags=[types.DiagnosticTag.Unnecessary] if finding.code in _UNUSED else None,
+    )
+
+
+def _note_text(result: Result) -> str:
+    return result.note if result.suspicion in (None, result.note) else f"{result.note} {result.suspicion}"
+
+
+def note_diagnostic(document: Document, note: Note) -> types.Diagnostic:
+    result = note.result
+    return types.Diagnostic(
+        range=document.positions.range(*document.positions.span(note.finding)),
+        message=printable(f"{_NOTE_LABELS.get(result.status, 'Not fixed')}: {note.text}"),
+        severity=types.DiagnosticSeverity.Information,
+        code=result.best.verdict.guard if result.best and result.note != result.suspicion else result.guard,
+        source=NOTE_SOURCE,
+        data={"verdict": result.status, "rule": note.finding.code},
+    )

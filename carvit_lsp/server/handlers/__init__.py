@@ -1,0 +1,1 @@
+"""One file for each request, or for each group of notifications."""

@@ -1,0 +1,96 @@
+"""Lists actions. Editors ask at every move of the cursor, so this judges nothing and starts no model."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from ...errors import LintError, excerpt
+from ...finding import SYNTAX_ERROR, Finding
+from ..commands import cancel, fix, fix_all, keep, review
+from ..diagnostics import lint_diagnostic
+from ..documents import Document, finding_id
+from ..editor import plain
+from ..state import Server
+
+_QUICK_FIX = types.CodeActionKind.QuickFix.value
+_FIX_ALL = "source.fixAll.carvit"
+_MOST_FINDINGS = 20
+
+OPTIONS = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL])
+
+
+async def code_action(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    document = server.documents.get(params.text_document.uri)
+    if document is None:
+        return []
+    source = document.source
+    try:
+        snapshot = await server.diagnostics.snapshot(document)
+    except LintError:
+        return []
+    if snapshot.source != source:
+        return []  # The range is of an older text.
+
+    actions: list[types.CodeAction] = []
+    if _is_wanted(_QUICK_FIX, params.context):
+        fixable = [finding for finding in snapshot.findings if finding.code != SYNTAX_ERROR]
+        findings = _in_range(document, fixable, params.range)[:_MOST_FINDINGS]
+        for finding, suffix in zip(findings, _suffixes(findings), strict=True):
+            actions += _finding_actions(document, finding, suffix)
+        if server.jobs.running(document):
+            actions.append(_action(cancel.TITLE, _QUICK_FIX, cancel.NAME, uri=document.uri))
+    if _is_wanted(_FIX_ALL, params.context) and any(finding.is_guarded for finding in snapshot.findings):
+        actions.append(_action(fix_all.TITLE, _FIX_ALL, fix_all.NAME, uri=document.uri))
+    return actions
+
+
+def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
+    return not context.only or any(not only or kind == only or kind.startswith(only + ".") for only in context.only)
+
+
+def _in_range(document: Document, findings: list[Finding], selection: types.Range) -> list[Finding]:
+    """The findings that the range touches, or else those on its lines, with the guarded ones first.
+
+    A finding as wide as a block of imports must not hide a guarded one on the cursor's line.
+    """
+    positions = document.positions
+    start, end = positions.offset(selection.start), positions.offset(selection.end)
+    if start < end and selection.end.character == 0:
+        end -= 1  # Whole lines are selected, and the next one is not among them.
+    first, last = document.source.position(start)[0], document.source.position(end)[0]
+    on_lines = [finding for finding in findings if finding.line <= last and first <= finding.end_line]
+    touched = [f for f in on_lines if positions.span(f)[0] <= end and start <= positions.span(f)[1]] or on_lines
+    guarded = [f for f in touched if f.is_guarded] or [f for f in on_lines if f.is_guarded]
+    return guarded + [finding for finding in touched if not finding.is_guarded]
+
+
+def _suffixes(findings: list[Finding]) -> list[str]:
+    """What tells the findings' actions apart, if there are several."""
+    if len(findings) == 1:
+        return [""]
+    names = [plain(f"{finding.code} {excerpt(finding.flagged, 30)}".strip()) for finding in findings]
+    return [
+        f" ({name}, line {finding.line})" if names.count(name) > 1 else f" ({name})"
+        for name, finding in zip(names, findings, strict=True)
+    ]
+
+
+def _finding_actions(document: Document, finding: Finding, suffix: str) -> Iterator[types.CodeAction]:
+    note = document.notes.get(finding)
+    offers = [(fix.RULES_TITLE, fix.WITH_RULES)] if finding.is_guarded or finding.ruff_fix else []
+    offers.append((fix.MODEL_TITLE, fix.WITH_MODEL))
+    if note and note.awaits_review:
+        offers += [(review.SHOW_DIFF_TITLE, review.SHOW_DIFF), (review.APPLY_TITLE, review.APPLY)]
+    if note:
+        offers.append((keep.TITLE, keep.NAME))
+    identifier = finding_id(document.source, finding)
+    for title, command in offers:
+        action = _action(title + suffix, _QUICK_FIX, command, uri=document.uri, finding=identifier)
+        action.diagnostics = [lint_diagnostic(document, finding)]
+        if command == fix.WITH_RULES and finding.is_guarded and not note:
+            action.is_preferred = True
+        yield action
+
+
+def _action(title: str, kind: str, command: str, **argument: str) -> types.CodeAction:
+    return types.CodeAction(title, kind, command=types.Command(title, command, arguments=[argument]))

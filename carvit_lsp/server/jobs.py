@@ -1,0 +1,181 @@
+"""Runs each command in the background, with progress, a deadline and cancellation, and reports how it ended."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import TypeVar
+
+from lsprotocol import types
+
+from ..errors import Cancelled, CarvitError, SettingsError
+from ..finding import Finding
+from ..snapshot import Snapshot
+from .background import Tasks, in_thread
+from .diagnostics import Diagnostics
+from .documents import Document, Documents, finding_id
+from .editor import Editor, NotApplied, State, described
+from .progress import Progress
+from .projects import Project, Projects
+
+DEADLINE_SECONDS = 300.0
+"""For a job's own work. A job that asks the model also gets the model's time-out for each attempt."""
+
+_LEVELS = {"error": types.MessageType.Error, "review": types.MessageType.Warning, "rejected": types.MessageType.Warning}
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: State
+    message: str
+
+
+class Stale(CarvitError):
+    """The action was made for a text that the buffer no longer holds."""
+
+
+class Job:
+    """One command at work on one text of one document. `project` and `snapshot` are set before its body runs."""
+
+    project: Project
+    snapshot: Snapshot
+
+    def __init__(self, editor: Editor, documents: Documents, document: Document, title: str) -> None:
+        self.document = document
+        self.title = title
+        self.source = document.source
+        self.progress = Progress(editor)
+        self.stopped = Event()
+        self.cancel_reason: str | None = None
+        self.deadline = asyncio.timeout(DEADLINE_SECONDS)
+        self.task: asyncio.Task[object] | None = None
+        self._editor = editor
+        self._documents = documents
+        self._loop = asyncio.get_running_loop()
+        self._has_sent_edit = False
+
+    def finding(self, identifier: str) -> Finding:
+        for finding in self.snapshot.findings:
+            if finding_id(self.source, finding) == identifier:
+                return finding
+        raise Stale("The text has changed since that action was listed. Choose it again.")
+
+    def allow(self, seconds: float) -> None:
+        self.deadline.reschedule((self.deadline.when() or self._loop.time()) + seconds)
+
+    def report(self, message: str) -> None:
+        """May be called from any thread."""
+        if not self.stopped.is_set():
+            self._loop.call_soon_threadsafe(self._report, message)
+
+    async def judged(self, work: Callable[[], T]) -> T:
+        """Does blocking work that consults the project, and does it again if another buffer changed meanwhile."""
+        if self.project.fault:
+            raise SettingsError(self.project.fault)
+        while True:
+            buffers = self._buffers()
+            answer = await self._with_index(buffers, work)
+            if buffers == self._buffers():
+                return answer
+
+    async def apply(self, after: str) -> None:
+        """Sends the edit. From here on the job cannot be cancelled: the next change is expected to be its own."""
+        if self.document.source != self.source:
+            raise Stale("The text changed, so the fix was not applied.")
+        self._has_sent_edit = True
+        self.deadline.reschedule(None)
+        await self._editor.apply(self.document, after, self.title)
+
+    @property
+    def is_cancellable(self) -> bool:
+        return not (self._has_sent_edit or self.stopped.is_set())
+
+    def cancel(self, reason: str) -> None:
+        if self.is_cancellable:
+            self.cancel_reason = reason
+            self.stopped.set()
+            if self.task:
+                self.task.cancel()
+
+    def _buffers(self) -> dict[Path, str]:
+        return self._documents.texts_under(self.project.fixer.root)
+
+    async def _with_index(self, buffers: dict[Path, str], work: Callable[[], T]) -> T:
+        def run() -> T:
+            with self.project.judging:
+                if self.stopped.is_set():
+                    raise Cancelled
+                self.project.fixer.index.refresh(buffers)
+                return work()
+
+        return await in_thread(run)
+
+    def _report(self, message: str) -> None:
+        if not self.stopped.is_set():
+            self.progress.report(message)
+            self._editor.status("working", f"{self.title}: {message}", self.document.uri)
+
+
+class Jobs:
+    def __init__(
+        self, editor: Editor, documents: Documents, projects: Projects, diagnostics: Diagnostics, tasks: Tasks
+    ) -> None:
+        self._editor = editor
+        self._documents = documents
+        self._projects = projects
+        self._diagnostics = diagnostics
+        self._tasks = tasks
+        self._running: list[Job] = []
+
+    def start(self, uri: str, title: str, body: Callable[[Job], Awaitable[Outcome]]) -> None:
+        """A document has one job at a time, since either's edit would void the other. The newer one wins."""
+        document = self._documents.get(uri)
+        if document is None:
+            self._editor.say("That document is not open.", types.MessageType.Warning)
+            return
+        for older in self.running(document):
+            older.cancel("another fix was started")
+        job = Job(self._editor, self._documents, document, title)
+        self._running.append(job)
+        self._editor.running_jobs = len(self._running)
+        self._editor.status("working", title, document.uri)
+        self._tasks.start(self._run(job, body))
+
+    def running(self, document: Document | None = None) -> list[Job]:
+        """The jobs that can still be cancelled."""
+        return [job for job in self._running if job.is_cancellable and document in (None, job.document)]
+
+    async def _run(self, job: Job, body: Callable[[Job], Awaitable[Outcome]]) -> None:
+        try:
+            outcome = await self._outcome(job, body)
+        finally:
+            job.stopped.set()
+            self._running.remove(job)
+            self._editor.running_jobs = len(self._running)
+        job.progress.end()
+        self._editor.say(outcome.message, _LEVELS.get(outcome.state, types.MessageType.Info))
+        self._editor.status(outcome.state, outcome.message, job.document.uri)
+
+    async def _outcome(self, job: Job, body: Callable[[Job], Awaitable[Outcome]]) -> Outcome:
+        job.task = asyncio.current_task()
+        try:
+            if job.stopped.is_set():
+                raise Cancelled
+            async with job.deadline:
+                await job.progress.begin(job.title)
+                job.project = await self._projects.of(job.document)
+                job.snapshot = await self._diagnostics.snapshot(job.document)
+                return await body(job)
+        except (asyncio.CancelledError, Cancelled):
+            if job.cancel_reason is None:
+                raise  # The server is exiting.
+            return Outcome("cancelled", f"Fix cancelled: {job.cancel_reason}.")
+        except (Stale, NotApplied) as error:
+            return Outcome("unchanged", str(error))
+        except Exception as error:
+            if job.deadline.expired():
+                return Outcome("error", "The fix ran out of time and changed nothing. `carvit fix` has no deadline.")
+            return Outcome("error", described(error))

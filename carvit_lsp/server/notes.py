@@ -1,0 +1,70 @@
+"""Why a finding was not fixed. A note follows its finding through edits, and goes when the finding does."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..finding import SYNTAX_ERROR, Finding
+from ..result import Result
+from ..snapshot import Snapshot
+from ..source import Hunk, Source, hunks, moved_to
+
+_QUOTED_OR_LINES = re.compile(r"`[^`]*`|(?P<lines>\b[Ll]ines? \d+(?:(?: to | and |-)\d+)?)")
+
+
+@dataclass(frozen=True)
+class Note:
+    """`finding` and the line numbers in `text` count in `source`. `result` stays as it was when the note was made."""
+
+    result: Result
+    source: Source
+    finding: Finding
+    text: str
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.result.status == "review" and self.result.after is not None
+
+    def patched(self, current: Source) -> str | None:
+        """The text with the patch under review moved to where its lines are now; None if any of them has changed."""
+        if self.result.after is None:
+            return None
+        before, after = Source(self.result.before), Source(self.result.after)
+        drift = hunks(before.lines, current.lines)
+        lines = list(current.lines)
+        for change in reversed(hunks(before.lines, after.lines)):
+            old, new = change.old, change.new
+            if any(edit.old.start < old.stop and old.start < edit.old.stop for edit in drift):
+                return None
+            shift = sum(len(edit.new) - len(edit.old) for edit in drift if edit.old.stop <= old.start)
+            lines[old.start - 1 + shift : old.stop - 1 + shift] = after.lines[new.start - 1 : new.stop - 1]
+        return "".join(lines)
+
+
+def followed(notes: Iterable[Note], snapshot: Snapshot) -> dict[Finding, Note]:
+    """The notes whose findings are still there. A syntax error hides findings, so until it is mended all notes wait."""
+    if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
+        return {note.finding: note for note in notes}
+    changes: dict[Source, list[Hunk]] = {}
+    kept = {}
+    for note in notes:
+        if note.source not in changes:
+            changes[note.source] = hunks(note.source.lines, snapshot.source.lines)
+        if finding := _same_finding(note.finding, snapshot.findings, changes[note.source]):
+            text = _renumbered(note.text, changes[note.source])
+            kept[finding] = dataclasses.replace(note, source=snapshot.source, finding=finding, text=text)
+    return kept
+
+
+def _same_finding(old: Finding, findings: Sequence[Finding], changes: Sequence[Hunk]) -> Finding | None:
+    lines = moved_to(old.line, changes)
+    alike = [new for new in findings if new.line in lines and (new.code, new.flagged) == (old.code, old.flagged)]
+    return min(alike, key=lambda new: (new.message != old.message, abs(new.column - old.column)), default=None)
+
+
+def _renumbered(text: str, changes: Sequence[Hunk]) -> str:
+    def moved(number: re.Match[str]) -> str:
+        return str(moved_to(int(number[0]), changes).start)
+
+    return _QUOTED_OR_LINES.sub(lambda match: re.sub(r"\d+", moved, match[0]) if match["lines"] else match[0], text)

@@ -1,0 +1,81 @@
+"""Between offsets in a text and the lines and columns that an editor counts."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from lsprotocol import types
+
+from ..finding import Finding, Splice
+from ..source import BOM, Source, hunks
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+@dataclass(frozen=True)
+class Counting:
+    """How an editor counts: its position encoding, and whether a carriage return alone ends a line."""
+
+    encoding: str = "utf-16"
+    breaks_at_lone_cr: bool = True
+
+    def width(self, text: str) -> int:
+        codec, unit = _CODECS[self.encoding]
+        return len(text.encode(codec, "surrogatepass")) // unit
+
+
+class Positions:
+    """One version of a buffer as its editor sees it. Offsets count in `source`, after any byte order mark."""
+
+    def __init__(self, text: str, counting: Counting) -> None:
+        self.source = Source(text.removeprefix(BOM))
+        self._text = text
+        self._mark = len(text) - len(self.source.text)
+        self._counting = counting
+        breaks = "\r\n?|\n" if counting.breaks_at_lone_cr or "\n" not in text else "\n"
+        self._starts = [0, *(match.end() for match in re.finditer(breaks, text))]
+
+    def position(self, offset: int) -> types.Position:
+        offset += self._mark
+        line = bisect_right(self._starts, offset) - 1
+        return types.Position(line, self._counting.width(self._text[self._starts[line] : offset]))
+
+    def offset(self, position: types.Position) -> int:
+        """A position past the end of its line or of the text stands for that end."""
+        if position.line >= len(self._starts):
+            return len(self.source.text)
+        start, end = [*self._starts[position.line : position.line + 2], len(self._text)][:2]
+        line = self._text[start:end].rstrip("\r\n")
+        fitting = bisect_right(range(len(line) + 1), position.character, key=lambda n: self._counting.width(line[:n]))
+        return max(start + fitting - 1 - self._mark, 0)
+
+    def span(self, finding: Finding) -> tuple[int, int]:
+        offset, size = self.source.offset, len(self.source.text)
+        return min(offset(finding.line, finding.column), size), min(offset(finding.end_line, finding.end_column), size)
+
+    def range(self, start: int, end: int) -> types.Range:
+        return types.Range(self.position(start), self.position(end))
+
+    def edits(self, after: str) -> list[types.TextEdit]:
+        """Edits that make `after` of the source, and leave every line and line end that stays the same alone."""
+        old, new = self.source, Source(after)
+        splices = (
+            _trimmed(
+                old.offset(hunk.old.start),
+                old.text[old.offset(hunk.old.start) : old.offset(hunk.old.stop)],
+                new.text[new.offset(hunk.new.start) : new.offset(hunk.new.stop)],
+            )
+            for hunk in hunks(old.lines, new.lines)
+        )
+        return [types.TextEdit(self.range(splice.start, splice.end), splice.text) for splice in splices]
+
+
+def _trimmed(start: int, old: str, new: str) -> Splice:
+    """The replacement less what both sides begin and end with. No position may fall inside a `\\r\\n`."""
+    head = len(commonprefix([old, new]).removesuffix("\r"))  # noqa: RUF071
+    old, new = old[head:], new[head:]
+    tail = len(commonprefix([old[::-1], new[::-1]]))  # noqa: RUF071
+    if tail and any(text[len(text) - tail - 1 :].startswith("\r\n") for text in (old, new) if len(text) > tail):
+        tail -= 1
+    return Splice(start + head, start + head + len(old) - tail, new[: len(new) - tail])

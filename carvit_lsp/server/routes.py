@@ -1,0 +1,43 @@
+"""Which function answers which message."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lsprotocol import types
+
+from .commands import cancel, fix, fix_all, keep, review
+from .handlers import code_action, lifecycle, sync, workspace
+from .state import Server
+
+_FEATURES: dict[str, Callable[..., Any]] = {
+    types.INITIALIZE: lifecycle.initialize,
+    types.INITIALIZED: lifecycle.initialized,
+    types.SHUTDOWN: lifecycle.shutdown,
+    types.TEXT_DOCUMENT_DID_OPEN: sync.did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: sync.did_change,
+    types.TEXT_DOCUMENT_DID_CLOSE: sync.did_close,
+    types.TEXT_DOCUMENT_CODE_ACTION: code_action.code_action,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: workspace.did_change_configuration,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: workspace.did_change_watched_files,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: workspace.did_change_folders,
+    types.WINDOW_WORK_DONE_PROGRESS_CANCEL: cancel.cancel_progress,
+}
+_OPTIONS = {types.TEXT_DOCUMENT_CODE_ACTION: code_action.OPTIONS}
+_COMMANDS: dict[str, Callable[..., Any]] = {
+    fix.WITH_MODEL: fix.with_model,
+    fix.WITH_RULES: fix.with_rules,
+    fix_all.NAME: fix_all.fix_all,
+    review.SHOW_DIFF: review.show_diff,
+    review.APPLY: review.apply_unverified,
+    keep.NAME: keep.keep,
+    cancel.NAME: cancel.cancel,
+}
+
+
+def create_server() -> Server:
+    server = Server()
+    for method, handler in _FEATURES.items():
+        server.feature(method, _OPTIONS.get(method))(handler)
+    for name, handler in _COMMANDS.items():
+        server.command(name)(handler)
+    return server

@@ -1,0 +1,41 @@
+"""Everything that one connection to an editor owns."""
+
+from importlib.metadata import version
+
+from lsprotocol import types
+from pygls.exceptions import FeatureRequestError
+from pygls.lsp.server import LanguageServer
+
+from .background import Tasks
+from .config_files import ConfigFiles
+from .diagnostics import Diagnostics
+from .documents import Documents
+from .editor import Editor
+from .jobs import Jobs
+from .projects import Projects
+from .scratch import Scratch
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        # Full sync, because pygls applies incremental changes to lines that it splits at form feeds too.
+        super().__init__("carvit", version("carvit-lsp"), types.TextDocumentSyncKind.Full)
+        self.was_shut_down = False
+        self.tasks = Tasks()
+        self.scratch = Scratch()
+        self.editor = Editor(self)
+        self.documents = Documents()
+        self.config_files = ConfigFiles()
+        self.projects = Projects(self.editor, self.scratch, self.tasks)
+        self.diagnostics = Diagnostics(self.editor, self.projects, self.tasks)
+        self.jobs = Jobs(self.editor, self.documents, self.projects, self.diagnostics, self.tasks)
+
+    def reconfigure(self) -> None:
+        """Reads all settings afresh and lints every open document under them."""
+        self.projects.invalidate()
+        for document in self.documents:
+            self.diagnostics.refresh(document)
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        if source is not FeatureRequestError:  # A failed request is reported in its response.
+            self.editor.warn_once(f"A message from the editor could not be handled: {error}")
