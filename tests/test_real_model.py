@@ -1,0 +1,115 @@
+"""The whole loop against a real Ollama, named by CARVIT_TEST_OLLAMA_URL and CARVIT_TEST_MODEL."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from carvit_lsp.errors import ModelError
+from carvit_lsp.fixer import Fixer
+from carvit_lsp.models import Question, connect
+from carvit_lsp.settings import ModelSettings, Settings
+
+TARGETS = {
+    "name-in-multi-line-import": """\
+from collections import (
+    Counter,
+    OrderedDict,
+    deque,
+)
+
+print(Counter("aab"), deque([1]))
+""",
+    "duplicate-import": """\
+import json
+import math
+import json
+
+print(json.dumps(math.floor(2.5)))
+""",
+    "duplicate-function": """\
+def double(n):
+    return n * 2
+
+
+def greet(name):
+    text = "Hi " + name
+    return text
+
+
+def greet(name):
+    return "Hello " + name
+
+
+print(greet("Ada"), double(2))
+""",
+    "import-and-stored-call": """\
+import os
+import re
+
+
+def is_valid(pattern):
+    try:
+        parsed = re.compile(pattern)
+    except re.error:
+        return False
+    return True
+
+
+print(is_valid("a+"), is_valid("("))
+""",
+}
+
+
+@pytest.fixture
+def model():
+    """Makes the settings for the real model."""
+    url, name = os.environ.get("CARVIT_TEST_OLLAMA_URL"), os.environ.get("CARVIT_TEST_MODEL")
+    if not (url and name):
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("Set CARVIT_TEST_OLLAMA_URL and CARVIT_TEST_MODEL to test against a real model.")
+    return lambda path="", **changes: ModelSettings(**{"url": url + path, "name": name, "timeout": 600, **changes})
+
+
+def output(text):
+    return subprocess.run([sys.executable, "-I", "-c", text], capture_output=True, check=True).stdout
+
+
+def fixed(root, settings):
+    fixer = Fixer(root, Settings(select=("F401", "F811", "F841"), model=settings))
+    snapshot = fixer.check(root / "app.py", (root / "app.py").read_text())
+    assert snapshot.findings
+    while snapshot.findings:
+        result = fixer.fix(snapshot, snapshot.findings[0], "model")
+        assert result.status == "accepted", result.to_json()
+        assert result.best.via in ("model", "candidate")
+        snapshot = fixer.advanced(snapshot, result.after)
+    return snapshot.source.text
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_target_is_fixed_and_prints_the_same(model, project, target):
+    code = TARGETS[target]
+    assert output(fixed(project({"app.py": code}), model())) == output(code)
+
+
+def test_through_the_openai_api(model, project):
+    code = TARGETS["import-and-stored-call"]
+    assert output(fixed(project({"app.py": code}), model("/v1", provider="openai"))) == output(code)
+
+
+@pytest.mark.parametrize(("provider", "path"), [("ollama", ""), ("openai", "/v1")])
+def test_an_unknown_model_names_the_installed_ones(model, provider, path):
+    connect(model(path, provider=provider)).check()
+    absent = connect(model(path, provider=provider, name="carvit-absent"))
+    with pytest.raises(ModelError, match=r"no model carvit-absent.*ollama pull") as caught:
+        absent.chat(Question([{"role": "user", "content": "Hello."}], {"type": "object"}, 8))
+    assert absent.installed()[0] in str(caught.value)
+
+
+def test_a_prompt_that_is_too_long_is_refused_and_not_truncated(model):
+    # Dense in tokens, so it passes the client's estimate and only the server can tell.
+    question = Question([{"role": "user", "content": "1,2;" * 2500}], {"type": "object"}, 8)
+    with pytest.raises(ModelError, match=r"does not fit.*HTTP 400.*`model.context`"):
+        connect(model()).chat(question)
