@@ -264,6 +264,8 @@ def test_fix_all_is_one_edit_with_notes_for_the_rest(editor):
 
     assert editor.run(uri, FIX_ALL)["state"] in ("review", "rejected")
     assert len(editor.sent(EDIT)) == 1
+    editor.run(uri, KEEP, 7)
+    assert "import turbo  # noqa: F401 - The import of `turbo`" in editor.texts[uri]
 
 
 def test_fix_all_holds_back_a_likely_bug_until_the_user_applies_it(editor):
@@ -337,5 +339,5 @@ def test_keep_writes_a_noqa_with_the_reason(editor, under_review):
 
 def test_keep_is_offered_only_with_a_note(editor, under_review):
     assert editor.run(under_review, KEEP, 1)["state"] == "applied"
-    assert editor.codes(under_review) == []
+    assert editor.texts[under_review].endswith("# noqa: F541 - kept on purpose\n")
     assert KEEP not in editor.actions(editor.open(editor.root / "b.py", UNUSED))

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from lsp_client import AI, FIX_ALL, GUARDED
 
@@ -222,7 +224,7 @@ def test_an_untrusted_projects_program_is_ignored_with_one_warning(editor, proje
 
 
 def test_start_up_status_and_exit_codes(launch):
-    client = launch()
+    client = launch(command=[sys.executable, "-c", "from carvit_lsp.cli import main; main()", "server", "--stdio"])
     assert client.expect("carvit/status") == {"state": "idle", "message": "", "uri": None, "running": 0}
     assert client.capabilities["textDocumentSync"]["change"] == 1
     assert not client.capabilities["codeActionProvider"].get("resolveProvider")

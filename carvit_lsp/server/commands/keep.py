@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
+from ...guards import UNLISTED_GUARD
 from ...proposers.keep import keep as with_noqa
 from ..background import in_thread
 from ..jobs import Job, Outcome
@@ -30,8 +31,8 @@ def keep(server: Server, target: Keeping) -> None:
 
 
 def _reason(note: Note | None) -> str:
-    """The note's first sentence, before its advice. A note about the model's mistake says nothing about the code."""
+    """The note's first sentence, before its advice, if it speaks of this code and not of a model or a rule."""
     best = note.result.best if note else None
-    if note and best and (note.awaits_review or best.via != "model"):
+    if note and best and best.verdict.guard != UNLISTED_GUARD and (note.awaits_review or best.via != "model"):
         return re.split(r"(?<=\.) (?=[A-Z])", note.text)[0]
     return "kept on purpose"
