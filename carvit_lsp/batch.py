@@ -13,6 +13,8 @@ from .settings import Proposer
 from .snapshot import Snapshot
 
 UNLISTED_NOTE = "No listed rewrite covers this rule, so its fix is `review` at best."
+# Reasons for review that no fix in another file can remove. An offered `__all__` has no guard.
+_LASTING = ("public-api", "drop-store", "declare-exports", "unlisted-rule", "suspect", None)
 
 
 def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> tuple[str, list[Result]]:
@@ -36,6 +38,7 @@ class Batch:
     kept: list[Result] = field(default_factory=list)
     model_error: str | None = None
     _awaits_marks: bool = True
+    _lasting: dict[Finding, Result] = field(default_factory=dict)
     _answers: dict[tuple[str, str, str], Result] = field(default_factory=dict)
 
     def settle(self, *, marks: bool) -> None:
@@ -101,6 +104,8 @@ class Batch:
         snapshot = self.snapshot
         if not finding.is_guarded and not self.judges_all:
             return Result(snapshot.path, finding, snapshot.source.text, "unsupported", UNLISTED_NOTE)
+        if (known := self._lasting.get(finding)) and known.before == snapshot.source.text and proposer != "model":
+            return known
         key = finding.code, finding.flagged, snapshot.source.line(finding.line)
         earlier = self._answers.get(key) if proposer != "rules" else None
         if earlier and (earlier.finding == finding or earlier.before != snapshot.source.text):
@@ -113,6 +118,8 @@ class Batch:
             return result if proposer == "model" else self.fixer.fix(snapshot, finding, "rules", self.cancel)
         if result.iterations and held(result).status != "accepted":
             self._answers[key] = result
+        elif held(result).status == "review" and held(result).guard in _LASTING:
+            self._lasting[finding] = result
         return result
 
     def _apply(self, result: Result, findings: list[Finding]) -> None:

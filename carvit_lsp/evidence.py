@@ -4,7 +4,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 Trait = Literal[
-    "finaliser", "enters-finaliser", "frame-locals", "frame-globals", "lines", "fixture", "class-hook", "test-case"
+    "finaliser",
+    "enters-finaliser",
+    "frame-locals",
+    "frame-globals",
+    "lines",
+    "far-frames",
+    "fixture",
+    "class-hook",
+    "test-case",
 ]
 """What a function or class is known to do."""
 

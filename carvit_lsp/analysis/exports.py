@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .module import Module, once_per_module
 from .names import chain
+from .scopes import Binding, Read
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Exports:
 @once_per_module
 def exports(module: Module) -> Exports | None:
     top = module.scopes.module
-    mentions = [*top.bindings.get("__all__", []), *top.reads.get("__all__", [])]
+    mentions: list[Binding | Read] = [*top.bindings.get("__all__", []), *top.reads.get("__all__", [])]
     if not mentions:
         return None
     names: set[str] = set()

@@ -4,8 +4,9 @@ import ast
 from dataclasses import dataclass
 from typing import Literal
 
+from .generated import Vocabulary, is_evaluator, vocabulary
 from .module import Module, once_per_module
-from .names import WORD, qualified
+from .names import qualified
 
 Kind = Literal["locals", "globals", "frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
 
@@ -33,7 +34,6 @@ _MODULES: dict[str, Kind] = {
 }
 _DEBUGGERS = frozenset({"builtins.breakpoint", "pdb.set_trace", "ipdb.set_trace", "IPython.embed", "code.interact"})
 _FRAME_GETTERS = frozenset({"sys._getframe", "inspect.currentframe", "inspect.stack", "inspect.trace"})
-_EVALUATORS = frozenset({"builtins.eval", "builtins.exec"})
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Look:
 
     kind: Kind
     node: ast.AST
-    names: frozenset[str] | None = None
+    names: Vocabulary | None = None
 
     def sees(self, name: str) -> bool:
-        return self.names is None or name in self.names
+        return self.names is None or self.names.spells(name)
 
 
 @once_per_module
@@ -75,7 +75,7 @@ def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:
     if kind := _MODULES.get(origin.partition(".")[0]) or SIGNS.get(origin.rpartition(".")[2]):
         return [Look(kind, node)]
     parent = module.parent(node)
-    if "." not in origin and isinstance(parent, ast.Attribute):
+    if isinstance(parent, ast.Attribute) and ("." not in origin or parent.attr == "exec_"):
         node, origin, parent = parent, f"{origin}.{parent.attr}", module.parent(parent)
     call = parent if isinstance(parent, ast.Call) and parent.func is node else None
     here: Kind = "globals" if module.scopes.scope_of[node].kind == "module" else "locals"
@@ -85,11 +85,11 @@ def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:
         return [Look("order", call)] if origin == "builtins.vars" and _is_iterated(module, call) else []
     if origin in ("builtins.locals", "builtins.vars", "builtins.dir"):
         return _namespace(module, here, node, call) if call or not isinstance(parent, ast.Assign) else []
-    if origin in _EVALUATORS:
+    if is_evaluator(module, node):
         given = call.args[1:] if call else []
         if given and not any(isinstance(argument, ast.Constant) for argument in given):
             return []  # It reads the namespaces that it is given, and those are found where they are made.
-        names = _words(call.args[0]) if call and call.args else None
+        names = vocabulary(module, call.args[0]) if call and call.args else None
         return [Look("locals", call or node, names), Look("globals", call or node, names)]
     if origin in _DEBUGGERS:
         return [Look("locals", node)]
@@ -127,15 +127,10 @@ def _namespace(module: Module, kind: Kind, node: ast.AST, mapping: ast.AST | Non
         case ast.Subscript(ctx=ast.Store()) | ast.Attribute(attr="update") if "globals" in kind:
             return []
         case ast.Subscript(value=value, slice=ast.Constant(value=str(key))) if value is mapping and kind != "lines":
-            return [Look(kind, mapping or node, frozenset({key}))]
+            return [Look(kind, mapping or node, Vocabulary({key}))]
+        case ast.Call(func=callee, args=[code, *_]) if is_evaluator(module, callee):
+            return [Look(kind, mapping or node, vocabulary(module, code))]
     return [Look(kind, mapping or node)]
-
-
-def _words(code: ast.expr) -> frozenset[str] | None:
-    if not (isinstance(code, ast.Constant) and isinstance(code.value, str)):
-        return None
-    words = frozenset(WORD.findall(code.value))
-    return None if words & {"locals", "globals", "vars", "dir", "eval", "exec"} else words
 
 
 def _is_iterated(module: Module, mapping: ast.AST) -> bool:

@@ -106,6 +106,10 @@ class Scopes:
         self._walk(tree)
         self._resolve()
 
+    @property
+    def mentions(self) -> list[Read | Binding]:
+        return [*self.reads, *self.binding_at.values()]
+
     def _walk(self, tree: ast.Module) -> None:
         pending: list[tuple[ast.AST, Scope, bool]] = [(tree, self.module, False)]
         while pending:

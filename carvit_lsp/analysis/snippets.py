@@ -16,7 +16,7 @@ _MAGIC = re.compile(r"^([ \t]*)(?:%%?\w+|!)[ \t]*", re.MULTILINE)
 
 @once_per_module
 def embedded(module: Module) -> list[tuple[int, bool, Module]]:
-    """Each doctest and each string that holds a program with an import: its first line, whether it is a doctest, its code."""
+    """Doctests, and strings that hold a program with an import: the first line, whether it is a doctest, the code."""
     found = []
     for node, text in module.strings:
         if ">>>" in text:

@@ -62,7 +62,7 @@ def _totals(report: Report) -> str:
     failed = sum(bool(file.error) for file in report.files)
     if not counts["fixed"] and not counts["kept"] and not failed:
         return f"Nothing to fix in {files}."
-    vias = Counter(result.best.via for result in report.fixed if result.best)
+    vias: Counter[str] = Counter(result.best.via for result in report.fixed if result.best)
     how = [f"{counts[kind]} {label}" for kind, label in _KINDS.items() if counts[kind]]
     how += [f"{vias[via]} {label}" for via, label in _VIAS.items() if via in vias]
     labels = {"review": "for review", "rejected": "rejected", "unsupported": "without a guarded fix"}

@@ -24,7 +24,7 @@ class Facts(Protocol):
     def star_names(self) -> list[str] | None:
         """What a star import of this module gives, if that can be known."""
 
-    def submodules_read_through_star(self) -> list[str]:
+    def submodules_read_through_star(self, ignored: Collection[str]) -> list[str]:
         """This package's submodules that other code gets by a star import of it."""
 
     def is_in_project(self, record: Import) -> bool:

@@ -89,13 +89,37 @@ def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
             yield look.node, look.kind
         elif look.kind == "collector":
             yield look.node, "finaliser"
+    yield from ((node, "far-frames") for node in _far_frames(module))
     for pause in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom)):
         function = module.function_around(pause)
         for ancestor in module.ancestry(pause):
             if ancestor is function:
                 break
-            if isinstance(ancestor, (ast.Try, ast.With, ast.AsyncWith)):  # Freeing the generator runs its clean-up.
+            if _cleans_up(ancestor):  # Freeing the generator runs that.
                 yield pause, "finaliser"
+
+
+def _cleans_up(node: ast.AST) -> bool:
+    if isinstance(node, ast.Try):
+        kinds = (ast.unparse(handler.type) if handler.type else "BaseException" for handler in node.handlers)
+        return bool(node.finalbody) or any("BaseException" in kind or "GeneratorExit" in kind for kind in kinds)
+    return isinstance(node, (ast.With, ast.AsyncWith))
+
+
+def _far_frames(module: Module) -> Iterator[ast.AST]:
+    """Code that may reach past its caller's frame."""
+    for node in module.nodes(ast.Attribute):
+        parent = module.parent(node)
+        if node.attr == "f_back":
+            is_from_here = isinstance(node.value, ast.Call) and not node.value.args
+            if not is_from_here or getattr(parent, "attr", "") == "f_back":
+                yield node
+    for call in module.nodes(ast.Call) if "frame" in module.source.text or "stack" in module.source.text else ():
+        name = last_name(module, call)
+        if (
+            name == "_getframe" and any(getattr(depth, "value", None) not in (0, 1) for depth in call.args)
+        ) or name in ("stack", "extract_stack", "walk_stack", "getouterframes"):
+            yield call
 
 
 def _declared_traits(definition: ast.stmt, decorators: set[str]) -> set[Trait]:

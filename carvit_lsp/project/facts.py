@@ -10,7 +10,7 @@ from ..analysis.introspection import Kind
 from ..analysis.module import Module
 from ..evidence import Evidence, Trait
 from ..settings import Settings
-from .index import Index
+from .index import STAR, Index
 from .layout import location_of
 from .loading import Loading
 from .namespaces import Namespaces
@@ -49,16 +49,18 @@ class ProjectFacts:
         with self._asking():
             return self._namespaces.star_names(self._home)
 
-    def submodules_read_through_star(self) -> list[str]:
+    def submodules_read_through_star(self, ignored: Collection[str]) -> list[str]:
         with self._asking() as index:
             depth = len(self._home)
             inside = {place[depth] for place in index.layout.files if place[:depth] == self._home and place[depth:]}
-            return [
+            starred = [index.summary(file) for file in index.mentioning(STAR)]
+            read = {r.path.parts[0] for s in starred for r in s.references if r.path.level == OWN}
+            return sorted(
                 name
-                for name in sorted(inside)
+                for name in (inside & read).difference(ignored)
                 for holder in Uses(index, self._namespaces, self._file, name).holders[1:]
                 if any(r.path.level == OWN and r.path.parts[0] == name for r in index.summary_at(holder).references)
-            ]
+            )
 
     def is_in_project(self, record: Import) -> bool:
         with self._asking() as index:

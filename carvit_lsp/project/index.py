@@ -16,6 +16,8 @@ from .layout import PYTHON_SUFFIXES, Layout, Location
 from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, summarise, summarise_text
 
 MAX_FILES = 50_000
+STAR = "import:*"
+"""The word that a file has if it may hold a star import."""
 
 _SKIPPED_FOLDERS = re.compile(
     r"\.(git|hg|svn|tox|nox|eggs|cache|ipynb_checkpoints|\w+_cache)|__pycache__|__pypackages__|node_modules"
@@ -24,6 +26,7 @@ _SKIPPED_FOLDERS = re.compile(
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _DEFINED = re.compile(rb"(?:def|class)[ \t]+([^\s(:\[]+)")
+_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _NO_FILE = Summary()
 
 
@@ -45,6 +48,7 @@ class Index:
         """The `time.monotonic()` after which no more files are parsed."""
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, _Entry] = {}
+        self._having: dict[str, list[Path]] = {}
         self._links: list[Path] = []
         self._layout: Layout | None = None
         self._is_fresh = False
@@ -63,7 +67,10 @@ class Index:
             if path not in self._entries:
                 self._layout = None
             if path not in self._entries or self._entries[path].stamp != text:
-                self._entries[path] = _Entry(text, _words(text.encode(errors="replace")))
+                old = self._entries.get(path, _Entry("", b""))
+                self._entries[path] = new = _entry(path, text)
+                for word in set(old.words.split()).symmetric_difference(new.words.split()):
+                    self._having.pop(word.decode(errors="replace"), None)
             if module and not self._entries[path].summary:
                 self._entries[path].summary = summarise(module)
 
@@ -79,8 +86,10 @@ class Index:
     def mentioning(self, *words: str) -> list[Path]:
         """The files that hold any of the words."""
         self._scan()
-        needles = [f" {word} ".encode() for word in words]
-        return sorted(path for path, entry in self._entries.items() if any(n in entry.words for n in needles))
+        for word in set(words) - self._having.keys():
+            needle = f" {word} ".encode()
+            self._having[word] = [path for path, entry in self._entries.items() if needle in entry.words]
+        return list(dict.fromkeys(path for word in words for path in self._having[word]))
 
     def names_of(self, path: Path) -> list[Path]:
         """The file, and the links to it: one module under several names."""
@@ -127,14 +136,17 @@ class Index:
             self._layout = None
         self._entries = {
             path: entry if (entry := self._entries.get(path)) and entry.stamp == stamp else _entry(path, stamp)
-            for path, stamp in stamps.items()
+            for path, stamp in sorted(stamps.items())
         }
         self._links = [path for path in stamps if path.suffix in PYTHON_SUFFIXES and path.is_symlink()]
+        self._having.clear()
         self._is_fresh = True
 
 
 def _walk(root: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
     """Files that ruff or git ignore are included: they can import a module like any other."""
+    if root.parent == root and not (root / "pyproject.toml").exists():
+        raise CarvitError("The file is in no project folder, and Carvit does not search a whole disk.")
     count = 0
     for folder, folders, names in os.walk(root):
         if folder != str(root) and not _ENVIRONMENT_MARKS.isdisjoint(folders + names):
@@ -177,4 +189,6 @@ def _read(path: Path) -> str:
 
 def _words(data: bytes) -> bytes:
     words = set(data.translate(_SEPARATORS).split()) | {b"def:" + name for name in _DEFINED.findall(data)}
+    if _STAR_IMPORT.search(data):
+        words.add(STAR.encode())
     return b" " + b" ".join(words) + b" "

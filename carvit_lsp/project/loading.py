@@ -68,8 +68,7 @@ class Loading:
                 k
                 for k in kept
                 if (k.line, k.record.column) < (load.line, load.record.column)
-                or k.record.statement == load.record.statement
-                and k.record.name
+                or (k.record.statement == load.record.statement and k.record.name)
             ]
             loaded = {*self.index.layout.ancestors(self.home), self.home, *(t for k in ahead for t in k.targets)}
             first += [target for target in load.targets if target not in loaded]
@@ -113,7 +112,7 @@ class Loading:
         if record.level:
             return (record.dotted,)
         names = known.prefixes(record.module)
-        is_submodule = known.listed("lazy-submodules", record.dotted) or self._acts(record.dotted)
+        is_submodule = known.listed("lazy-submodules", record.dotted) or self.acts(record.dotted)
         is_unknown = record.name and not known.is_standard(record.dotted) and record.name.islower()
         return (*names, record.dotted) if is_submodule or is_unknown else tuple(names)
 
@@ -128,7 +127,7 @@ class Loading:
                     yield _Need(reference.line, location, part)
                 location = (*location, part)
 
-    def _acts(self, module: str) -> bool:
+    def acts(self, module: str) -> bool:
         return known.listed("effect-imports", module, self.effect_imports)
 
     def _early_reads(self, before: "_Run", after: "_Run") -> Iterator[Evidence]:
@@ -150,7 +149,7 @@ class Loading:
 
     def _describe(self, event: _Event, consequence: str) -> Iterator[Evidence]:
         if isinstance(event.target, str):
-            if self._acts(event.target):
+            if self.acts(event.target):
                 yield Evidence(event.target, 0, f"is imported for its effect, and {consequence}")
         elif event.effect and (file := self.index.file_at(event.target)) and file != self.file:
             if event.effect.base is None or self.traits.watches_subclasses(event.effect.base, file):
@@ -207,8 +206,8 @@ class _Run:
         self.early: set[tuple[Path, _Need, int | None]] = set()
 
     def play(self, entry: Location, later: Collection[Import]) -> "_Run":
-        for target in (*self.loading.index.layout.ancestors(entry), entry):
-            self._load(target)
+        for package in (*self.loading.index.layout.ancestors(entry), entry):
+            self._load(package)
         for step in self.loading.steps(self.loading.file):
             if isinstance(step, _Load) and step.record in later and step.record not in self.skipped:
                 self._mark(step.line)
@@ -243,7 +242,7 @@ class _Run:
                     self._mark(step.line)
                 yield from step.targets
         self.progress[target] = None
-        if not isinstance(target, str) or not known.is_standard(target) or self.loading._acts(target):
+        if not isinstance(target, str) or not known.is_standard(target) or self.loading.acts(target):
             self.events[_Event(target)] = None
 
     def _runs(self, record: Import, is_home: bool) -> bool:

@@ -50,40 +50,37 @@ class Traits:
     def watches_subclasses(self, base: str, file: Path) -> bool:
         """Whether defining a subclass may register it. A library's class may, as the models of an ORM do."""
         name = base.rpartition(".")[2]
-        is_outside = (
-            "." in base and not base.startswith(".") and not self.index.layout.top_level(base.split(".")[0], file)
-        )
-        if is_outside or self.find([name], "class-hook"):
-            return True
-        family = {name} | {found for found, _, _ in self._reachable([name], lambda definition: definition.bases)}
-        for lister in self.index.mentioning("__subclasses__"):
-            if any(self.index.mentions(lister, member) for member in family):
-                return True
-        return any(
-            effect.base
-            and effect.line == definition.line
-            and "." in effect.base
-            and effect.base != base
-            and not effect.base.startswith(".")
-            and not self.index.layout.top_level(effect.base.split(".")[0], path)
-            for _, path, definition in self._reachable([name], lambda definition: definition.bases)
+        family = list(self._reachable([name], lambda definition: definition.bases))
+        bases = [(base, file)] + [
+            (effect.base, path)
+            for _, path, definition in family
             for effect in self.index.summary(path).effects
-        )
+            if effect.base and effect.line == definition.line
+        ]
+        if any(self._is_from_a_library(*item) for item in bases) or self.find([name], "class-hook"):
+            return True
+        listers = self.index.mentioning("__subclasses__")
+        return any(self.index.mentions(lister, member) for lister in listers for member, _, _ in family)
+
+    def _is_from_a_library(self, dotted: str, file: Path) -> bool:
+        package, _, rest = dotted.partition(".")
+        return bool(package and rest) and not self.index.layout.top_level(package, file)
 
     def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
-        """A callee that does so itself, or through one more call."""
-        signs = [word for word, kind in SIGNS.items() if kind == trait]
+        """A callee that does so itself, or calls a function that looks past its own caller."""
+        signs = [word for word, kind in SIGNS.items() if kind == trait] + (["inspect"] if trait == "lines" else [])
         direct = {
-            name: self._evidence(name, file, definition, _WORDING[trait])
+            name: (self._evidence(name, file, definition, _WORDING[trait]), "far-frames" in definition.traits)
             for file in self.index.mentioning(*signs)
             for name, found in self.index.summary(file).definitions.items()
             for definition in found
             if trait in definition.traits
         }
-        if not direct:
-            return None
-        callees = (call for _, _, definition in self._reachable(names, lambda _: ()) for call in definition.calls)
-        return next((direct[name] for group in (names, callees) for name in sorted(group) if name in direct), None)
+        called = sorted(direct.keys() & names)
+        far = {name for name, (_, is_far) in direct.items() if is_far}
+        if far and not called:
+            called = sorted({c for _, _, found in self._reachable(names, lambda _: ()) for c in found.calls & far})
+        return direct[called[0]][0] if called else None
 
     def _reachable(
         self, names: Collection[str], onward: Callable[[Definition], Collection[str]]

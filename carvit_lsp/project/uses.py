@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..analysis.exports import star_gives
 from ..evidence import Evidence
-from .index import Index
+from .index import STAR, Index
 from .layout import PYTHON_SUFFIXES, Location, location_of
 from .namespaces import Namespaces
 from .references import ANY, OWN, Reference
@@ -32,9 +32,10 @@ class Uses:
         for holder in found:
             if not star_gives(self.index.summary_at(holder).exports, self.name):
                 continue
-            for file in self._near(holder):
+            for file in self.index.mentioning(STAR):
                 location = location_of(file)
-                if location not in found and file.suffix in PYTHON_SUFFIXES and self.index.mentions(file, "from"):
+                is_near = self.index.mentions(file, holder[-1]) or file.parts[: len(holder)] == holder
+                if is_near and location not in found and file.suffix in PYTHON_SUFFIXES:
                     lines = [
                         star.line
                         for star in self.index.summary(file).stars

@@ -12,6 +12,7 @@ from ..finding import Finding
 from ..guards.conditions import lifetime
 from ..guards.conditions.public_api import exists_to_export
 from ..guards.facts import Facts
+from ..guards.outcome import findings as findings_guard
 from ..guards.region import concerned_bindings
 from ..result import Attempt
 from ..source import Source
@@ -30,7 +31,7 @@ def proposals(module: Module, finding: Finding, facts: Facts, refused: Sequence[
         if finding.code == "F401":
             yield from _for_unused_import(module, flagged, facts)
         elif finding.code == "F811":
-            yield from _for_redefinition(module, flagged, bindings[0])
+            yield from _for_redefinition(module, flagged, bindings[0], refused)
         else:
             yield from _for_unused_variable(module, flagged, refused)
     except ParseError:
@@ -62,17 +63,28 @@ def _for_unused_import(module: Module, binding: Binding, facts: Facts) -> Iterat
             yield marked(module, alias)
 
 
-def _for_redefinition(module: Module, flagged: Binding, twin: Binding) -> Iterator[str]:
+def _for_redefinition(module: Module, flagged: Binding, twin: Binding, refused: Sequence[Attempt]) -> Iterator[str]:
     if isinstance(flagged.node, ast.alias) and import_origin(module, flagged) == import_origin(module, twin):
         yield without_aliases(module, [flagged.node])
-    if twin is flagged:
+    if twin is flagged or not _is_removable(module, twin):
         return
-    if isinstance(twin.node, ast.alias):
-        yield without_aliases(module, [twin.node])
-    elif isinstance(twin.node, DEFINITIONS):
-        yield without_statement(module, twin.node)
-    elif isinstance(twin.node, ast.Name) and twin.scope is flagged.scope and not _needs_a_name(module, twin):
-        yield _without_variable(module, twin)
+    yield _without(module, twin)
+    earlier = [b for b in twin.scope.bindings[twin.name] if b.line <= twin.line and _is_removable(module, b)]
+    if len(earlier) > 1 and refused[-1].verdict.guard == findings_guard.ID:  # The twin had a twin of its own.
+        yield _each(module, earlier, _without)
+
+
+def _is_removable(module: Module, binding: Binding) -> bool:
+    is_store = isinstance(module.parent(binding.node), (ast.Assign, ast.AnnAssign))
+    return is_store or isinstance(binding.node, (ast.alias, *DEFINITIONS))
+
+
+def _without(module: Module, binding: Binding) -> str:
+    if isinstance(binding.node, ast.alias):
+        return without_aliases(module, [binding.node])
+    if isinstance(binding.node, DEFINITIONS) or _is_whole_statement_dead(module, binding):
+        return without_statement(module, module.statement(binding.node))
+    return without_binding(module, binding)
 
 
 def _for_unused_variable(module: Module, flagged: Binding, refused: Sequence[Attempt]) -> Iterator[str]:
@@ -84,7 +96,7 @@ def _for_unused_variable(module: Module, flagged: Binding, refused: Sequence[Att
 
     def remove(current: Module, binding: Binding) -> str:
         needs_name = _needs_a_name(current, binding)
-        return renamed(current, binding, dummy) if needs_name else _without_variable(current, binding)
+        return renamed(current, binding, dummy) if needs_name else _without(current, binding)
 
     # A loop variable is not a dead store, and ruff does not report it.
     yield _each(module, [b for b in chain if not isinstance(module.statement(b.node), ast.For) or b is flagged], remove)
@@ -101,13 +113,6 @@ def _each(module: Module, bindings: list[Binding], edit: Callable[[Module, Bindi
             if binding.name == name and current.start(binding.node) == start:
                 text = edit(current, binding)
     return text
-
-
-def _without_variable(module: Module, binding: Binding) -> str:
-    statement = module.statement(binding.node)
-    if _is_whole_statement_dead(module, binding):
-        return without_statement(module, statement)
-    return without_binding(module, binding)
 
 
 def _needs_a_name(module: Module, binding: Binding) -> bool:
@@ -136,7 +141,6 @@ def _is_whole_statement_dead(module: Module, binding: Binding) -> bool:
 
 
 def _fresh_dummy(module: Module, binding: Binding) -> str:
-    items = (*module.scopes.reads, *module.scopes.binding_at.values())
-    taken = {item.name for item in items if binding.scope in item.written_in.outwards()}
+    taken = {item.name for item in module.scopes.mentions if binding.scope in item.written_in.outwards()}
     stem = "_" + (getattr(binding.node, "id", binding.name).strip("_") or "unused")
     return next(name for name in (stem, *(f"{stem}{n}" for n in range(2, len(taken) + 3))) if name not in taken)

@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from ..analysis.module import Module, docstring, evaluated
 from ..analysis.names import assigned_value, is_test_file, last_name
-from ..analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read
+from ..analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
 from ..analysis.values import is_likely_pure, is_literal, is_watched
 from ..finding import Finding
 from ..guards.region import concerned_bindings
@@ -144,7 +144,8 @@ def _stands_in(store: _Store, twins: list[Binding], reads: list[Read], later: li
     if re.sub(r"\d", "", store.name) == re.sub(r"\d", "", twins[0].name) or len(store.name) < 4:
         return is_parallel and (is_doubled or was_used)  # Numbered names come in families, and most are innocent.
     is_misspelt = difflib.SequenceMatcher(None, store.name.lower(), twins[0].name.lower()).ratio() >= 0.8
-    return is_misspelt or (is_parallel and (is_doubled or was_used))
+    is_qualified = set(_words(store.name)) < set(_words(twins[0].name))
+    return (is_misspelt and not is_qualified) or (is_parallel and (is_doubled or was_used))
 
 
 def _are_alike(first: str, second: str) -> bool:
@@ -156,27 +157,42 @@ def _are_alike(first: str, second: str) -> bool:
 
 def _choice_ignored(store: _Store) -> Iterator[str]:
     module, name, later = store.module, store.name, store.later
-    branch = module.parent(store.statement)
     stores = store.binding.scope.bindings[name]
     values = {ast.dump(value): value for binding in stores if (value := assigned_value(module, binding))}
-    is_branching = isinstance(branch, (ast.If, ast.match_case)) and len(values) > 1
+    is_branching = len(values) > 1 and any(_are_alternatives(module, store.binding, other) for other in stores)
     options = list(values.values()) if is_branching else _options(store.value)
     for option in options:
         is_trivial = isinstance(option, ast.Constant) and option.value in (None, True, False, "")
         if not is_trivial and (used := next((n for n in later if ast.dump(n) == ast.dump(option)), None)):
-            yield f"`{name}` is chosen here, but line {getattr(used, 'lineno', 0)} always uses {module.quote(used)}."
+            yield f"`{name}` is chosen here, but line {line_of(used)} always uses {module.quote(used)}."
 
     *subject, kind = _words(name) or [""]
     for node in later:
-        if isinstance(node, ast.Call) and subject and kind in _CHOICE_SUFFIXES:
-            if set(subject) <= set(_words(last_name(module, node))):
-                yield f"`{name}` is chosen here, but line {node.lineno} always uses {module.quote(node.func)}."
+        is_named_alike = (
+            isinstance(node, (ast.Name, ast.Attribute)) and _words(last_name(module, node))[-len(subject) :] == subject
+        )
+        if is_named_alike and kind in _CHOICE_SUFFIXES and last_name(module, node) not in store.binding.scope.locals:
+            yield f"`{name}` is chosen here, but line {line_of(node)} always uses {module.quote(node)}."
         if isinstance(node, ast.Call) and not is_literal(store.value):
             for keyword in node.keywords:
                 if keyword.arg == name and is_literal(keyword.value):
                     yield f"`{name}` is computed here, but line {keyword.lineno} passes {module.quote(keyword)}."
-    if is_branching and later and isinstance(branch, ast.If) and branch.orelse:
-        yield f"`{name}` is chosen by the `if` on line {branch.lineno}, and the code after it ignores the choice."
+    if is_branching and later:
+        yield f"`{name}` gets a different value in each branch, and the code after them ignores that choice."
+
+
+def _are_alternatives(module: Module, first: Binding, second: Binding) -> bool:
+    """Whether they are in different branches of one `if` or `match`, or one is the default just above the other."""
+    one, other = module.statement(first.node), module.statement(second.node)
+    branch = module.parent(one)
+    if not isinstance(branch, (ast.If, ast.match_case)) or other in module.block(one):
+        return False
+    while isinstance(outer := module.parent(branch), ast.Match) or getattr(outer, "orelse", None) == [branch]:
+        assert outer
+        branch = outer
+    block = module.block(module.statement(branch))
+    is_default = other in block[: block.index(module.statement(branch))][-2:]
+    return module.is_within(other, branch) or is_default
 
 
 def _options(value: ast.expr) -> list[ast.expr]:

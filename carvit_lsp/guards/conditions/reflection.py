@@ -1,8 +1,8 @@
 """Nothing reaches the name without spelling it as code.
 
 That covers `locals`, `vars`, `dir`, `globals`, `eval` and `exec`, also under other names; frames, here or in a callee;
-doctests, type comments and code in strings; `"@name"` and other query strings. An undefined name in the same function
-may be a misspelling of this one.
+doctests, type comments and code in strings, also code that the module generates; `"@name"` and other query strings.
+An undefined name in the same function may be a misspelling of this one.
 
 Accepted:
 
@@ -22,6 +22,7 @@ import re
 from collections.abc import Iterator
 
 from ... import known
+from ...analysis.generated import is_evaluator
 from ...analysis.introspection import Look, looks
 from ...analysis.module import Module, lines_of, once_per_module
 from ...analysis.names import WORD, called_names, last_name
@@ -63,7 +64,7 @@ def _local_reader(case: Case, binding: Binding, name: str) -> object:
             return f"`{read.name}` on line {read.line} is undefined, and may be meant for it"
     if isinstance(binding.node, ast.alias) and (line := _type_comments(before).get(name, 0)) in lines_of(function):
         return f"the type comment on line {line} uses it"
-    return case.facts.trait(called_names(before, function), "frame-locals") or case.facts.inspector(
+    return case.facts.trait(called_names(before, function) - {"exec_"}, "frame-locals") or case.facts.inspector(
         "frame-locals", getattr(function, "name", None)
     )
 
@@ -99,7 +100,11 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
 
 
 def _looks(case: Case, name: str) -> Iterator[Look]:
-    return (look for look in looks(case.before) if look.sees(name) and not case.is_removed(look.node))
+    for look in looks(case.before):
+        # Another file may hand a code generator any text.
+        sees = look.sees(name) or any(map(case.facts.outside_use, look.names.functions if look.names else ()))
+        if sees and not case.is_removed(look.node):
+            yield look
 
 
 def _quoted(module: Module, look: Look) -> str:
@@ -108,7 +113,7 @@ def _quoted(module: Module, look: Look) -> str:
 
 @once_per_module
 def _called(module: Module) -> set[str]:
-    return {last_name(module, call) for call in module.nodes(ast.Call)} | {
+    return {last_name(module, call) for call in module.nodes(ast.Call) if not is_evaluator(module, call.func)} | {
         last_name(module, decorator) for function in module.functions for decorator in function.decorator_list
     }
 

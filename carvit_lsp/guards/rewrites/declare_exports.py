@@ -50,6 +50,5 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         yield fault(ID, line, f"A star import would no longer give {excerpt(', '.join(missing))}. List every name.")
     elif different := sorted(listed.symmetric_difference(given)):
         yield doubt(ID, line, f"A star import would differ in {excerpt(', '.join(different))}.")
-    for name in case.facts.submodules_read_through_star():
-        if name not in listed:
-            yield doubt(ID, line, f"Other code gets the submodule `{name}` through a star import of this package.")
+    for name in case.facts.submodules_read_through_star(ignored=listed):
+        yield doubt(ID, line, f"Other code gets the submodule `{name}` through a star import of this package.")

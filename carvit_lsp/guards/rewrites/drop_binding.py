@@ -32,7 +32,7 @@ from ..conditions import lifetime, unbinding, unneeded
 
 ID = "drop-binding"
 SUMMARY = "Drops the name {} and keeps the rest."
-ASSUMES = (Assumption.RESULTS,)
+ASSUMES: tuple[Assumption, ...] = (Assumption.RESULTS,)
 
 
 def check(case: Case, change: Change) -> Iterator[Problem]:

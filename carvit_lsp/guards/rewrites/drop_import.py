@@ -33,7 +33,7 @@ from ..conditions import probe, reflection, scope, unneeded
 
 ID = "drop-import"
 SUMMARY = "Deletes the import of {}."
-ASSUMES = (Assumption.OUTSIDERS, Assumption.LIBRARIES)
+ASSUMES: tuple[Assumption, ...] = (Assumption.OUTSIDERS, Assumption.LIBRARIES)
 
 
 def check(case: Case, change: Change) -> Iterator[Problem]:

@@ -51,7 +51,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
 def _clash(case: Case, binding: Binding, new: str) -> int | None:
     scopes = case.before.scopes
     named = [
-        *(item for item in (*scopes.reads, *scopes.binding_at.values()) if item.name == new),
+        *(item for item in scopes.mentions if item.name == new),
         *(other for other, change in case.lost.items() if change.new_name == new and other.name != binding.name),
     ]
     for item in named:

@@ -36,7 +36,7 @@ def check(case: Case) -> Iterator[Problem]:
     ranges = [lines for target in case.targets for lines in editable_lines(before, target)]
     allowed = with_surroundings(before, {line for lines in ranges for line in lines})
     if (line := _first_stray_line(case, allowed)) and not _rest_is_kept(before.source, case.after.source, allowed):
-        nearest = min(ranges, key=lambda lines: abs(lines.start - line))
+        _, _, nearest = min((abs(lines.start - line), order, lines) for order, lines in enumerate(ranges))
         where = f"line {nearest.start}" if len(nearest) == 1 else f"lines {nearest.start} to {nearest[-1]}"
         yield fault(ID, line, f"Line {line} is not part of the finding. Leave it as it is, and edit only {where}.")
 
