@@ -1,7 +1,7 @@
 """Fixes all the findings of one text in sequence, so that each patch is judged against the result of the last."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from threading import Event
 
@@ -28,12 +28,13 @@ def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> t
 @dataclass
 class Batch:
     """`kept` describes the findings of `snapshot`, the latest text. With `judges_all`, rules without a listed rewrite
-    get a patch to review too."""
+    get a patch to review too. Findings that are not `wanted` are passed over."""
 
     fixer: Fixer
     snapshot: Snapshot
     cancel: Event = field(default_factory=Event)
     judges_all: bool = False
+    wanted: Callable[[Finding], bool] = lambda finding: True
     fixed: list[Result] = field(default_factory=list)
     kept: list[Result] = field(default_factory=list)
     model_error: str | None = None
@@ -81,6 +82,9 @@ class Batch:
             if self.cancel.is_set():
                 raise Cancelled
             line = finding.line
+            if not self.wanted(finding):
+                tried.add(finding)
+                continue
             if self.fixer.settings.proposer != "model" and self._fixed_with_its_statement(finding, grouped):
                 continue
             tried.add(finding)

@@ -1,6 +1,16 @@
 """The format guard: the same tree, docstrings, comments, shebang and coding line.
 
 Docstrings and comments may change only in the white space around them, as ruff's formatter changes it.
+
+Accepted:
+
+    - size=( 1,2 )  #in metres
+    + size = (1, 2)  # in metres
+
+Refused:
+
+    - size=( 1,2 )  #in metres
+    + size = (1, 2)
 """
 
 import ast

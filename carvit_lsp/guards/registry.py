@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from ..verdict import Assumption, Problem
+from . import formatting
 from .case import Case
 from .compare import Change, RewriteId
 from .conditions import import_effects, lifetime, other_files, positions, probe, public_api, reflection, scope
@@ -22,14 +23,15 @@ from .rewrites import (
 from .shape import block_headers, calls, flagged_lines, new_names
 
 
-class Guard(Protocol):
+class Named(Protocol):
     ID: str
 
+
+class Guard(Named, Protocol):
     def check(self, case: Case) -> Iterator[Problem]: ...
 
 
-class Rewrite(Protocol):
-    ID: str
+class Rewrite(Named, Protocol):
     SUMMARY: str
     ASSUMES: tuple[Assumption, ...]
 
@@ -58,5 +60,11 @@ REWRITES: dict[RewriteId, Rewrite] = {
     "declare-exports": declare_exports,
 }
 CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, comments, findings)
-CONDITIONS = (scope, other_files, public_api, probe, reflection, lifetime)
-"""Checked by the rewrites that need them."""
+
+DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
+    ("Shape", (flagged_lines, block_headers, calls, new_names)),
+    ("Rewrites", (same_tree, *REWRITES.values())),
+    ("Conditions", (scope, other_files, public_api, import_effects, probe, reflection, positions, lifetime)),
+    ("Outcome", (compiles, header, definitions, comments, findings)),
+    ("Formatting", (formatting,)),
+)

@@ -1,0 +1,46 @@
+"""Reads each guard's docstring, which is the one source of its hover text, its manual entry and its example tests."""
+
+import inspect
+import re
+import textwrap
+from dataclasses import dataclass
+
+from .judge import FAILURE_GUARD, PATCH_GUARD, UNLISTED_GUARD
+from .registry import DOCUMENTED
+
+OTHER_GUARDS = {
+    PATCH_GUARD: "The patch is a well-formed JSON list whose edits lie inside the file, do not overlap, and change it.",
+    UNLISTED_GUARD: "Only F401, F811 and F841 have listed rewrites. A fix for another rule is `review` at best.",
+    FAILURE_GUARD: "A guard that fails, or runs out of time, gives `review` and never `accepted`.",
+    "suspect": "The fix may be safe, but the finding is likely the only sign of a bug, so a batch holds it back.",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The examples are diffs. A line `== NAME` starts another file; the first is `target.py` unless it is named."""
+
+    id: str
+    description: str
+    accepted: str
+    refused: str
+
+    def markdown(self) -> str:
+        examples = (("Accepted", self.accepted), ("Refused", self.refused))
+        return "\n\n".join([self.description, *(f"{title}:\n\n```diff\n{diff}\n```" for title, diff in examples)])
+
+
+def entries() -> dict[str, list[Entry]]:
+    """By layer."""
+    return {layer: [_entry(guard.ID, inspect.getdoc(guard) or "") for guard in guards] for layer, guards in DOCUMENTED}
+
+
+def explain(guard: str) -> str | None:
+    """Markdown for the guard that a verdict names."""
+    found = (entry.markdown() for layer in entries().values() for entry in layer if entry.id == guard)
+    return next(found, OTHER_GUARDS.get(guard))
+
+
+def _entry(guard: str, text: str) -> Entry:
+    description, accepted, refused = re.split(r"\n\n(?:Accepted|Refused):\n\n", text)
+    return Entry(guard, description, textwrap.dedent(accepted), textwrap.dedent(refused))

@@ -1,0 +1,57 @@
+"""Counts a copy's findings, and finds what in it works."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+from .subjects import Subject
+
+RULES = "F401,F811,F841"
+
+
+def findings(subject: Subject, folder: Path) -> int:
+    """Outside `__init__.py`."""
+    command = ["ruff", "check", "--isolated", "--no-cache", "--exit-zero", "--output-format=json", f"--select={RULES}"]
+    output = subprocess.check_output([sys.executable, "-m", *command, *subject.targets], cwd=folder)
+    items = json.loads(output)
+    return sum(item["code"] in RULES.split(",") and not item["filename"].endswith("__init__.py") for item in items)
+
+
+def importable(subject: Subject, folder: Path, python: Path) -> set[str]:
+    return _probe(folder, python, "imports", _modules(subject, folder))
+
+
+def passing(subject: Subject, folder: Path, python: Path) -> set[str]:
+    if subject.is_cpython:
+        return _probe(folder, python, "unittest", _modules(subject, folder))
+    with tempfile.TemporaryDirectory() as scratch:
+        report = Path(scratch, "report.xml")
+        options = ["-q", "-p", "no:cacheprovider", "--continue-on-collection-errors", f"--junitxml={report}"]
+        _run([str(python), "-m", "pytest", *options, *subject.targets], folder)
+        cases = ElementTree.parse(report).iter("testcase") if report.exists() else ()
+        return {f"{case.get('classname')}::{case.get('name')}" for case in cases if len(case) == 0}
+
+
+def _modules(subject: Subject, folder: Path) -> list[str]:
+    targets = [folder / target for target in subject.targets]
+    files = (file for target in targets for file in ([target] if target.is_file() else target.rglob("*.py")))
+    names = (".".join(file.relative_to(folder).with_suffix("").parts) for file in files if file.stem != "__main__")
+    return sorted(name.removesuffix(".__init__") for name in names)
+
+
+def _probe(folder: Path, python: Path, kind: str, modules: list[str]) -> set[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch, "works.txt")
+        output.touch()
+        _run([str(python), str(Path(__file__).with_name("probe.py")), str(output), kind, *modules], folder)
+        return set(filter(None, output.read_text().split("\n")))
+
+
+def _run(command: list[str], folder: Path) -> None:
+    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": str(folder)}
+    quiet = subprocess.DEVNULL
+    subprocess.run(command, cwd=folder, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, check=False)
