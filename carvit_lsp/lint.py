@@ -13,6 +13,7 @@ import ruff.__main__
 
 from .errors import LintError, excerpt
 from .finding import SYNTAX_ERROR, Finding, Splice
+from .notebook import NOTEBOOK_SUFFIX, Cells
 from .source import Source
 
 SUPPORTED_VERSIONS = ((0, 14), (0, 17))
@@ -31,7 +32,7 @@ class Ruff:
     executable: str | None = None
 
     def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
-        """The findings in a text, as if it were saved at `path`."""
+        """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`."""
         arguments = [
             *_CHECK,
             "--output-format=json",
@@ -40,16 +41,28 @@ class Ruff:
             f"--stdin-filename={path}",
             "-",
         ]
-        return sorted(_finding(item, source) for item in _items(self._run(arguments, source.text)))
+        if path.suffix != NOTEBOOK_SUFFIX:
+            return sorted(_finding(item, source) for item in _items(self._run(arguments, source.text)))
+        # Ruff gets real cells, so that its rules for notebooks apply.
+        cells = Cells.from_text(source.text)
+        found = (_finding(_joined(item, cells), source) for item in _items(self._run(arguments, _notebook(cells))))
+        return sorted([*(f for f in found if not cells.is_artefact(f)), *cells.changed_displays(source.text)])
 
     def format(self, source: Source, path: Path) -> str:
-        return self._run(["format", "--no-cache", f"--stdin-filename={path}", "-"], source.text)
+        arguments = ["format", "--no-cache", f"--stdin-filename={path}", "-"]
+        if path.suffix != NOTEBOOK_SUFFIX:
+            return self._run(arguments, source.text)
+        old = Cells.from_text(source.text)
+        new = Cells(["".join(cell["source"]) for cell in json.loads(self._run(arguments, _notebook(old)))["cells"]])
+        return Cells(
+            [(new if new.masks(cell) == old.masks(cell) else old).sources[cell] for cell in range(len(old.sources))]
+        ).text
 
     def files(self, paths: Sequence[Path]) -> list[Path]:
         """The Python files that ruff would check under these paths."""
         listing = self._run([*_CHECK, "--show-files", "--", *map(str, paths)])
         found = map(Path, filter(None, listing.replace("\r\n", "\n").split("\n")))
-        return [path for path in found if path.suffix in (".py", ".pyi", ".pyw") or path in paths]
+        return [path for path in found if path.suffix in (".py", ".pyi", ".pyw", NOTEBOOK_SUFFIX) or path in paths]
 
     def with_findings(self, files: Sequence[Path]) -> list[Path]:
         """Those of the files for which ruff reports anything, even that it cannot read them."""
@@ -114,6 +127,30 @@ def _items(output: str) -> list[dict[str, Any]]:
         return list(json.loads(output or "[]"))
     except (ValueError, TypeError) as error:
         raise LintError(f"Ruff's answer is not the expected JSON: {excerpt(output)}") from error
+
+
+def _notebook(cells: Cells) -> str:
+    """Of the cells that are not Python, ruff can read only those that start with a cell magic."""
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    listing = [
+        {**code, "source": source if cells.is_python(cell) or source.lstrip().startswith("%%") else ""}
+        for cell, source in enumerate(cells.sources)
+    ]
+    return json.dumps({"cells": listing, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+
+
+def _joined(item: dict[str, Any], cells: Cells) -> dict[str, Any]:
+    """Ruff's finding in a cell, renumbered for the cells' joint text."""
+    shift = cells.line_of((item["cell"] or 1) - 1, 1) - 1
+    edits = item["fix"]["edits"] if item["fix"] else []
+    # Ruff does not say which cell an edit is in, and it may put an import that a fix needs in another.
+    if len(edits) > 1 and any("import" in edit["content"] for edit in edits):
+        item["fix"] = None
+    for span in (item, *edits):
+        span["location"]["row"] += shift
+        span["end_location"]["row"] += shift
+    item["noqa_row"] = item["noqa_row"] and item["noqa_row"] + shift
+    return item
 
 
 def _finding(item: dict[str, Any], source: Source) -> Finding:
