@@ -1,0 +1,83 @@
+/** Wires the parts together. Commands are under `carvit.ui`, because the client registers the server's own. */
+
+import * as vscode from "vscode";
+
+import { createClient } from "./client";
+import { History } from "./history";
+import { planLaunch } from "./launch";
+import { pickModel } from "./models";
+import { CANCEL, FIX_ALL } from "./protocol";
+import { Python } from "./python";
+import { Review } from "./review";
+import { Server } from "./server";
+import { API_KEY, SECTION, SERVER_PATH, Settings } from "./settings";
+import { StatusBar } from "./statusBar";
+import { messageOf } from "./text";
+import { showVerdicts } from "./verdicts";
+import { Views } from "./views";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Carvit", { log: true });
+  const settings = new Settings(context.extension);
+  const python = new Python();
+  const history = new History();
+  const statusBar = new StatusBar(history);
+  const views = new Views();
+  const review = new Review(views);
+  const server = new Server({
+    plan: () => planLaunch(settings, python, context.extensionPath, log),
+    connect: (executable) => createClient(executable, settings, review, log),
+    history,
+    statusBar,
+    log,
+  });
+
+  const commands: Record<string, () => unknown> = {
+    fixFile: () => server.execute(FIX_ALL, activePythonFile()),
+    cancel: () => server.execute(CANCEL),
+    showVerdicts: () => showVerdicts(history, views),
+    pickModel: () => pickModel(server),
+    restart: () => server.restart(),
+    showLog: () => {
+      log.show(true);
+    },
+  };
+  context.subscriptions.push(
+    log,
+    python,
+    statusBar,
+    views,
+    ...Object.entries(commands).map(([name, run]) => register(`carvit.ui.${name}`, run)),
+    python.onDidChange(() => server.refresh()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if ([SERVER_PATH, API_KEY].some((key) => event.affectsConfiguration(`${SECTION}.${key}`))) void server.refresh();
+    }),
+  );
+
+  running = server;
+  statusBar.showStarting();
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function register(command: string, run: () => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(command, async () => {
+    try {
+      await run();
+    } catch (error) {
+      void vscode.window.showErrorMessage(messageOf(error));
+    }
+  });
+}
+
+function activePythonFile(): vscode.Uri {
+  const document = vscode.window.activeTextEditor?.document;
+  if (document?.languageId !== "python") throw new Error("Open a Python file first.");
+  return document.uri;
+}

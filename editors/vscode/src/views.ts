@@ -1,0 +1,47 @@
+/** Read-only documents that live in memory: the two sides of a diff, and reports. */
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+import { plain } from "./text";
+
+const SCHEME = "carvit";
+
+export function fileName(uri: string): string {
+  return path.posix.basename(vscode.Uri.parse(uri).path);
+}
+
+export class Views implements vscode.Disposable {
+  private readonly texts = new Map<string, string>();
+  private serial = 0;
+  private readonly subscriptions = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: (uri) => this.texts.get(uri.query),
+    }),
+    // A document also closes and reopens when its language is set.
+    vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
+      if (uri.scheme === SCHEME && isClosed) this.texts.delete(uri.query);
+    }),
+  );
+
+  async showDiff(uri: string, before: string, after: string, label: string): Promise<void> {
+    const name = fileName(uri);
+    const sides = [before, after].map((text) => this.add(`${path.parse(name).name}.py`, text));
+    // A preview tab would replace the file's own, and closing a file drops its notes.
+    await vscode.commands.executeCommand("vscode.diff", ...sides, plain(`${name} (${label})`), { preview: false });
+  }
+
+  async showText(name: string, text: string): Promise<void> {
+    await vscode.window.showTextDocument(this.add(name, text), { preview: false });
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private add(name: string, text: string): vscode.Uri {
+    const query = String(++this.serial);
+    this.texts.set(query, text);
+    return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
+  }
+}

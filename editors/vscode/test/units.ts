@@ -1,0 +1,78 @@
+/** The parts that need no editor. tests/test_vscode.py covers the rest in a real one. */
+
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import { after, test } from "node:test";
+
+import { History } from "../src/history";
+import { locateServer } from "../src/locate";
+import { patched } from "../src/patch";
+import type { Status } from "../src/protocol";
+import { plain } from "../src/text";
+
+const root = fs.mkdtempSync(path.join(os.tmpdir(), "carvit-"));
+after(() => {
+  fs.rmSync(root, { recursive: true });
+});
+
+function install(folder: string): string {
+  const file = path.join(root, folder, "carvit-lsp");
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, "", { mode: 0o755 });
+  return file;
+}
+
+const [own, global, environment] = [install("project/bin"), install("project-tools"), install("env/bin")];
+const trusted = { folders: [path.join(root, "project")], isTrusted: true };
+const untrusted = { ...trusted, isTrusted: false };
+const searchPath = [path.dirname(global)];
+
+void test("the setting comes first, then the environment, then PATH", () => {
+  const interpreter = path.join(root, "env/bin/python");
+  assert.equal(locateServer({ setting: own, interpreter, searchPath }, trusted), own);
+  assert.equal(locateServer({ interpreter, searchPath }, trusted), environment);
+  assert.equal(locateServer({ interpreter: path.join(root, "bare/python"), searchPath }, trusted), global);
+  assert.equal(locateServer({ setting: "carvit-lsp", searchPath }, trusted), global);
+});
+
+void test("a missing server is explained", () => {
+  assert.throws(() => locateServer({ searchPath: [root] }, trusted), /pip install \./);
+  assert.throws(() => locateServer({ setting: root, searchPath }, trusted), /carvit\.server\.path names no program/);
+});
+
+void test("a workspace's own server needs trust, however it is named", () => {
+  fs.symlinkSync(path.dirname(own), path.join(root, "link"));
+  for (const setting of [own, "bin/carvit-lsp", "${workspaceFolder}/bin/carvit-lsp", `${root}/link/carvit-lsp`]) {
+    assert.equal(fs.realpathSync(locateServer({ setting, searchPath }, trusted)), fs.realpathSync(own));
+    assert.throws(() => locateServer({ setting, searchPath }, untrusted), /untrusted/);
+  }
+  assert.equal(locateServer({ searchPath: [path.dirname(own), ...searchPath] }, untrusted), global);
+});
+
+void test("a diff is applied only to its own text", () => {
+  const diff = "# Unverified\n--- a/f\n+++ b/f\n@@ -1,2 +1 @@\n-a\r\n b\r\n@@ -4,0 +4 @@\n+-- e\r\n";
+  assert.equal(patched("a\r\nb\r\nc\r\nd\r\n", diff), "b\r\nc\r\nd\r\n-- e\r\n");
+  assert.equal(patched("x\r\nb\r\nc\r\nd\r\n", diff), undefined);
+  assert.equal(patched("a\n", "not a diff\n"), undefined);
+  assert.equal(patched("a\nb", "@@ -1,2 +1 @@\n a\n-b\n\\ No newline at end of file\n"), "a\n");
+  assert.equal(patched("a\n", "@@ -1 +0,0 @@\n-a\n"), "");
+});
+
+void test("text forms no icon, link or second line", () => {
+  assert.equal(plain("$(bug) ![a](b)\r\n\u202ef(x)"), "$\u200b(bug) ![a]\u200b(b) f(x)");
+});
+
+void test("only a fix that was accepted and landed counts as accepted", () => {
+  const history = new History();
+  const record = (state: Status["state"], status: string) => {
+    history.record({ state, message: "", uri: null, running: 0, verdict: { uri: "", status, attempts: [] } });
+  };
+  for (let count = 0; count < 60; count++) record("applied", "accepted");
+  record("unchanged", "accepted");
+  record("applied", "review");
+  record("rejected", "rejected");
+  assert.deepEqual(Object.fromEntries(history.counts), { accepted: 60, review: 0, rejected: 1 });
+  assert.deepEqual([history.recent.length, history.recent[0]?.outcome], [50, "rejected"]);
+});
