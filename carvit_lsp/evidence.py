@@ -5,6 +5,7 @@ from typing import Literal
 
 Trait = Literal[
     "finaliser",
+    "holds-weakly",
     "enters-finaliser",
     "frame-locals",
     "frame-globals",

@@ -195,7 +195,8 @@ class Fixer:
                 answers.append(Attempt("model", Verdict.of(fault(guards.PATCH_GUARD, None, str(error)))))
             except ModelError as error:
                 result = _settled(result, answers, iterations=len(answers))
-                return dataclasses.replace(result, status="error", note=str(error))
+                has_offer = result.status == "review"
+                return result if has_offer else dataclasses.replace(result, status="error", note=str(error))
             else:
                 if after not in judged:
                     judged[after] = judge(after)

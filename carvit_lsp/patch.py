@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from .source import BOM, Source, hunks, line_ending, split_lines
+from .source import BOM, Hunk, Source, hunks, line_ending, split_lines
 
 _FORMS = '{"line": N, "replace": TEXT} or {"start_line": A, "end_line": B, "replace": TEXT}'
 
@@ -42,16 +42,22 @@ class Patch:
     @classmethod
     def between(cls, before: Source, after: Source) -> Self:
         """The patch that turns one text into another. An insertion rewrites a neighbouring line."""
-        edits = []
+        spans: list[Hunk] = []
         for hunk in hunks(before.lines, after.lines):
             old, new = hunk.old, hunk.new
             if not old and old.start > 1:
                 old, new = range(old.start - 1, old.stop), range(new.start - 1, new.stop)
             elif not old:
                 old, new = range(1, 2), range(1, new.stop + 1)
-            text = "\n".join(map(after.line, new))
-            ends_blank = bool(new) and not after.line(new[-1])
-            edits.append(Edit(old.start, old.stop - 1, text + "\n" if ends_blank else text))
+            if spans and old.start < spans[-1].old.stop:
+                last = spans.pop()
+                old, new = range(last.old.start, old.stop), range(last.new.start, new.stop)
+            spans.append(Hunk(old, new))
+        edits = []
+        for span in spans:
+            text = "\n".join(map(after.line, span.new))
+            ends_blank = bool(span.new) and not after.line(span.new[-1])
+            edits.append(Edit(span.old.start, span.old.stop - 1, text + "\n" if ends_blank else text))
         return cls(tuple(edits))
 
     def to_json(self) -> list[dict[str, int | str]]:

@@ -119,10 +119,14 @@ class _Search:
             )
         return self.acting.get(definition, True)
 
-    def is_own(self, node: ast.expr, depth: int = 0) -> bool:
+    def is_own(self, node: ast.expr, depth: int = 0, with_contents: bool = False) -> bool:
         """Whether the object was made by this module, so that changing it is invisible until someone imports it."""
         while isinstance(node, (ast.Attribute, ast.Subscript)):
-            node = node.value
+            node, with_contents = node.value, with_contents or isinstance(node, ast.Subscript)
+        if with_contents and not isinstance(node, ast.Name):
+            inside = (name for name in ast.walk(node) if isinstance(name, ast.Name))
+            if any(isinstance(b.node, ast.alias) for name in inside for b in self.module.bindings_of(name)):
+                return False
         if isinstance(node, ast.Call):
             origin = qualified(self.module, node.func) or ""
             if origin in ("builtins.getattr", "builtins.vars", "builtins.type"):
@@ -136,7 +140,7 @@ class _Search:
             value = assigned_value(self.module, binding)
             if isinstance(binding.node, DEFINITIONS) or (isinstance(binding.node, ast.arg) and node.id == "self"):
                 continue
-            if value is None or depth > 4 or not self.is_own(value, depth + 1):
+            if value is None or depth > 4 or not self.is_own(value, depth + 1, with_contents):
                 return False
             if isinstance(self.module.statement(binding.node), ast.For) and not isinstance(value, ast.Call):
                 return False

@@ -69,6 +69,8 @@ class _Search:
                 parts = [node.body, node.orelse]
             case ast.FormattedValue() | ast.Subscript(value=ast.List() | ast.Tuple()):
                 parts = [node.value]
+            case ast.Subscript(value=ast.Name() as items) if self._is_list(items):
+                parts = [items]
             case ast.GeneratorExp() | ast.ListComp():
                 parts = [node.elt]
             case ast.Call() if qualified(self.module, node.func) in _NUMBERS:
@@ -98,9 +100,12 @@ class _Search:
             return True
         self.seen.add(variable)
         bindings = scope.bindings.get(name, [])
-        is_list = any(isinstance(assigned_value(self.module, b), (ast.List, ast.ListComp, ast.Call)) for b in bindings)
-        added = (self._additions(read.node) for read in scope.reads.get(name, []) if is_list)
+        added = (self._additions(read.node) for read in scope.reads.get(name, []) if self._is_list(node, or_call=True))
         return bool(bindings) and all(map(self._binding, bindings)) and all(added)
+
+    def _is_list(self, node: ast.Name, or_call: bool = False) -> bool:
+        kinds = (ast.List, ast.ListComp, ast.Call) if or_call else (ast.List, ast.ListComp)
+        return any(isinstance(assigned_value(self.module, b), kinds) for b in self.module.bindings_of(node))
 
     def _binding(self, binding: Binding) -> bool:
         if isinstance(binding.node, ast.arg):

@@ -52,6 +52,7 @@ class Look:
 def looks(module: Module) -> list[Look]:
     found = [Look("collector", function) for function in module.functions if function.name == "__del__"]
     found += [Look(SIGNS[node.arg], node) for node in module.nodes(ast.keyword) if node.arg and node.arg in SIGNS]
+    found += [Look(SIGNS[text], node) for node, text in module.strings if text in SIGNS and text[:2] != "__"]
     mentions_frames = any(name in module.source.text for name in ("inspect", "traceback", "warn"))
     for attribute in module.nodes(ast.Attribute):
         if attribute.attr in SIGNS:

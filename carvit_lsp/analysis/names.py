@@ -46,14 +46,16 @@ def called_names(module: Module, node: ast.AST) -> set[str]:
 
 
 def makers(module: Module, value: ast.AST) -> set[str]:
-    """The last names of the calls whose results the value may hold, also by way of variables."""
+    """The last names of the calls and globals that the value may hold something from, also by way of variables."""
     names: set[str] = set()
     pending, seen = [value], {value}
     while pending:
         for node in ast.walk(pending.pop()):
             if isinstance(node, ast.Call):
                 names.add(last_name(module, node.func))
-            elif isinstance(node, ast.Name) and module.variable(node)[0].kind != "module":
+            elif isinstance(node, ast.Name) and module.variable(node)[0].kind == "module":
+                names.update([last_name(module, node)] if module.bindings_of(node) else [])
+            elif isinstance(node, ast.Name):
                 values = {assigned_value(module, binding) for binding in module.bindings_of(node)}
                 pending += [found for found in values if found and found not in seen]
                 seen.update(pending)

@@ -44,8 +44,8 @@ class Facts(Protocol):
         `later` are imports that run after the module has loaded. On `busy` lines it runs code other than imports.
         """
 
-    def probing_importer(self) -> Evidence | None:
-        """Code that imports this module to see whether that works."""
+    def probing_importer(self, *, at_a_distance: bool) -> Evidence | None:
+        """Code that imports this module, or `at_a_distance` one of its importers, to see whether that works."""
 
     def probing_caller(self, function: str) -> Evidence | None:
         """Code that calls the function and catches ImportError."""

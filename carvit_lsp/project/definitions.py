@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..analysis.introspection import looks
 from ..analysis.module import Module
-from ..analysis.names import last_name, makers
+from ..analysis.names import assigned_value, last_name, makers, qualified
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
 from ..evidence import Trait
 
@@ -65,6 +65,12 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
                 frozenset(entered[definition]),
             )
         )
+    for name, bindings in module.scopes.module.bindings.items():
+        for binding in bindings:
+            if (value := assigned_value(module, binding)) and (made_from := frozenset(makers(module, value))):
+                found[name].append(
+                    Definition(binding.line, frozenset(), made_from, frozenset(), frozenset(), frozenset())
+                )
     return dict(found)
 
 
@@ -89,6 +95,7 @@ def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
             yield look.node, look.kind
         elif look.kind == "collector":
             yield look.node, "finaliser"
+    yield from ((node, "holds-weakly") for node in _weak_holders(module))
     yield from ((node, "far-frames") for node in _far_frames(module))
     for pause in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom)):
         function = module.function_around(pause)
@@ -104,6 +111,24 @@ def _cleans_up(node: ast.AST) -> bool:
         kinds = (ast.unparse(handler.type) if handler.type else "BaseException" for handler in node.handlers)
         return bool(node.finalbody) or any("BaseException" in kind or "GeneratorExit" in kind for kind in kinds)
     return isinstance(node, (ast.With, ast.AsyncWith))
+
+
+def _weak_holders(module: Module) -> Iterator[ast.AST]:
+    """Code that makes a weak reference, or puts something into a weak container."""
+    containers = set()
+    for look in looks(module):
+        if look.kind == "collector" and (qualified(module, look.node) or "").startswith("weakref"):
+            yield look.node
+            statement = module.statement(look.node)
+            targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
+            containers |= {last_name(module, target) for target in targets}
+    for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)) if containers else ():
+        user = module.parent(node)
+        is_store = isinstance(user, ast.Subscript) and isinstance(user.ctx, ast.Store)
+        if (is_store or getattr(user, "attr", "") in ("add", "setdefault", "update")) and last_name(
+            module, node
+        ) in containers:
+            yield node
 
 
 def _far_frames(module: Module) -> Iterator[ast.AST]:

@@ -11,7 +11,7 @@ from ..analysis.module import Module
 from ..evidence import Evidence, Trait
 from ..settings import Settings
 from .index import STAR, Index
-from .layout import location_of
+from .layout import Location, location_of
 from .loading import Loading
 from .namespaces import Namespaces
 from .references import OWN
@@ -19,6 +19,7 @@ from .traits import Traits
 from .uses import Uses
 
 SECONDS_PER_VERDICT = 120
+_MAX_IMPORTERS = 20
 
 
 class ProjectFacts:
@@ -67,14 +68,15 @@ class ProjectFacts:
             return bool(record.level or index.layout.modules(0, record.module, self._file))
 
     def is_imported_from(self) -> bool:
-        return any(record.name and record.name != self._home[-1] for _, record in self._importers())
+        return any(record.name and record.name != self._home[-1] for _, record in self._importers(self._home))
 
     def stub_declaring(self, name: str) -> Evidence | None:
         with self._asking() as index:
             for stub in index.layout.files.get(self._home, []):
-                if stub != self._file and (bindings := index.summary(stub).globals.get(name)):
-                    is_private = any(r.bound == name and r.alias != name for r in index.summary(stub).imports)
-                    return None if is_private else Evidence(index.name(stub), bindings[0].line, "declares it")
+                summary = index.summary(stub)
+                is_private = any(record.bound == name and record.alias != name for record in summary.imports)
+                if stub != self._file and index.mentions(stub, name) and not is_private:
+                    return Evidence(index.name(stub), 0, "declares it")
         return None
 
     def loading_difference(
@@ -84,10 +86,15 @@ class ProjectFacts:
             loading = Loading(index, self._traits, self._file, self.effect_imports)
             return next(loading.differences(dropped, later, busy), None)
 
-    def probing_importer(self) -> Evidence | None:
-        probes = ((file, record) for file, record in self._importers() if record.is_probe)
-        what = "catches a failure to import this module"
-        return next((Evidence(self._index.name(file), record.line, what) for file, record in probes), None)
+    def probing_importer(self, *, at_a_distance: bool) -> Evidence | None:
+        homes = [self._home]
+        for home in homes:
+            for file, record in self._importers(home):
+                if record.is_probe:
+                    return Evidence(self._index.name(file), record.line, "catches a failure to load this module")
+                if at_a_distance and record.when == "always" and location_of(file) not in homes:
+                    homes += [location_of(file)] if len(homes) < _MAX_IMPORTERS else []
+        return None
 
     def probing_caller(self, function: str) -> Evidence | None:
         with self._asking() as index:
@@ -102,7 +109,7 @@ class ProjectFacts:
 
     def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
         with self._asking() as index:
-            for file in dict.fromkeys(file for file, _ in self._importers()):
+            for file in dict.fromkeys(file for file, _ in self._importers(self._home)):
                 if (line := index.summary(file).looks.get(kind)) and (name is None or index.mentions(file, name)):
                     return Evidence(index.name(file), line, "imports this module and inspects it")
         return None
@@ -114,16 +121,16 @@ class ProjectFacts:
                     return Evidence(index.name(file), line, f"assigns `{name}` again")
         return None
 
-    def _importers(self) -> list[tuple[Path, Import]]:
+    def _importers(self, home: Location) -> list[tuple[Path, Import]]:
         with self._asking() as index:
             return [
                 (file, record)
-                for file in index.mentioning(self._home[-1])
-                if file != self._file
+                for file in index.mentioning(home[-1])
+                if location_of(file) != home
                 for record in index.summary(file).imports
-                if self._home[-1] in record.parts[-2:]
+                if home[-1] in record.parts[-2:]
                 for parts in {record.module, record.parts}
-                if self._home in index.layout.modules(record.level, parts, file)
+                if home in index.layout.modules(record.level, parts, file)
             ]
 
     @contextmanager

@@ -25,7 +25,8 @@ _SKIPPED_FOLDERS = re.compile(
 )
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
-_DEFINED = re.compile(rb"(?:def|class)[ \t]+([^\s(:\[]+)")
+_DEFINED = re.compile(rb"(?:(?:def|class)[ \t]+|\n(?=\w+ *[=:]))([^\s(:=\[]+)")
+_PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _NO_FILE = Summary()
 
@@ -153,7 +154,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
             folders.clear()
             continue
         folders[:] = [name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name)]
-        for path in (Path(folder, name) for name in names if name.endswith(INDEXED_SUFFIXES)):
+        for path in (Path(folder, name) for name in names if name.endswith(INDEXED_SUFFIXES) or "." not in name):
             if (count := count + 1) > MAX_FILES:
                 raise CarvitError(
                     f"{root} holds more than {MAX_FILES:,} files. Put a pyproject.toml at the project's real root."
@@ -170,6 +171,8 @@ def _entry(path: Path, stamp: tuple[int, int] | str) -> _Entry:
     except OSError:
         data = b""
     if path.suffix in PROSE_SUFFIXES and b">>>" not in data:
+        data = b""
+    elif not path.suffix and not isinstance(stamp, str) and not _PYTHON_SHEBANG.match(data):
         data = b""
     elif path.suffix == ".ipynb":
         data = data.replace(b"\\n", b" ")
@@ -188,7 +191,7 @@ def _read(path: Path) -> str:
 
 
 def _words(data: bytes) -> bytes:
-    words = set(data.translate(_SEPARATORS).split()) | {b"def:" + name for name in _DEFINED.findall(data)}
+    words = set(data.translate(_SEPARATORS).split()) | {b"def:" + name for name in _DEFINED.findall(b"\n" + data)}
     if _STAR_IMPORT.search(data):
         words.add(STAR.encode())
     return b" " + b" ".join(words) + b" "

@@ -156,10 +156,15 @@ class Loading:
                 yield Evidence(self.index.name(file), event.line, f"{event.effect.text} on import, which {consequence}")
 
     def _lost_submodules(self, lost: list[Target], dropped: Collection[Import]) -> Iterator[Evidence]:
-        """Code that reads `package.sub` as an attribute without importing it."""
+        """Code that reads `package.sub` as an attribute without importing it, or asks whether it is loaded."""
         namespaces = Namespaces(self.index)
         for target in lost:
             parts = tuple(target.split(".")) if isinstance(target, str) else target
+            for file in self.index.mentioning("modules"):
+                if self.index.mentions(file, parts[-1]) and (
+                    line := self.index.summary(file).asks_if_loaded.get(parts[-1])
+                ):
+                    yield Evidence(self.index.name(file), line, f"looks for `{parts[-1]}` in `sys.modules`")
             if isinstance(target, str) and (len(parts) < 2 or _loads_with_its_package(target)):
                 continue
             if isinstance(target, tuple) and target[-1] in self.index.summary_at(target[:-1]).globals:

@@ -20,8 +20,10 @@ from .layout import PYTHON_SUFFIXES
 from .references import DottedPath, Reference, bound_paths, embedded_references, references, string_references
 
 PROSE_SUFFIXES = (".rst", ".md", ".txt")
-CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf")
+CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
 INDEXED_SUFFIXES = (*PYTHON_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES, ".ipynb", ".pyx")
+
+_NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,10 @@ class Summary:
     """Attributes read from objects that are not imports, directly or by string."""
     rebound: Mapping[str, int] = field(default_factory=dict)
     """Names that code assigns after import: through `global`, an attribute or a patching call."""
+    strings: Mapping[str, int] = field(default_factory=dict)
+    """Strings that could name a module or something in one: `b` for "b", "a.b" and "a/b.py"."""
+    asks_if_loaded: Mapping[str, int] = field(default_factory=dict)
+    """Last names of the modules that it looks for in `sys.modules`."""
     probed_calls: Mapping[str, int] = field(default_factory=dict)
     """Functions called where an ImportError would be caught."""
 
@@ -81,6 +87,8 @@ def summarise(module: Module) -> Summary:
         looks={look.kind: line_of(look.node) for look in reversed(looks(module))},
         attributes=_attributes(module),
         rebound=_rebound(module),
+        strings={found[1]: node.lineno for node, text in module.strings if (found := _NAMING.fullmatch(text[-200:]))},
+        asks_if_loaded=_asks_if_loaded(module),
         probed_calls=_probed_calls(module),
     )
 
@@ -130,6 +138,17 @@ def _string_arguments(module: Module, callees: str) -> dict[str, int]:
         if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
         if re.fullmatch(callees, last_name(module, call.func))
     }
+
+
+def _asks_if_loaded(module: Module) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for node in module.nodes(ast.Attribute):
+        if node.attr == "modules" and (user := module.parent(node)):
+            user = module.parent(user) or user if isinstance(user, ast.Attribute) else user
+            if isinstance(getattr(user, "ctx", ast.Load()), ast.Load):
+                keys = (part.value for part in ast.iter_child_nodes(user) if isinstance(part, ast.Constant))
+                found |= {key.rpartition(".")[2]: node.lineno for key in keys if isinstance(key, str)}
+    return found
 
 
 def _probed_calls(module: Module) -> dict[str, int]:

@@ -37,7 +37,10 @@ class Traits:
             "class-hook": lambda definition: definition.bases,
             "test-case": lambda definition: definition.bases,
         }.get(trait, lambda _: ())
+        weak = self._weak_holders() if trait == "finaliser" else set()
         for name, file, definition in self._reachable(names, onward):
+            if weak and ("holds-weakly" in definition.traits or not weak.isdisjoint(definition.calls)):
+                return self._evidence(name, file, definition, "has its objects held by weak references")
             if trait in definition.traits:
                 return self._evidence(name, file, definition, _WORDING[trait])
             if trait == "enters-finaliser" and self.find(definition.entered, "finaliser"):
@@ -61,6 +64,14 @@ class Traits:
             return True
         listers = self.index.mentioning("__subclasses__")
         return any(self.index.mentions(lister, member) for lister in listers for member, _, _ in family)
+
+    def _weak_holders(self) -> set[str]:
+        return {
+            name
+            for file in self.index.mentioning("weakref")
+            for name, found in self.index.summary(file).definitions.items()
+            if not name.startswith("__") and any("holds-weakly" in definition.traits for definition in found)
+        }
 
     def _is_from_a_library(self, dotted: str, file: Path) -> bool:
         package, _, rest = dotted.partition(".")

@@ -12,7 +12,16 @@ from .namespaces import Namespaces
 from .references import ANY, OWN, Reference
 
 _WORDING = {"import": "imports it from", "string": "names it by string in"}
-_LOADER_WORDS = ("import_module", "__import__", "modules", "module_from_spec", "load_module", "load_source")
+_LOADER_WORDS = (
+    "import_module",
+    "__import__",
+    "modules",
+    "module_from_spec",
+    "load_module",
+    "load_source",
+    "run_path",
+    "run_module",
+)
 
 
 class Uses:
@@ -96,15 +105,26 @@ class Uses:
         return None
 
     def _through_computed_imports(self) -> Iterator[Evidence]:
+        """Code that loads a module by a name that it computes, or keeps in a table."""
         for file in self.index.mentioning(*_LOADER_WORDS):
-            if self.index.mentions(file, self.name):
-                for reference in self.index.summary(file).references:
-                    parts = reference.path.parts
-                    if ANY in parts and parts[parts.index(ANY) + 1 :][:1] == (self.name,):
-                        package = parts[: parts.index(ANY)]
-                        if not package or package[-1] in self.home[:-1]:
-                            what = "reads it from a module that is chosen at run time"
-                            yield Evidence(self.index.name(file), reference.line, what)
+            if not any(self.index.mentions(file, word) for word in (self.name, *self.home[-2:])):
+                continue
+            summary = self.index.summary(file)
+            lines = [reference.line for reference in summary.references if self._may_be_computed(reference)]
+            if self.home[-1] in summary.strings and file != self.file:
+                lines += filter(None, (summary.strings.get(self.name), summary.attributes.get(self.name)))
+            for line in lines:
+                yield Evidence(self.index.name(file), line, "may read it from a module that is chosen at run time")
+
+    def _may_be_computed(self, reference: Reference) -> bool:
+        parts = reference.path.parts
+        if ANY not in parts:
+            return False
+        package, attributes = parts[: parts.index(ANY)], parts[parts.index(ANY) + 1 :]
+        if package and package[-1] not in self.home[:-1]:
+            return False
+        is_searched = bool(package) and package[-1] == self.home[-2] and not attributes and reference.how == "lookup"
+        return is_searched or attributes[:1] == (self.name,)
 
     @cached_property
     def _handles(self) -> set[str]:

@@ -72,7 +72,13 @@ def _collected(case: Case, binding: Binding) -> object:
     paths = [case.facts.path, *case.facts.star_receivers(name)]
     if any(path.name == "conftest.py" for path in paths) and not case.facts.is_in_project(record) and name.islower():
         return "pytest takes fixtures and hooks from the names in `conftest.py`"
-    if any(map(is_test_file, paths)) and record.dotted.split(".")[0] not in ("pytest", "nose", "django", "fastapi"):
+    runs_tests = any(other.parts[:1] in (("unittest",), ("pytest",)) for other in imports(before).values())
+    if (runs_tests or any(map(is_test_file, paths))) and record.dotted.split(".")[0] not in (
+        "pytest",
+        "nose",
+        "django",
+        "fastapi",
+    ):
         if known.listed("collected-names", name) or (record.name and case.facts.trait([record.name], "test-case")):
             return "a test runner collects such names from a test module"
     return None

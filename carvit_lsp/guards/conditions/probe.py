@@ -40,6 +40,7 @@ def check(case: Case, binding: Binding, is_repeat: bool) -> Iterator[Problem]:
     if record.when == "never" or (is_repeat and (record.name or len(record.module) == 1)):
         return
     is_safe = known.is_always_available(record.dotted) and not case.facts.is_in_project(record)
+    function = before.function_around(statement)
     reason: object = None
     if probe := probe_around(before, statement):
         is_alone = all(
@@ -49,10 +50,13 @@ def check(case: Case, binding: Binding, is_repeat: bool) -> Iterator[Problem]:
             reason = f"line {probe.lineno} notices if it fails"
     elif handler := _fallback_for(before, statement):
         reason = f"it is the fallback when the import before line {handler.lineno} fails"
-    elif (function := before.function_around(statement)) and _is_only_imports(function.body):
+    elif function and _is_only_imports(function.body) and (not is_safe or function.name.startswith("test")):
         reason = f"`{function.name}` does nothing else"
     elif not is_safe and not _is_loaded_anyway(case, record):
-        reason = case.facts.probing_caller(function.name) if function else case.facts.probing_importer()
+        if function:
+            reason = case.facts.probing_caller(function.name)
+        else:
+            reason = case.facts.probing_importer(at_a_distance=not case.facts.is_in_project(record))
     if reason:
         yield doubt(ID, line, f"The import of `{record.dotted}` on line {line} may test that it is there: {reason}.")
 

@@ -94,7 +94,8 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
     for node, text in before.strings:
         call = before.parent(node)
         if name in text and isinstance(call, ast.Call) and name in WORD.findall(text):
-            if known.listed("query-calls", last_name(before, call)) and re.search(rf"(@{name}\b|\b{name}[.(])", text):
+            is_query = known.listed("query-calls", last_name(before, call)) and re.search(rf"@{name}|{name}[.(]", text)
+            if is_query or last_name(before, call) == "ForwardRef":
                 return f"the string on line {node.lineno} names it"
     return case.facts.trait(_called(before), "frame-globals")
 

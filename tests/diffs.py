@@ -1,0 +1,45 @@
+"""Cases written as diffs. `== NAME` starts another file; the first is `target.py` unless it is named."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+CASES = Path(__file__).parent / "cases"
+
+
+@dataclass
+class Diff:
+    before: dict
+    after: dict
+
+    @classmethod
+    def parse(cls, text):
+        before, after, name = {}, {}, "target.py"
+        for line in text.strip("\n").split("\n"):
+            if line.startswith("== "):
+                name = line[3:]
+                before[name] = after[name] = ""
+                continue
+            for files, omitted in ((before, "+"), (after, "-")):
+                files[name] = files.get(name, "") + ("" if line.startswith(omitted) else line[2:] + "\n")
+        return cls(before, after)
+
+    @property
+    def changed(self):
+        return next(name for name in self.before if self.before[name] != self.after[name])
+
+
+def load(name):
+    """The cases of a file by title. Each starts with `### TITLE`."""
+    parts = re.split(r"^### (.*)\n", (CASES / name).read_text(encoding="utf-8"), flags=re.MULTILINE)
+    assert len(set(parts[1::2])) == len(parts[1::2])
+    return dict(zip(parts[1::2], map(Diff.parse, parts[2::2]), strict=True))
+
+
+def behaviour(root):
+    """The exit code and output of `main.py`, or else of `target.py`."""
+    script = "main.py" if (root / "main.py").exists() else "target.py"
+    done = subprocess.run([sys.executable, "-B", script], cwd=root, capture_output=True, text=True, timeout=120)
+    return done.returncode, done.stdout

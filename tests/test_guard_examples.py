@@ -1,0 +1,37 @@
+import pytest
+from diffs import Diff
+
+import carvit_lsp
+from carvit_lsp import guards
+from carvit_lsp.analysis.module import Module
+from carvit_lsp.guards.manual import entries
+from carvit_lsp.source import Source
+from scripts import guards_page
+
+ENTRIES = [entry for layer in entries().values() for entry in layer]
+
+
+def judge(project, entry, example):
+    diff = Diff.parse(example)
+    before, after = diff.before[diff.changed], diff.after[diff.changed]
+    if entry.id == "format":
+        return guards.judge_format(Module(Source(before)), Source(after))
+    return carvit_lsp.guard(project(diff.before) / diff.changed, after=after, select="F")
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)
+def test_accepted_example(project, entry):
+    verdict = judge(project, entry, entry.accepted)
+    assert verdict.accepted, verdict.note
+    assert verdict.assumptions
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)
+def test_refused_example_is_refused_by_its_own_guard(project, entry):
+    verdict = judge(project, entry, entry.refused)
+    assert not verdict.accepted
+    assert verdict.guard == entry.id, verdict.note
+
+
+def test_manual_page_is_up_to_date():
+    assert guards_page.PAGE.read_text(encoding="utf-8") == guards_page.page(), "run python -m scripts.guards_page"
