@@ -1,12 +1,13 @@
 """Gathers settings from every place that may give them, and keeps an untrusted project within its rights."""
 
-import dataclasses
 import difflib
 import os
 import re
+import shutil
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 from urllib.parse import urlsplit
@@ -14,19 +15,25 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from .errors import SettingsError
-from .settings import FORMAT_VERSION, MAX_ATTEMPTS, NEEDS_TRUST, ModelSettings, Settings
+from .settings import FORMAT_VERSION, MAX_ATTEMPTS, NEEDS_TRUST, ModelSettings, OnSaveSettings, Settings
 
+PROJECT_RUFFS = tuple(Path(name, "Scripts/ruff.exe" if os.name == "nt" else "bin/ruff") for name in (".venv", "venv"))
+"""Where a project keeps its own ruff."""
+
+_SECTIONS = {"model": ModelSettings, "on-save": OnSaveSettings}
 _TYPES: dict[str, Any] = {
     prefix + name.replace("_", "-"): hint
-    for prefix, model in (("", Settings), ("model.", ModelSettings))
+    for prefix, model in (("", Settings), *((f"{name}.", model) for name, model in _SECTIONS.items()))
     for name, hint in get_type_hints(model).items()
-    if hint is not ModelSettings
+    if hint not in _SECTIONS.values()
 }
+_USUAL_KEYS = {"model": "model.name", "on-save": "on-save.fix"}
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", tuple[str, ...]: "a list of strings"}
 _LIMITS: dict[str, tuple[Callable[[Any], object], str]] = {
     "version": (lambda value: value == FORMAT_VERSION, f"{FORMAT_VERSION}; a later format needs a later Carvit"),
     "max-attempts": (lambda value: 1 <= value <= MAX_ATTEMPTS, f"from 1 to {MAX_ATTEMPTS}"),
     "trusted-folders": (lambda value: all(Path(v).expanduser().is_absolute() for v in value), "absolute paths"),
+    "on-save.timeout": (lambda value: 0 < value <= 60, "seconds, above 0 and at most 60"),
     "model.timeout": (lambda value: 0 < value <= 86400, "seconds, above 0 and at most 86400"),
     "model.context": (lambda value: value >= 512, "at least 512 tokens"),
     "model.api-key": (lambda value: value.isascii() and value.isprintable(), "printable ASCII"),
@@ -49,8 +56,7 @@ class Config:
 
     def values(self) -> Iterator[tuple[str, object]]:
         for key in _TYPES:
-            owner = self.settings.model if key.startswith("model.") else self.settings
-            yield key, getattr(owner, _field(key))
+            yield key, attrgetter(key.replace("-", "_"))(self.settings)
 
 
 def load_config(root: Path, overrides: Mapping[str, object] | None = None, origin: str = "the arguments") -> Config:
@@ -62,23 +68,70 @@ def load_config(root: Path, overrides: Mapping[str, object] | None = None, origi
     session = _environment() | _layer(overrides or {}, origin)
 
     folders, _ = (user | session).get("trusted-folders", ((), ""))
-    trusted = any(root.resolve().is_relative_to(Path(folder).expanduser().resolve()) for folder in folders)
+    trusted = _is_trusted(root, folders)
     ignored = sorted(key for key in project if key == "trusted-folders" or (key in NEEDS_TRUST and not trusted))
-    warning = (
-        f"Ignored {', '.join(ignored)} in {project_file}. A project may choose the model's address, a key or a "
-        f"program only if you list its folder under trusted-folders in {user_file()}."
-    )
+    warnings = []
+    if ignored:
+        warnings.append(
+            f"Ignored {', '.join(ignored)} in {project_file}. A project may choose the model's address, a key or a "
+            f"program only if you list its folder under trusted-folders in {user_file()}."
+        )
     merged = user | {key: item for key, item in project.items() if key not in ignored} | session
 
-    model = ModelSettings(**{_field(key): value for key, (value, _) in merged.items() if "." in key})
-    settings = Settings(model=model, **{_field(key): value for key, (value, _) in merged.items() if "." not in key})
-    if settings.ruff_path:
-        settings = dataclasses.replace(settings, ruff_path=os.path.expanduser(settings.ruff_path))  # noqa: PTH111
-    return Config(settings, {key: place for key, (_, place) in merged.items()}, (warning,) if ignored else (), trusted)
+    if given := merged.pop("ruff-path", None):
+        program, place = given
+        if found := _located(program, root, trusted):
+            merged["ruff-path"] = found, place
+        else:
+            warnings.append(
+                f"Ignored ruff-path in {place}: `{program}` names no program outside {root}, which is not trusted. "
+                f"Give an absolute path, or list the folder under trusted-folders in {user_file()}."
+            )
+    elif found := _own_ruff(root, folders):
+        merged["ruff-path"] = found, "the project's environment"
+
+    settings = Settings(
+        model=ModelSettings(**_fields(merged, "model")),
+        on_save=OnSaveSettings(**_fields(merged, "on-save")),
+        **_fields(merged),
+    )
+    return Config(settings, {key: place for key, (_, place) in merged.items()}, tuple(warnings), trusted)
 
 
 def user_file() -> Path:
     return platformdirs.user_config_path("carvit", appauthor=False) / "config.toml"
+
+
+def section_named(name: str) -> str | None:
+    """The table of settings that a name means, in any case."""
+    return next((section for section in _SECTIONS if _letters(section) == _letters(name)), None)
+
+
+def _is_trusted(folder: Path, trusted: Sequence[str]) -> bool:
+    return any(folder.resolve().is_relative_to(Path(name).expanduser().resolve()) for name in trusted)
+
+
+def _own_ruff(root: Path, trusted: Sequence[str]) -> str | None:
+    """The nearest environment's ruff. The members of a workspace share an environment that lies above them."""
+    folders = (folder for folder in (root, *root.parents) if _is_trusted(folder, trusted))
+    paths = (folder / name for folder in folders for name in PROJECT_RUFFS)
+    return next((str(path) for path in paths if os.access(path, os.X_OK) and path.is_file()), None)
+
+
+def _located(program: str, root: Path, is_trusted: bool) -> str | None:
+    """The program's absolute name. None if only an untrusted project could supply it: ruff runs in `root`."""
+    program = os.path.expanduser(program)  # noqa: PTH111
+    if Path(program).is_absolute():
+        return program
+    if Path(program).name != program:
+        return str(root / program) if is_trusted else None
+    if is_trusted:
+        return program
+    for folder in map(Path, os.get_exec_path()):
+        if folder.is_absolute() and not folder.resolve().is_relative_to(root.resolve()):
+            if found := shutil.which(folder / program):
+                return str(found)
+    return None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -103,12 +156,13 @@ def _layer(table: object, place: str, prefix: str = "") -> Layer:
     for name, value in table.items():
         if value is None or value == "":
             continue
-        if name == "model" and not prefix and isinstance(value, Mapping):
-            layer |= _layer(value, place, "model.")
+        section = None if prefix else section_named(name)
+        if section and isinstance(value, Mapping):
+            layer |= _layer(value, place, f"{section}.")
         elif key := _known(prefix + name):
             layer[key] = _checked(key, value, place), place
         else:
-            close = ["model.name"] if name == "model" else difflib.get_close_matches(prefix + name, _TYPES, n=1)
+            close = difflib.get_close_matches(_USUAL_KEYS[section] if section else prefix + name, _TYPES, n=1)
             hint = f" Did you mean `{close[0]}`?" if close else ""
             raise SettingsError(f"Unknown setting `{prefix}{name}` in {place}.{hint}")
     return layer
@@ -116,12 +170,16 @@ def _layer(table: object, place: str, prefix: str = "") -> Layer:
 
 def _known(name: str) -> str | None:
     """The setting that a name means, in kebab, snake, camel or upper case."""
-    letters = re.sub(r"[-_.]", "", name).lower()
-    return next((key for key in _TYPES if re.sub(r"[-.]", "", key) == letters), None)
+    return next((key for key in _TYPES if _letters(key) == _letters(name)), None)
 
 
-def _field(key: str) -> str:
-    return key.removeprefix("model.").replace("-", "_")
+def _letters(name: str) -> str:
+    return re.sub(r"[-_.]", "", name).lower()
+
+
+def _fields(layer: Layer, section: str = "") -> dict[str, Any]:
+    named = ((*key.rpartition("."), value) for key, (value, _) in layer.items())
+    return {name.replace("-", "_"): value for owner, _, name, value in named if owner == section}
 
 
 def _checked(key: str, value: object, place: str) -> object:

@@ -25,6 +25,14 @@ class ModelSettings:
 
 
 @dataclass(frozen=True)
+class OnSaveSettings:
+    format: bool = True
+    fix: bool = False
+    remove_unused: bool = False
+    timeout: float = 0.8  # Neovim waits for 1 s, and then drops the answer.
+
+
+@dataclass(frozen=True)
 class Settings:
     version: int = FORMAT_VERSION
     select: tuple[str, ...] = ()
@@ -36,3 +44,4 @@ class Settings:
     ruff_path: str | None = None
     trusted_folders: tuple[str, ...] = ()
     model: ModelSettings = field(default_factory=ModelSettings)
+    on_save: OnSaveSettings = field(default_factory=OnSaveSettings)

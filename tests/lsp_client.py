@@ -13,6 +13,7 @@ import sys
 import threading
 
 import pytest
+from scripted_model import no_server
 
 SERVER = [sys.executable, "-c", "from carvit_lsp.server import main; main()", "--stdio"]
 PATIENCE = 60
@@ -36,10 +37,14 @@ class Client:
     def __init__(self, home, folders=(), options=None, capabilities=CAPABILITIES, name="test", command=SERVER):
         (home / "ruff").mkdir()
         (home / "ruff/ruff.toml").write_text('lint.select = ["F"]\n')  # Ruff's default rules vary with its version.
+        self._cleanup = contextlib.ExitStack()
+        (home / "carvit").mkdir()  # No test may reach a model server of the developer's at the default address.
+        (home / "carvit/config.toml").write_text(f'model.url = "{self._cleanup.enter_context(no_server())}"\n')
         env = {key: value for key, value in os.environ.items() if not key.startswith("CARVIT_")}
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=home, env=env | {"XDG_CONFIG_HOME": str(home)}
         )
+        self.home = home
         self.log, self.texts, self.versions, self.folder_settings = [], {}, {}, {}
         self.reset()
         self._inbox, self._last_id = queue.Queue(), 0
@@ -70,17 +75,19 @@ class Client:
             return self.process.wait(PATIENCE)
         finally:
             self.process.kill()
+            self._cleanup.close()
 
     def notify(self, method, params=None):
         self._send({"method": method, "params": params})
 
-    def respond_to(self, method, params=None):
+    def respond_to(self, method, params=None, meanwhile=lambda: None):
         self._last_id += 1
         self._send({"id": self._last_id, "method": method, "params": params})
+        meanwhile()
         return self.wait(lambda message: "method" not in message and message["id"] == self._last_id)
 
-    def request(self, method, params=None):
-        response = self.respond_to(method, params)
+    def request(self, method, params=None, meanwhile=lambda: None):
+        response = self.respond_to(method, params, meanwhile)
         assert "error" not in response, response["error"]
         return response["result"]
 
@@ -189,16 +196,26 @@ class Client:
         return self.outcome()
 
     def apply_edit(self, params):
-        (change,) = params["edit"]["documentChanges"]
-        uri = change["textDocument"]["uri"]
-        if change["textDocument"]["version"] != self.versions[uri]:
+        changes = params["edit"]["documentChanges"]
+        if any(change["textDocument"]["version"] != self.versions[change["textDocument"]["uri"]] for change in changes):
             return {"applied": False, "failureReason": "document has changed"}
+        for change in changes:
+            self.edit(change["textDocument"]["uri"], change["edits"])
+        return {"applied": True}
+
+    def edit(self, uri, edits):
         text = self.texts[uri]
-        for edit in reversed(change["edits"]):
+        for edit in reversed(edits):
             start, end = (self._offset(self.texts[uri], edit["range"][side]) for side in ("start", "end"))
             text = text[:start] + edit["newText"] + text[end:]
         self.change(uri, text)
-        return {"applied": True}
+
+    def format(self, uri, meanwhile=lambda: None):
+        """Asks for formatting, applies the answer and returns the text."""
+        params = {"textDocument": {"uri": uri}, "options": {"tabSize": 4, "insertSpaces": True}}
+        if edits := self.request("textDocument/formatting", params, meanwhile):
+            self.edit(uri, edits)
+        return self.texts[uri]
 
     def underlined(self, uri, diagnostic):
         start, end = (self._offset(self.texts[uri], diagnostic["range"][side]) for side in ("start", "end"))

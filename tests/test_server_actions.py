@@ -47,7 +47,7 @@ def test_listing_starts_no_model_and_never_prefers_it(editor, slow_model):
     assert not actions[AI].get("isPreferred")
     assert all("edit" not in action for action in actions.values())
     assert list(editor.actions(uri, only=["quickfix"])) == [GUARDED, AI]
-    assert list(editor.actions(uri, only=["source"])) == list(editor.actions(uri, only=["source.fixAll"])) == [FIX_ALL]
+    assert list(editor.actions(uri, only=["source"])) == [FIX_ALL]
     assert editor.actions(uri, only=["refactor", "source.fix"]) == {}
     assert slow_model.calls == []
 

@@ -75,7 +75,7 @@ def test_an_untitled_buffer_needs_no_folder(launch):
     assert client.run(uri, GUARDED)["state"] == "applied"
 
 
-def test_a_notebook_cell_is_left_alone(editor):
+def test_a_cell_without_its_notebook_is_left_alone(editor):
     uri = "vscode-notebook-cell:/a.ipynb#W0"
     item = {"uri": uri, "languageId": "python", "version": 1, "text": "import os\n"}
     editor.notify("textDocument/didOpen", {"textDocument": item})
@@ -225,7 +225,15 @@ def test_an_untrusted_projects_program_is_ignored_with_one_warning(editor, proje
 
 def test_start_up_status_and_exit_codes(launch):
     client = launch(command=[sys.executable, "-c", "from carvit_lsp.cli import main; main()", "server", "--stdio"])
-    assert client.expect("carvit/status") == {"state": "idle", "message": "", "uri": None, "running": 0}
+    assert client.expect("carvit/status") == {
+        "state": "idle",
+        "message": "",
+        "uri": None,
+        "running": 0,
+        "attempt": None,
+        "model": {"name": "qwen2.5-coder:14b", "state": "unknown"},
+        "verdict": None,
+    }
     assert client.capabilities["textDocumentSync"]["change"] == 1
     assert not client.capabilities["codeActionProvider"].get("resolveProvider")
     client.notify("exit")

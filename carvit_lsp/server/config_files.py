@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from ..config import user_file
+from ..config import PROJECT_RUFFS, user_file
 from .background import in_thread
 
 NAMES = ("pyproject.toml", "ruff.toml", ".ruff.toml")
@@ -22,8 +22,10 @@ class ConfigFiles:
         self._stamps: dict[Path, Stamp] = {user_file(): _stamp(user_file())}
 
     def watch(self, folder: Path) -> None:
-        """Adds every place where settings for a file in this folder could be."""
-        for path in (parent / name for parent in (folder, *folder.parents) for name in NAMES):
+        """Adds every place where settings or a ruff for a file in this folder could be."""
+        for path in (
+            parent / name for parent in (folder, *folder.parents) for name in (*map(Path, NAMES), *PROJECT_RUFFS)
+        ):
             if path not in self._stamps:
                 self._stamps[path] = _stamp(path)
 

@@ -14,10 +14,11 @@ from ..result import Result
 from ..snapshot import Snapshot
 from ..source import Source
 from .background import Tasks, in_thread
-from .documents import Document
+from .documents import Buffer, Document
 from .editor import Editor, described
 from .notes import Note, followed
 from .projects import Projects
+from .warming import Warmer
 
 LINT_SOURCE = "carvit"
 NOTE_SOURCE = "carvit-guard"
@@ -45,6 +46,7 @@ class Diagnostics:
         self._editor = editor
         self._projects = projects
         self._tasks = tasks
+        self._warmer = Warmer()
         self._lints: dict[Document, _Lint] = {}
         self._slots = asyncio.Semaphore(_PARALLEL_LINTS)
 
@@ -79,7 +81,11 @@ class Diagnostics:
             lint.task.cancel()
         document.snapshot = None
         self._editor.set_problem(document, None)
-        self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, types.PublishDiagnosticsParams(document.uri, []))
+        for buffer in document.buffers:
+            self.clear(buffer)
+
+    def clear(self, buffer: Buffer) -> None:
+        self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, types.PublishDiagnosticsParams(buffer.uri, []))
 
     async def _run(self, document: Document, lint: _Lint) -> None:
         while lint.is_due:
@@ -104,7 +110,10 @@ class Diagnostics:
             lint.is_shown = project.fixer.settings.diagnostics
             check = partial(project.fixer.check, project.path_of(document), document.source.text, honour_excludes=True)
             async with self._slots:
-                return await in_thread(check), None
+                snapshot = await in_thread(check)
+            if project.fixer.settings.on_save.fix or any(finding.is_guarded for finding in snapshot.findings):
+                self._warmer.warm(project)
+            return snapshot, None
         except SourceError as error:
             lint.failure = f"{document.path.name if document.path else document.uri}: {error}"
         except Exception as error:
@@ -113,19 +122,24 @@ class Diagnostics:
         return None, lint.failure
 
     def _publish(self, document: Document) -> None:
-        items = []
+        items: dict[Buffer, list[types.Diagnostic]] = {buffer: [] for buffer in document.buffers}
         if snapshot := document.snapshot:
             document.notes = followed(document.notes.values(), snapshot)
             if self._lints[document].is_shown:
-                items += [lint_diagnostic(document, finding) for finding in snapshot.findings]
-            items += [note_diagnostic(document, n) for n in document.notes.values() if n.source == snapshot.source]
-        params = types.PublishDiagnosticsParams(document.uri, items, document.version)
-        self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+                for finding in snapshot.findings:
+                    buffer, where = document.place(finding)
+                    items[buffer].append(lint_diagnostic(finding, where))
+            for note in document.notes.values():
+                if note.source == snapshot.source:
+                    items[document.place(note.finding)[0]].append(note_diagnostic(document, note))
+        for buffer, own in items.items():
+            params = types.PublishDiagnosticsParams(buffer.uri, own, buffer.version)
+            self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
 
-def lint_diagnostic(document: Document, finding: Finding) -> types.Diagnostic:
+def lint_diagnostic(finding: Finding, where: types.Range) -> types.Diagnostic:
     return types.Diagnostic(
-        range=document.positions.range(*document.positions.span(finding)),
+        range=where,
         message=printable(finding.message),
         severity=types.DiagnosticSeverity.Error if finding.code in _ERRORS else types.DiagnosticSeverity.Warning,
         code=finding.code,
@@ -142,7 +156,7 @@ def _note_text(result: Result) -> str:
 def note_diagnostic(document: Document, note: Note) -> types.Diagnostic:
     result = note.result
     return types.Diagnostic(
-        range=document.positions.range(*document.positions.span(note.finding)),
+        range=document.place(note.finding)[1],
         message=printable(f"{_NOTE_LABELS.get(result.status, 'Not fixed')}: {note.text}"),
         severity=types.DiagnosticSeverity.Information,
         code=result.best.verdict.guard if result.best and result.note != result.suspicion else result.guard,

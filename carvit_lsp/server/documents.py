@@ -1,9 +1,12 @@
 """The editor's open buffers."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+
+from lsprotocol import types
 
 from ..finding import Finding
 from ..snapshot import Snapshot
@@ -13,28 +16,86 @@ from .positions import Counting, Positions
 from .uris import file_name, file_path
 
 
-class Document:
-    """`path` is None for an untitled buffer. `snapshot` is None unless it is of this text, under current settings."""
+class Buffer:
+    """A text that the editor names and counts versions of: a file, or one cell of a notebook."""
 
     def __init__(self, uri: str, text: str, version: int, counting: Counting) -> None:
         self.uri = uri
-        self.path = file_path(uri)
-        self.version = version
-        self.positions = Positions(text, counting)
-        self.snapshot: Snapshot | None = None
-        self.notes: dict[Finding, Note] = {}
-        self.on_change: list[Callable[[], None]] = []
         self._counting = counting
-
-    @property
-    def source(self) -> Source:
-        return self.positions.source
+        self.update(text, version)
 
     def update(self, text: str, version: int) -> None:
         self.version = version
         self.positions = Positions(text, self._counting)
-        for listener in self.on_change:
+
+
+class Document(ABC):
+    """What is linted and judged as one module.
+
+    `path` is None for an untitled buffer. `snapshot` is None unless it is of this text, under current settings.
+    """
+
+    def __init__(self, uri: str, buffers: list[Buffer]) -> None:
+        self.uri = uri
+        self.path = file_path(uri)
+        self.buffers = buffers
+        self.snapshot: Snapshot | None = None
+        self.notes: dict[Finding, Note] = {}
+        self.on_change: list[Callable[[], None]] = []
+
+    @property
+    @abstractmethod
+    def source(self) -> Source: ...
+
+    @property
+    @abstractmethod
+    def file_text(self) -> str:
+        """What the file would hold if it were saved."""
+
+    @abstractmethod
+    def place(self, finding: Finding) -> tuple[Buffer, types.Range]:
+        """Where the editor shows a finding of the present text."""
+
+    @abstractmethod
+    def offset(self, uri: str, position: types.Position) -> int:
+        """Where in `source` a position in one of the buffers is."""
+
+    @abstractmethod
+    def split(self, after: str) -> dict[Buffer, str]:
+        """The new text of each buffer that has to change for `source` to become `after`."""
+
+    def buffer(self, uri: str) -> Buffer | None:
+        return next((buffer for buffer in self.buffers if _key(buffer.uri) == _key(uri)), None)
+
+    def shows(self, texts: Mapping[Buffer, str]) -> bool:
+        return all(_lines(buffer.positions.source) == _lines(Source(text)) for buffer, text in texts.items())
+
+    def changed(self) -> None:
+        for listener in list(self.on_change):
             listener()
+
+
+class TextDocument(Document):
+    def __init__(self, buffer: Buffer) -> None:
+        super().__init__(buffer.uri, [buffer])
+        self._buffer = buffer
+
+    @property
+    def source(self) -> Source:
+        return self._buffer.positions.source
+
+    @property
+    def file_text(self) -> str:
+        return self.source.text
+
+    def place(self, finding: Finding) -> tuple[Buffer, types.Range]:
+        return self._buffer, self._buffer.positions.range(*span(self.source, finding))
+
+    def offset(self, uri: str, position: types.Position) -> int:
+        return self._buffer.positions.offset(position)
+
+    def split(self, after: str) -> dict[Buffer, str]:
+        return {self._buffer: after} if after != self.source.text else {}
 
 
 class Documents:
@@ -45,7 +106,8 @@ class Documents:
         return iter(list(self._open.values()))
 
     def get(self, uri: str) -> Document | None:
-        return self._open.get(_key(uri))
+        """The document with this URI, or the notebook with this cell."""
+        return self._open.get(_key(uri)) or next((document for document in self if document.buffer(uri)), None)
 
     def add(self, document: Document) -> None:
         self._open[_key(document.uri)] = document
@@ -55,13 +117,23 @@ class Documents:
 
     def texts_under(self, root: Path) -> dict[Path, str]:
         """What the editor holds for a project's files, saved or not."""
-        real = {document.path.resolve(): document.source.text for document in self if document.path}
+        real = {document.path.resolve(): document.file_text for document in self if document.path}
         return {path: text for path, text in real.items() if path.is_relative_to(root.resolve())}
+
+
+def span(source: Source, finding: Finding) -> tuple[int, int]:
+    offset, size = source.offset, len(source.text)
+    return min(offset(finding.line, finding.column), size), min(offset(finding.end_line, finding.end_column), size)
 
 
 def finding_id(source: Source, finding: Finding) -> str:
     """Names a finding in one text, so that an action listed before an edit cannot land on other code after it."""
     return f"{finding.code}:{finding.line}:{finding.column}:{_digest(_text_digest(source.text) + finding.message)}"
+
+
+def _lines(source: Source) -> list[str]:
+    """Editors choose line endings themselves, and some never let a buffer be empty."""
+    return [line.rstrip("\r\n") for line in source.lines] or [""]
 
 
 def _key(uri: str) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,12 +11,13 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from ..errors import CarvitError, excerpt, printable
-from ..source import Source
-from .documents import Document
+from ..settings import ModelSettings
+from .documents import Buffer, Document
 from .positions import Counting
 
 STATUS = "carvit/status"
 State = Literal["idle", "working", "applied", "review", "rejected", "unchanged", "cancelled", "error"]
+ModelState = Literal["unknown", "ready", "unavailable"]
 
 _ANSWER_SECONDS = 5
 _APPLY_SECONDS = 30
@@ -37,6 +38,8 @@ class Editor:
         self._connection = connection
         self._problems: dict[Hashable, str] = {}
         self._warned: set[str] = set()
+        self._model = ModelSettings()
+        self._model_states: dict[ModelSettings, ModelState] = {}
 
     def supports(self, capability: str) -> bool:
         found: object = self._connection.client_capabilities
@@ -75,30 +78,74 @@ class Editor:
         """Records what is wrong with something, if anything. A problem is shown once for as long as it lasts."""
         if message is None:
             if self._problems.pop(subject, None) and not self._problems:
-                self.status("working" if self.running_jobs else "idle")
+                self.repeat_status()
             return
         if message not in self._problems.values():
             self.say(message, types.MessageType.Error)
             self.status("error", message)
         self._problems[subject] = message
 
-    def status(self, state: State, message: str = "", uri: str | None = None) -> None:
-        self.notify(STATUS, {"state": state, "message": plain(message), "uri": uri, "running": self.running_jobs})
+    def set_model(self, model: ModelSettings, state: ModelState | None = None) -> bool:
+        """Makes this the model that the status speaks of. Says whether that changes the status."""
+        shown = self._model_status
+        self._model = model
+        if state:
+            self._model_states[model] = state
+        return shown != self._model_status
+
+    def status(
+        self,
+        state: State,
+        message: str = "",
+        uri: str | None = None,
+        *,
+        attempt: tuple[int, int] | None = None,
+        verdict: dict[str, object] | None = None,
+    ) -> None:
+        params = {
+            "state": state,
+            "message": plain(message),
+            "uri": uri,
+            "running": self.running_jobs,
+            "attempt": {"number": attempt[0], "limit": attempt[1]} if attempt else None,
+            "model": self._model_status,
+            "verdict": verdict,
+        }
+        self.notify(STATUS, params)
+
+    def repeat_status(self) -> None:
+        """Sends the state of the server as a whole."""
+        if self._problems:
+            self.status("error", next(reversed(self._problems.values())))
+        else:
+            self.status("working" if self.running_jobs else "idle")
+
+    @property
+    def _model_status(self) -> dict[str, str]:
+        return {"name": plain(self._model.name), "state": self._model_states.get(self._model, "unknown")}
+
+    def workspace_edit(self, edits: Mapping[Buffer, list[types.TextEdit]]) -> types.WorkspaceEdit:
+        # Neovim is at version 0 until the first edit, and applies an edit for version 0 to any text.
+        lowest = 1 if self.name.lower() == "neovim" else 0
+        changes = [
+            types.TextDocumentEdit(
+                types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version or lowest), own
+            )
+            for buffer, own in edits.items()
+        ]
+        return types.WorkspaceEdit(document_changes=changes)
 
     async def apply(self, document: Document, after: str, label: str) -> None:
         """Changes the document as it is now into `after`, and returns once the editor has reported that text."""
         seen = asyncio.Event()
 
         def compare() -> None:
-            if _lines(document.source) == _lines(Source(after)):
+            if document.shows(wanted):
                 seen.set()
 
-        # Neovim is at version 0 until the first edit, and applies an edit for version 0 to any text.
-        version = max(document.version, 1) if self.name.lower() == "neovim" else document.version
-        change = types.TextDocumentEdit(
-            types.OptionalVersionedTextDocumentIdentifier(document.uri, version), document.positions.edits(after)
-        )
-        params = types.ApplyWorkspaceEditParams(types.WorkspaceEdit(document_changes=[change]), label)
+        wanted = document.split(after)
+        edits = {buffer: buffer.positions.edits(text) for buffer, text in wanted.items()}
+        params = types.ApplyWorkspaceEditParams(self.workspace_edit(edits), label)
         document.on_change.append(compare)
         try:
             answer = await self.ask(types.WORKSPACE_APPLY_EDIT, params, _APPLY_SECONDS)
@@ -133,8 +180,3 @@ def described(error: Exception) -> str:
         return str(error)
     logger.error("Unexpected error", exc_info=error)
     return f"Internal error ({excerpt(repr(error), 200)}). The server's log has the traceback."
-
-
-def _lines(source: Source) -> list[str]:
-    """Editors choose line endings themselves, and some never let a buffer be empty."""
-    return [line.rstrip("\r\n") for line in source.lines] or [""]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..config import section_named
+
 SECTION = "carvit"
 
 Table = dict[str, object]
@@ -29,8 +31,8 @@ def table(given: object, *, shared: bool = False) -> Table:
         return table(given[SECTION])
     flat: Table = {}
     for name, value in given.items():
-        if name == "model" and (isinstance(value, Mapping) or value == []):
-            flat |= {f"model.{key}": item for key, item in dict(value).items()}
+        if (section := section_named(name)) and (isinstance(value, Mapping) or value == []):
+            flat |= {f"{section}.{key}": item for key, item in dict(value).items()}
         elif name != "trace" and not (shared and isinstance(value, Mapping)):  # `trace` is the client library's own.
             flat[name] = value
     return {name: value for name, value in flat.items() if value is not None and value != ""}

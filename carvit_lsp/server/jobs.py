@@ -49,6 +49,7 @@ class Job:
         self.source = document.source
         self.progress = Progress(editor)
         self.stopped = Event()
+        self.verdict: dict[str, object] | None = None
         self.cancel_reason: str | None = None
         self.deadline = asyncio.timeout(DEADLINE_SECONDS)
         self.task: asyncio.Task[object] | None = None
@@ -66,10 +67,10 @@ class Job:
     def allow(self, seconds: float) -> None:
         self.deadline.reschedule((self.deadline.when() or self._loop.time()) + seconds)
 
-    def report(self, message: str) -> None:
+    def report(self, message: str, attempt: tuple[int, int]) -> None:
         """May be called from any thread."""
         if not self.stopped.is_set():
-            self._loop.call_soon_threadsafe(self._report, message)
+            self._loop.call_soon_threadsafe(self._report, message, attempt)
 
     async def judged(self, work: Callable[[], T]) -> T:
         """Does blocking work that consults the project, and does it again if another buffer changed meanwhile."""
@@ -113,10 +114,10 @@ class Job:
 
         return await in_thread(run)
 
-    def _report(self, message: str) -> None:
+    def _report(self, message: str, attempt: tuple[int, int]) -> None:
         if not self.stopped.is_set():
             self.progress.report(message)
-            self._editor.status("working", f"{self.title}: {message}", self.document.uri)
+            self._editor.status("working", f"{self.title}: {message}", self.document.uri, attempt=attempt)
 
 
 class Jobs:
@@ -157,7 +158,7 @@ class Jobs:
             self._editor.running_jobs = len(self._running)
         job.progress.end()
         self._editor.say(outcome.message, _LEVELS.get(outcome.state, types.MessageType.Info))
-        self._editor.status(outcome.state, outcome.message, job.document.uri)
+        self._editor.status(outcome.state, outcome.message, job.document.uri, verdict=job.verdict)
 
     async def _outcome(self, job: Job, body: Callable[[Job], Awaitable[Outcome]]) -> Outcome:
         job.task = asyncio.current_task()
@@ -167,6 +168,7 @@ class Jobs:
             async with job.deadline:
                 await job.progress.begin(job.title)
                 job.project = await self._projects.of(job.document)
+                self._editor.set_model(job.project.fixer.settings.model)
                 job.snapshot = await self._diagnostics.snapshot(job.document)
                 return await body(job)
         except (asyncio.CancelledError, Cancelled):

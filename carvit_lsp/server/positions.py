@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from lsprotocol import types
 
-from ..finding import Finding, Splice
+from ..finding import Splice
 from ..source import BOM, Source, hunks
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -50,10 +50,6 @@ class Positions:
         fitting = bisect_right(range(len(line) + 1), position.character, key=lambda n: self._counting.width(line[:n]))
         return max(start + fitting - 1 - self._mark, 0)
 
-    def span(self, finding: Finding) -> tuple[int, int]:
-        offset, size = self.source.offset, len(self.source.text)
-        return min(offset(finding.line, finding.column), size), min(offset(finding.end_line, finding.end_column), size)
-
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
@@ -69,6 +65,11 @@ class Positions:
             for hunk in hunks(old.lines, new.lines)
         )
         return [types.TextEdit(self.range(splice.start, splice.end), splice.text) for splice in splices]
+
+    def one_edit(self, after: str) -> types.TextEdit:
+        """Coarser than `edits`, but in linear time."""
+        splice = _trimmed(0, self.source.text, after)
+        return types.TextEdit(self.range(splice.start, splice.end), splice.text)
 
 
 def _trimmed(start: int, old: str, new: str) -> Splice:

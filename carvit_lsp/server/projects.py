@@ -12,11 +12,12 @@ from ..config import load_config
 from ..errors import CarvitError, SettingsError
 from ..fixer import Fixer
 from ..project import find_root
-from ..settings import Settings
+from ..settings import ModelSettings, Settings
 from .background import Tasks
 from .documents import Document
 from .editor import Editor
 from .editor_settings import SECTION, EditorSettings, Table, table
+from .excludes import ExcludingRuff
 from .scratch import Scratch
 from .uris import file_path
 
@@ -53,15 +54,29 @@ class Projects:
         self._current: set[tuple[Path, str | None]] = set()
 
     async def of(self, document: Document) -> Project:
+        return await self.at(document.path)
+
+    async def at(self, path: Path | None) -> Project:
+        """The project of a file or folder; without one, that of the first workspace folder."""
         while self._pull and not self._pull.done():
             await asyncio.wait([self._pull])
-        folder = self._folder_of(document)
-        root = _root(document.path or (folder / _UNTITLED if folder else None), folder) or self._scratch.empty_project
+        folder = self._folder_of(path)
+        root = _root(path or (folder / _UNTITLED if folder else None), folder) or self._scratch.empty_project
         key = root, self.folders[folder] if folder else None
         if key not in self._current:
             self._loaded[key] = self._load(*key)
             self._current.add(key)
+            if self._editor.set_model(self._loaded[key].fixer.settings.model):
+                self._editor.repeat_status()
         return self._loaded[key]
+
+    def first_model(self) -> ModelSettings:
+        """The model to name before any document is open. Mistakes in settings are reported when one is."""
+        root = next(iter(self.folders), None) or self._scratch.empty_project
+        try:
+            return load_config(root, self.settings.initial).settings.model
+        except SettingsError:
+            return ModelSettings()
 
     def add_folder(self, uri: str) -> None:
         if path := file_path(uri):
@@ -92,10 +107,10 @@ class Projects:
                 self.settings.pulled = dict(zip(scopes, map(table, answers or []), strict=False))
         self.invalidate()
 
-    def _folder_of(self, document: Document) -> Path | None:
-        if document.path is None:
+    def _folder_of(self, path: Path | None) -> Path | None:
+        if path is None:
             return next(iter(self.folders), None)
-        return next((parent for parent in document.path.parents if parent in self.folders), None)
+        return next((parent for parent in (path, *path.parents) if parent in self.folders), None)
 
     def _load(self, root: Path, folder: str | None) -> Project:
         key, given = (root, folder), self.settings.for_folder(folder)
@@ -120,7 +135,9 @@ class Projects:
         for known in self._loaded.values():
             if (known.fixer.root, known.fixer.settings) == (root, settings):
                 return Project(known.fixer, fault, model_fault, known.judging)
-        return Project(Fixer(root, settings), fault, model_fault)
+        fixer = Fixer(root, settings)
+        fixer.ruff = ExcludingRuff(root, settings.select, settings.ruff_path)
+        return Project(fixer, fault, model_fault)
 
 
 def _root(path: Path | None, folder: Path | None) -> Path | None:

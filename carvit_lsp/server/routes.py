@@ -5,8 +5,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from .commands import cancel, fix, fix_all, keep, review
-from .handlers import code_action, lifecycle, sync, workspace
+from .commands import cancel, fix, fix_all, keep, list_models, review
+from .handlers import code_action, formatting, hover, lifecycle, sync, workspace
 from .state import Server
 
 _FEATURES: dict[str, Callable[..., Any]] = {
@@ -17,6 +17,8 @@ _FEATURES: dict[str, Callable[..., Any]] = {
     types.TEXT_DOCUMENT_DID_CHANGE: sync.did_change,
     types.TEXT_DOCUMENT_DID_CLOSE: sync.did_close,
     types.TEXT_DOCUMENT_CODE_ACTION: code_action.code_action,
+    types.TEXT_DOCUMENT_FORMATTING: formatting.formatting,
+    types.TEXT_DOCUMENT_HOVER: hover.hover,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: workspace.did_change_configuration,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: workspace.did_change_watched_files,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: workspace.did_change_folders,
@@ -31,6 +33,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     review.APPLY: review.apply_unverified,
     keep.NAME: keep.keep,
     cancel.NAME: cancel.cancel,
+    list_models.NAME: list_models.list_models,
 }
 
 

@@ -7,6 +7,7 @@ from ...errors import SettingsError
 from ...finding import Finding
 from ...result import Result, Via
 from ...verdict import Verdict
+from .. import verdicts
 from ..background import in_thread
 from ..jobs import Job, Outcome
 from ..state import Server
@@ -32,10 +33,11 @@ def with_model(server: Server, target: OnFinding) -> None:
         job.allow(model.timeout * fixer.settings.max_attempts)
 
         def on_attempt(number: int, limit: int) -> None:
-            job.report(f"asking {model.name}, attempt {number} of {limit}")
+            job.report(f"asking {model.name}, attempt {number} of {limit}", (number, limit))
 
         await job.judged(lambda: job.snapshot.module)  # Refreshes the index; code that does not parse ends here.
         result = await in_thread(partial(fixer.fix, job.snapshot, finding, "model", job.stopped, on_attempt))
+        server.editor.set_model(model, "unavailable" if result.status == "error" else "ready")
         if result.status == "accepted" and result.after is not None:
             # Other files and the settings may have changed while the model thought.
             job.project = await server.projects.of(job.document)
@@ -62,6 +64,7 @@ def rejudged(result: Result, verdict: Verdict) -> Result:
 
 async def concluded(server: Server, job: Job, finding: Finding, result: Result) -> Outcome:
     """Applies an accepted result, and leaves a note for any other. Messages are short, to fit a status line."""
+    job.verdict = verdicts.of_result(job.document, result)
     if result.status == "accepted" and result.best and result.after is not None:
         await job.apply(result.after)
         warning = f" It may have hidden a bug: {result.suspicion}" if result.suspicion else ""

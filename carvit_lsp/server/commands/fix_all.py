@@ -3,6 +3,7 @@
 from functools import partial
 
 from ...batch import fix_text
+from .. import verdicts
 from ..editor import State
 from ..jobs import Job, Outcome
 from ..state import Server
@@ -16,6 +17,7 @@ def fix_all(server: Server, target: OnDocument) -> None:
         after, results = await job.judged(partial(fix_text, job.project.fixer, job.snapshot, job.stopped))
         fixed = sum(result.status == "accepted" for result in results)
         held = [r for r in results if r.status != "accepted" and r.finding and r.finding.is_guarded]
+        job.verdict = verdicts.of_batch(job.document, job.source.text, after, results)
         state: State = "unchanged"
         if after != job.source.text:
             await job.apply(after)

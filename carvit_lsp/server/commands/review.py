@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from ...errors import CarvitError, printable
 from ...source import Source, unified_diff
+from .. import verdicts
 from ..documents import Document, finding_id
 from ..editor import described
 from ..jobs import Job, Outcome, Stale
@@ -44,13 +45,14 @@ def apply_unverified(server: Server, target: OnFinding) -> None:
         note, after = _under_review(job.document, job.source, target.finding)
         finding, shown = note.finding, note.result.best
         verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, after, [finding]))
+        best = shown and dataclasses.replace(shown, after=after)
+        result = rejudged(dataclasses.replace(note.result, finding=finding, before=job.source.text, best=best), verdict)
         if shown and verdict.verdict == "review" and verdict.guard == shown.verdict.guard:
+            job.verdict = verdicts.of_result(job.document, result)
             await job.apply(after)
             return Outcome("applied", f"Applied the unverified fix for {finding.code}.")
         # The doubt that the user waved through is settled, or has given way to one that they have not seen.
-        best = shown and dataclasses.replace(shown, after=after)
-        moved = dataclasses.replace(note.result, finding=finding, before=job.source.text, best=best)
-        return await concluded(server, job, finding, rejudged(moved, verdict))
+        return await concluded(server, job, finding, result)
 
     server.jobs.start(target.uri, APPLY_TITLE, body)
 

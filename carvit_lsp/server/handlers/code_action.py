@@ -1,4 +1,4 @@
-"""Lists actions. Editors ask at every move of the cursor, so this judges nothing and starts no model."""
+"""Lists actions. Editors ask at every move of the cursor, so only a save judges anything. No model starts."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,9 @@ from ...errors import LintError, excerpt
 from ...finding import SYNTAX_ERROR, Finding
 from ..commands import cancel, fix, fix_all, keep, review
 from ..diagnostics import lint_diagnostic
-from ..documents import Document, finding_id
+from ..documents import Document, finding_id, span
 from ..editor import plain
+from ..saving import save
 from ..state import Server
 
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
@@ -23,6 +24,9 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
     document = server.documents.get(params.text_document.uri)
     if document is None:
         return []
+    if _is_for_saving(params.context):
+        edits = await save(server, document, params.text_document.uri, formats=False)
+        return [types.CodeAction(fix_all.TITLE, _FIX_ALL, edit=server.editor.workspace_edit(edits))] if edits else []
     source = document.source
     try:
         snapshot = await server.diagnostics.snapshot(document)
@@ -34,7 +38,7 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
     actions: list[types.CodeAction] = []
     if _is_wanted(_QUICK_FIX, params.context):
         fixable = [finding for finding in snapshot.findings if finding.code != SYNTAX_ERROR]
-        findings = _in_range(document, fixable, params.range)[:_MOST_FINDINGS]
+        findings = _in_range(document, fixable, params)[:_MOST_FINDINGS]
         for finding, suffix in zip(findings, _suffixes(findings), strict=True):
             actions += _finding_actions(document, finding, suffix)
         if server.jobs.running(document):
@@ -44,22 +48,29 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
     return actions
 
 
+def _is_for_saving(context: types.CodeActionContext) -> bool:
+    """No request says that it is part of a save. One that asks for fix-all by name may be, and a menu's does not."""
+    only = set(context.only or ())
+    is_automatic = context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    return _QUICK_FIX not in only and bool(only & {"source.fixAll", _FIX_ALL} or (is_automatic and "source" in only))
+
+
 def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
     return not context.only or any(not only or kind == only or kind.startswith(only + ".") for only in context.only)
 
 
-def _in_range(document: Document, findings: list[Finding], selection: types.Range) -> list[Finding]:
+def _in_range(document: Document, findings: list[Finding], params: types.CodeActionParams) -> list[Finding]:
     """The findings that the range touches, or else those on its lines, with the guarded ones first.
 
     A finding as wide as a block of imports must not hide a guarded one on the cursor's line.
     """
-    positions = document.positions
-    start, end = positions.offset(selection.start), positions.offset(selection.end)
+    source, selection = document.source, params.range
+    start, end = (document.offset(params.text_document.uri, side) for side in (selection.start, selection.end))
     if start < end and selection.end.character == 0:
         end -= 1  # Whole lines are selected, and the next one is not among them.
-    first, last = document.source.position(start)[0], document.source.position(end)[0]
+    first, last = source.position(start)[0], source.position(end)[0]
     on_lines = [finding for finding in findings if finding.line <= last and first <= finding.end_line]
-    touched = [f for f in on_lines if positions.span(f)[0] <= end and start <= positions.span(f)[1]] or on_lines
+    touched = [f for f in on_lines if span(source, f)[0] <= end and start <= span(source, f)[1]] or on_lines
     guarded = [f for f in touched if f.is_guarded] or [f for f in on_lines if f.is_guarded]
     return guarded + [finding for finding in touched if not finding.is_guarded]
 
@@ -86,7 +97,7 @@ def _finding_actions(document: Document, finding: Finding, suffix: str) -> Itera
     identifier = finding_id(document.source, finding)
     for title, command in offers:
         action = _action(title + suffix, _QUICK_FIX, command, uri=document.uri, finding=identifier)
-        action.diagnostics = [lint_diagnostic(document, finding)]
+        action.diagnostics = [lint_diagnostic(finding, document.place(finding)[1])]
         if command == fix.WITH_RULES and finding.is_guarded and not note:
             action.is_preferred = True
         yield action

@@ -19,6 +19,7 @@ def initialize(server: Server, params: types.InitializeParams) -> None:
 
 
 def initialized(server: Server, params: types.InitializedParams) -> None:
+    server.editor.set_model(server.projects.first_model())
     server.editor.status("idle")
     server.projects.pull_settings()
     server.tasks.start(server.config_files.poll(server.reconfigure))

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from ..documents import Document
+from ..documents import Buffer, Document, TextDocument
 from ..state import Server
 from ..uris import file_path, is_untitled
 
@@ -10,31 +10,39 @@ from ..uris import file_path, is_untitled
 def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     if not (file_path(item.uri) or is_untitled(item.uri)):
-        return  # A notebook cell or a remote file: the guards could not see the code that uses it.
-    _close(server, item.uri)
-    document = Document(item.uri, item.text, item.version, server.editor.counting)
+        return  # A remote file, or a cell without its notebook: the guards could not see the code that uses it.
+    opened(server, TextDocument(Buffer(item.uri, item.text, item.version, server.editor.counting)))
+
+
+def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
+    document = server.documents.get(params.text_document.uri)
+    if isinstance(document, TextDocument) and params.content_changes:
+        document.buffers[0].update(params.content_changes[-1].text, params.text_document.version)
+        changed(server, document)
+
+
+def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
+    if isinstance(server.documents.get(params.text_document.uri), TextDocument):
+        closed(server, params.text_document.uri)
+
+
+def opened(server: Server, document: Document) -> None:
+    closed(server, document.uri)
     server.documents.add(document)
     for folder in [document.path.parent] if document.path else server.projects.folders:
         server.config_files.watch(folder)
     server.diagnostics.refresh(document)
 
 
-def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
-    document = server.documents.get(params.text_document.uri)
-    if document is None or not params.content_changes:
-        return
-    document.update(params.content_changes[-1].text, params.text_document.version)
+def changed(server: Server, document: Document) -> None:
+    document.changed()
     for job in server.jobs.running(document):
         if job.source != document.source:
             job.cancel("the text changed")
     server.diagnostics.refresh(document, after_pause=True)
 
 
-def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
-    _close(server, params.text_document.uri)
-
-
-def _close(server: Server, uri: str) -> None:
+def closed(server: Server, uri: str) -> None:
     if document := server.documents.get(uri):
         for job in server.jobs.running(document):
             job.cancel("the document was closed")

@@ -1,0 +1,33 @@
+"""Explains the guard behind a note."""
+
+import re
+
+from lsprotocol import types
+
+from ... import guards
+from ..diagnostics import note_diagnostic
+from ..documents import span
+from ..state import Server
+
+_CODE_OR_MARKUP = re.compile(r"(?P<code>`[^`]+`(?!`))|[\\`*_\[\]<>&~]")
+
+
+def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
+    document = server.documents.get(params.text_document.uri)
+    if document is None:
+        return None
+    offset = document.offset(params.text_document.uri, params.position)
+    for note in document.notes.values():
+        start, end = span(note.source, note.finding)
+        if note.source == document.source and start <= offset <= end:
+            shown = note_diagnostic(document, note)
+            parts = [_escaped(shown.message)]
+            if isinstance(shown.code, str) and (explanation := guards.explain(shown.code)):
+                parts += [f"**Guard `{shown.code}`**", explanation]
+            return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts)), shown.range)
+    return None
+
+
+def _escaped(note: str) -> str:
+    """A note quotes the file and the model, and neither may make a link or an image of it."""
+    return _CODE_OR_MARKUP.sub(lambda match: match["code"] or f"\\{match[0]}", note)
