@@ -1,5 +1,6 @@
 """The Python front door."""
 
+import dataclasses
 import json
 import os
 from collections.abc import Iterable
@@ -9,22 +10,36 @@ from .errors import CarvitError, SourceError
 from .files import SourceFile, check_size
 from .fixer import Fixer
 from .guards import PATCH_GUARD
+from .ipynb import NotebookFile
+from .notebook import NOTEBOOK_SUFFIX
 from .patch import Patch, PatchError
+from .places import Places
 from .report import Report
 from .run import Run, absolute
 from .settings import Mode
-from .source import BOM
+from .snapshot import Snapshot
+from .source import BOM, Source
 from .verdict import Verdict, fault
 
 AnyPath = str | os.PathLike[str]
 
 
-def fix(paths: AnyPath | Iterable[AnyPath], *, diff: bool = False, mode: Mode = "logic", **settings: object) -> Report:
+def fix(
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    diff: bool = False,
+    mode: Mode = "logic",
+    since: str | None = None,
+    force_exclude: bool = False,
+    **settings: object,
+) -> Report:
     """Does what `carvit fix` does. With `diff`, writes nothing. Other keywords are settings, such as `select`."""
     if mode not in ("logic", "format"):
         raise CarvitError(f"`mode` must be logic or format, not {mode!r}.")
     named = [paths] if isinstance(paths, (str, os.PathLike)) else paths
-    return Run(settings, write=not diff).fix([Path(path) for path in named], mode)
+    run = Run(settings, write=not diff)
+    run.fix([Path(path) for path in named], mode, since=since, force_exclude=force_exclude)
+    return run.outcome()
 
 
 def guard(path: AnyPath, patch: object = None, *, after: str | None = None, **settings: object) -> Verdict:
@@ -36,19 +51,52 @@ def guard(path: AnyPath, patch: object = None, *, after: str | None = None, **se
 
 
 def judge_file(fixer: Fixer, path: Path, patch: object, after: str | None) -> Verdict:
+    notebook = None
     try:
-        snapshot = fixer.check(path, SourceFile.read(path).text)
+        text = SourceFile.read(path).text
+        notebook = NotebookFile(text) if path.suffix == NOTEBOOK_SUFFIX else None
+        if notebook and not notebook.is_python:
+            raise SourceError("Not a Python notebook.")
+        snapshot = fixer.check(path, notebook.cells.text if notebook else text)
         _ = snapshot.module  # Raises if the old text cannot be judged.
     except SourceError as error:
-        raise SourceError(f"{path}: {error}") from error
+        raise SourceError(f"{path}: {notebook.cells.described(str(error)) if notebook else error}") from error
     try:
         if after is None:
-            after = Patch.from_json(json.loads(patch) if isinstance(patch, (str, bytes)) else patch).apply(
-                snapshot.source
-            )
+            after = Patch.from_json(_loaded(patch)).apply(Source(text))
     except PatchError as error:
         return Verdict.of(fault(PATCH_GUARD, None, str(error)))
+    after = after.removeprefix(BOM)
+    if not snapshot.findings:
+        return Verdict.of(fault(PATCH_GUARD, None, "Ruff reports nothing in this file, so no change can be a fix."))
+    if notebook:
+        return _judge_notebook(fixer, snapshot, notebook, after)
+    check_size(len(after))
+    return fixer.judge(snapshot, after)
+
+
+def _loaded(patch: object) -> object:
+    try:
+        return json.loads(patch) if isinstance(patch, (str, bytes)) else patch
     except (ValueError, RecursionError) as error:
         raise CarvitError(f"The patch is not valid JSON: {error}") from error
-    check_size(len(after))
-    return fixer.judge(snapshot, after.removeprefix(BOM))
+
+
+def _judge_notebook(fixer: Fixer, snapshot: Snapshot, old: NotebookFile, after: str) -> Verdict:
+    try:
+        new = NotebookFile(after).cells
+        if len(new.sources) != len(old.cells.sources) or json.loads(after) != json.loads(old.with_sources(new.sources)):
+            raise SourceError(
+                "The change is to more than the code of cells. Keep cells, outputs and metadata as they are."
+            )
+        old.cells.split(new.text)
+    except SourceError as error:
+        return Verdict.of(fault(PATCH_GUARD, None, str(error)))
+    verdict = fixer.judge(snapshot, new.text)
+    places = Places(old.cells.text, is_notebook=True)
+    return dataclasses.replace(
+        verdict,
+        note=old.cells.described(verdict.note),
+        line=verdict.line and old.cells.locate(verdict.line)[1],
+        cleared=tuple(places.moved(finding, snapshot.source) for finding in verdict.cleared),
+    )

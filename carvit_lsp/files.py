@@ -1,7 +1,6 @@
 """Reading and writing source files without changing a byte that the fix did not."""
 
 import contextlib
-import io
 import os
 import shutil
 import tempfile
@@ -13,6 +12,8 @@ from typing import Self
 from .errors import SourceError
 
 MAX_FILE_BYTES = 4_000_000
+MAX_NOTEBOOK_BYTES = 200_000_000
+"""With outputs. The code in a notebook has the limit of any file."""
 
 
 @dataclass(frozen=True)
@@ -29,27 +30,37 @@ class SourceFile:
         try:
             if not path.is_file():
                 raise SourceError("No such file." if not path.exists() else "Not a regular file.")
-            check_size(path.stat().st_size)
-            data = path.read_bytes()
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-            return cls(path, data, encoding, data.decode(encoding))
+            check_size(path.stat().st_size, _limit(path))
+            return cls.decode(path, path.read_bytes())
         except OSError as error:
             raise SourceError(f"Cannot be read: {error.strerror}.") from error
+
+    @classmethod
+    def decode(cls, path: Path, data: bytes) -> Self:
+        check_size(len(data), _limit(path))
+        try:
+            encoding, _ = tokenize.detect_encoding(iter(data.splitlines(keepends=True)).__next__)
+            return cls(path, data, encoding, data.decode(encoding))
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise SourceError(f"Cannot be decoded: {error}. Save it as UTF-8, or correct its coding line.") from error
 
-    def write(self, text: str) -> Self:
-        """Replaces the file in one step, unless it has changed since it was read."""
+    def holding(self, text: str) -> Self:
+        """The file as it would be with a new text."""
         try:
-            data = text.encode(self.encoding)
             if self.text.encode(self.encoding) != self.data:
                 raise SourceError(f"Not written: {self.encoding} would respell other bytes. Save the file as UTF-8.")
-            self._replace(data)
+            return type(self)(self.path, text.encode(self.encoding), self.encoding, text)
         except UnicodeError as error:
             raise SourceError(f"Not written: the fix does not fit the file's encoding ({error}).") from error
+
+    def write(self, text: str) -> Self:
+        """Replaces the file in one step, unless it has changed since it was read."""
+        new = self.holding(text)
+        try:
+            self._replace(new.data)
         except OSError as error:
             raise SourceError(f"Not written: {error.strerror}.") from error
-        return type(self)(self.path, data, self.encoding, text)
+        return new
 
     def _replace(self, data: bytes) -> None:
         target = self.path.resolve()
@@ -74,6 +85,10 @@ class SourceFile:
             scratch.unlink(missing_ok=True)
 
 
-def check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise SourceError(f"Larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB. Split it, or exclude it.")
+def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
+    if size > limit:
+        raise SourceError(f"Larger than the limit of {limit // 1_000_000} MB. Split it, or exclude it.")
+
+
+def _limit(path: Path) -> int:
+    return MAX_NOTEBOOK_BYTES if path.suffix == ".ipynb" else MAX_FILE_BYTES

@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,8 @@ from .source import Source
 SUPPORTED_VERSIONS = ((0, 14), (0, 17))
 """The oldest and newest minor releases of ruff that the tests run against."""
 
+_SUFFIXES = (".py", ".pyi", ".pyw", NOTEBOOK_SUFFIX)
+_OTHER_FILES = (".toml", ".md")  # Ruff reads these too, but not as Python.
 _TIMEOUT_SECONDS = 120
 _FILES_PER_CALL = 100  # Keeps the command line within what Windows allows.
 # A project's configuration may say `fix = true` or name a cache folder. Neither may make ruff write.
@@ -58,22 +60,40 @@ class Ruff:
             [(new if new.masks(cell) == old.masks(cell) else old).sources[cell] for cell in range(len(old.sources))]
         ).text
 
-    def files(self, paths: Sequence[Path]) -> list[Path]:
-        """The Python files that ruff would check under these paths."""
-        listing = self._run([*_CHECK, "--show-files", "--", *map(str, paths)])
-        found = map(Path, filter(None, listing.replace("\r\n", "\n").split("\n")))
-        return [path for path in found if path.suffix in (".py", ".pyi", ".pyw", NOTEBOOK_SUFFIX) or path in paths]
+    def files(self, paths: Sequence[Path], *, force_exclude: bool = False) -> list[Path]:
+        """The Python files and notebooks that ruff would check under these paths."""
+        options = [*_CHECK, "--show-files", *self._selection, *["--force-exclude"] * force_exclude]
+        listing = "".join(self._run_on(paths, options)).replace("\r\n", "\n")
+        found, named = map(Path, filter(None, listing.split("\n"))), set(paths)
+        return [
+            path for path in found if path.suffix in _SUFFIXES or (path in named and path.suffix not in _OTHER_FILES)
+        ]
 
-    def with_findings(self, files: Sequence[Path]) -> list[Path]:
-        """Those of the files for which ruff reports anything, even that it cannot read them."""
-        flagged: set[str] = set()
-        for start in range(0, len(files), _FILES_PER_CALL):
-            names = map(str, files[start : start + _FILES_PER_CALL])
-            output = self._run(
-                [*_CHECK, "--output-format=json", *self._selection, "--extend-select=E902", "--", *names]
-            )
-            flagged.update(item["filename"] for item in _items(output))
-        return [file for file in files if str(file) in flagged]
+    def with_findings(self, paths: Sequence[Path], *, force_exclude: bool = False) -> set[Path] | None:
+        """The files under these paths for which ruff reports anything; None if one of them makes ruff fail."""
+        options = [
+            *_CHECK,
+            "--output-format=json",
+            *self._selection,
+            "--extend-select=E902",
+            *["--force-exclude"] * force_exclude,
+        ]
+        try:
+            return {Path(item["filename"]) for output in self._run_on(paths, options) for item in _items(output)}
+        except LintError:
+            return None
+
+    def to_format(self, files: Sequence[Path], named: Sequence[Path]) -> list[Path]:
+        """The files less those in `format.exclude`. As in ruff, what is named, or is in an excluded folder that is
+        named, stays."""
+        optional = set(self.files(files, force_exclude=True)).difference(named)
+        return [file for file in files if file not in optional or not self._is_exempt_from_format(file)]
+
+    def excludes(self, path: Path) -> bool:
+        """Whether the configuration excludes a file, which need not exist."""
+        probe = _notebook(Cells(["("])) if path.suffix == NOTEBOOK_SUFFIX else "("
+        options = [*_CHECK, "--output-format=json", "--force-exclude", f"--stdin-filename={path}", "-"]
+        return not _items(self._run(options, probe))
 
     def settings_file(self, path: Path) -> str | None:
         """The configuration file that ruff uses for `path`. In a folder without Python files, ruff cannot say."""
@@ -92,6 +112,16 @@ class Ruff:
     @property
     def _selection(self) -> list[str]:
         return [f"--select={','.join(self.select)}"] if self.select else []
+
+    def _is_exempt_from_format(self, path: Path) -> bool:
+        probe = _notebook(Cells(["x=1"])) if path.suffix == NOTEBOOK_SUFFIX else "x=1"
+        return "x = 1" not in self._run(
+            ["format", "--no-cache", "--force-exclude", f"--stdin-filename={path}", "-"], probe
+        )
+
+    def _run_on(self, paths: Sequence[Path], options: list[str]) -> Iterator[str]:
+        for start in range(0, len(paths), _FILES_PER_CALL):
+            yield self._run([*options, "--", *map(str, paths[start : start + _FILES_PER_CALL])])
 
     def _run(self, arguments: list[str], text: str = "", *, may_fail: bool = False) -> str:
         try:
@@ -131,7 +161,7 @@ def _items(output: str) -> list[dict[str, Any]]:
 
 def _notebook(cells: Cells) -> str:
     """Of the cells that are not Python, ruff can read only those that start with a cell magic."""
-    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    code: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     listing = [
         {**code, "source": source if cells.is_python(cell) or source.lstrip().startswith("%%") else ""}
         for cell, source in enumerate(cells.sources)

@@ -1,13 +1,19 @@
 """What a run over many files did."""
 
+import difflib
+import io
+import os
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .places import cell_of
 from .result import Result
-from .source import BOM, unified_diff
+from .source import BOM
 
 JSON_VERSION = 1
+INTERRUPTED = 130
 
 
 @dataclass
@@ -25,22 +31,37 @@ class FileReport:
 
     @property
     def name(self) -> str:
-        here = Path.cwd()
-        return (self.path.relative_to(here) if self.path.is_relative_to(here) else self.path).as_posix()
+        return _relative(self.path)
 
     @property
     def diff(self) -> str:
-        mark = BOM if self.encoding == "utf-8-sig" else ""
-        return unified_diff(mark + self.before, mark + self.after, self.name.lstrip("/"))
+        """A unified diff that `git apply` takes."""
+        return "".join(self._diff_parts())
+
+    @property
+    def diff_bytes(self) -> bytes:
+        """The diff in the file's own encoding."""
+        header, hunks = self._diff_parts()
+        return os.fsencode(header) + hunks.encode(self.encoding.removesuffix("-sig"), "backslashreplace")
 
     def to_json(self) -> dict[str, object]:
         return {
             "path": self.name,
             "diff": self.diff,
             "error": self.error,
-            "fixed": [result.to_json() for result in self.fixed],
-            "kept": [result.to_json() for result in self.kept],
+            "fixed": list(map(_result_json, self.fixed)),
+            "kept": list(map(_result_json, self.kept)),
         }
+
+    def _diff_parts(self) -> tuple[str, str]:
+        if self.before == self.after:
+            return "", ""
+        mark = BOM if self.encoding == "utf-8-sig" else ""
+        old, new = (io.StringIO(mark + text, newline="\n").readlines() for text in (self.before, self.after))
+        lines = list(difflib.unified_diff(old, new))[2:]  # For git, only a line feed ends a line.
+        hunks = "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)
+        name = _relative(self.path.resolve()).lstrip("/")
+        return f"--- {_quoted('a/' + name)}\n+++ {_quoted('b/' + name)}\n", hunks
 
 
 @dataclass
@@ -51,6 +72,7 @@ class Report:
     checked: int = 0
     files: list[FileReport] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    interrupted: bool = False
 
     @property
     def fixed(self) -> list[Result]:
@@ -77,6 +99,8 @@ class Report:
 
     @property
     def exit_code(self) -> int:
+        if self.interrupted:
+            return INTERRUPTED
         if any(file.is_environment_error for file in self.files) or any(r.status == "error" for r in self.kept):
             return 2
         return int(any(file.error or file.kept or (file.fixed and not self.wrote) for file in self.files))
@@ -85,11 +109,28 @@ class Report:
         return {
             "version": JSON_VERSION,
             "wrote": self.wrote,
+            "interrupted": self.interrupted,
             "checked": self.checked,
             "summary": self.counts,
             "notices": self.notices,
             "files": [file.to_json() for file in self.files],
         }
+
+
+def _relative(path: Path) -> str:
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def _quoted(name: str) -> str:
+    """A name as git writes it in a diff's header."""
+    escaped = re.sub(r'[\x00-\x1f\x7f"\\]', lambda match: f"\\{ord(match[0]):03o}", name)
+    return f'"{escaped}"' if escaped != name else name + "\t" * (" " in name)
+
+
+def _result_json(result: Result) -> dict[str, object]:
+    finding = result.finding
+    return {**result.to_json(), "column": finding.column + 1 if finding else None, "cell": cell_of(finding)}
 
 
 def _kind(result: Result) -> str:

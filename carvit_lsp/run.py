@@ -1,5 +1,6 @@
 """Fixes files on disk. Each file is written as soon as it is judged, so that later verdicts rest on what is there."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,13 +9,19 @@ from pathlib import Path
 from .analysis.module import ParseError
 from .batch import Batch
 from .config import load_config
-from .errors import CarvitError, LintError, SourceError
+from .errors import CarvitError, excerpt
 from .files import SourceFile
 from .finding import SYNTAX_ERROR
 from .fixer import Fixer
+from .git import Revision
+from .ipynb import NotebookFile
+from .notebook import NOTEBOOK_SUFFIX, Cells
+from .places import Places
 from .project import find_root
 from .report import FileReport, Report
 from .settings import Mode
+from .snapshot import Snapshot
+from .source import Source
 
 Progress = Callable[[str, int, int], None]
 """Told the file in hand, and how many of how many files are done."""
@@ -25,11 +32,14 @@ _ABOUT_IMPORTS = ("F401", "F811")
 
 @dataclass
 class Job:
-    """One file with findings. `file` is what is on disk."""
+    """One file in hand. `file` is what is on disk. `original` and `saved` are texts as the batch has them."""
 
     report: FileReport
     file: SourceFile
+    notebook: NotebookFile | None
     batch: Batch
+    original: str
+    saved: str
 
 
 class Run:
@@ -47,17 +57,38 @@ class Run:
         self.judges_all = judges_all
         self.progress = progress
         self.report = Report(wrote=write)
+        """Its results are numbered as they were found. See `outcome`."""
         self.jobs: list[Job] = []
         self._fixers: dict[Path, Fixer] = {}
+        self._given: dict[Path, bytes] = {}
 
-    def fix(self, paths: Sequence[Path], mode: Mode = "logic") -> Report:
-        for fixer, files in self._discover(paths).items():
+    def fix(
+        self, paths: Sequence[Path], mode: Mode = "logic", *, since: str | None = None, force_exclude: bool = False
+    ) -> None:
+        named = list(map(absolute, paths))
+        for fixer, files in self._discover(named, since, force_exclude).items():
             self.report.checked += len(files)
             if mode == "format":
-                self._format(fixer, files)
+                self._format(fixer, fixer.ruff.to_format(files, [] if force_exclude else named))
             else:
-                self._fix(fixer, files)
-        return self.report
+                flagged = fixer.ruff.with_findings(_within(fixer.root, named), force_exclude=force_exclude)
+                self._fix(fixer, [file for file in files if flagged is None or file in flagged])
+
+    def fix_bytes(self, path: Path, data: bytes, mode: Mode = "logic", *, force_exclude: bool = False) -> bytes:
+        """Fixes a file's contents as if they were saved at `path`, and writes nothing."""
+        path = absolute(path)
+        fixer, self._given[path] = self.fixer_for(path), data
+        if force_exclude and fixer.ruff.excludes(path):
+            return data
+        self.report.checked += 1
+        (self._format if mode == "format" else self._fix)(fixer, [path])
+        return next((job.file.data for job in self.jobs), data)
+
+    def outcome(self) -> Report:
+        """The report so far, with the line numbers that the user sees. A fixed finding has its original place."""
+        placed = {job.report.path: self._placed(job) for job in self.jobs}
+        files = [placed.get(file.path, file) for file in self.report.files]
+        return dataclasses.replace(self.report, files=[f for f in files if f.fixed or f.kept or f.error])
 
     def settle(self, jobs: list[Job]) -> None:
         """Applies the rules until no file changes: deleting an import in one can leave a name in another unneeded."""
@@ -78,24 +109,31 @@ class Run:
     def working_on(self, job: Job) -> Iterator[Batch]:
         """Saves what the block does to the batch. If that fails, the file counts as it was, and is left alone."""
         batch, report = job.batch, job.report
-        with self._reporting_errors(report):
+        with _reporting_errors(report, job.saved if job.notebook else None):
             yield batch
-            text = batch.snapshot.source.text
-            if text != report.after and self.report.wrote:
-                job.file = job.file.write(text)
-            report.after, report.fixed, report.kept = text, list(batch.fixed), batch.kept
+            if (text := batch.snapshot.source.text) != job.saved:
+                after = job.notebook.with_sources(job.notebook.cells.split(text)) if job.notebook else text
+                if self.report.wrote:
+                    job.file = job.file.holding(after) if report.path in self._given else job.file.write(after)
+                job.saved, report.after = text, after
+            report.fixed, report.kept = list(batch.fixed), batch.kept
         batch.fixer.index.put(report.path, report.after)
         if report.error and self.report.wrote:
             batch.fixer.index.refresh()
 
-    def _discover(self, paths: Sequence[Path]) -> dict[Fixer, list[Path]]:
-        named: dict[Fixer, list[Path]] = {}
-        for path in map(absolute, paths):
+    def _discover(self, named: list[Path], since: str | None, force_exclude: bool) -> dict[Fixer, list[Path]]:
+        groups: dict[tuple[Fixer, Path | None], list[Path]] = {}
+        for path in named:
             if not path.exists():
                 raise CarvitError(f"No such file or folder: {path}")
-            named.setdefault(self.fixer_for(path), []).append(path)
+            folder = None if since is None else path if path.is_dir() else path.parent
+            groups.setdefault((self.fixer_for(path), folder), []).append(path)
+        listed: list[Path] = []
+        for (fixer, folder), group in groups.items():
+            files = fixer.ruff.files(group, force_exclude=force_exclude)
+            listed += Revision(since, folder).changed(files) if since is not None and folder else files
         unique: dict[Path, Path] = {}
-        for file in sorted((f for fixer, group in named.items() for f in fixer.ruff.files(group)), key=Path.is_symlink):
+        for file in sorted(listed, key=Path.is_symlink):
             unique.setdefault(file.resolve(), file)
         found: dict[Fixer, list[Path]] = {}
         for file in sorted(unique.values()):
@@ -103,8 +141,7 @@ class Run:
         return found
 
     def _fix(self, fixer: Fixer, files: list[Path]) -> None:
-        jobs = [job for path in fixer.ruff.with_findings(files) if (job := self._open(fixer, path))]
-        jobs = [job for job in jobs if job.batch.snapshot.findings]
+        jobs = [job for path in files if (job := self._open(fixer, path)) and job.batch.snapshot.findings]
         self.jobs += jobs
         proposer = fixer.settings.proposer
         if proposer != "model":
@@ -116,13 +153,13 @@ class Run:
 
     def _round(self, jobs: list[Job], work: Callable[[Batch], None]) -> bool:
         """Says whether any file changed."""
-        texts = [job.report.after for job in jobs]
+        texts = [job.saved for job in jobs]
         for done, job in enumerate(jobs):
             if not job.report.error:
                 self.progress(job.report.name, done, len(jobs))
                 with self.working_on(job) as batch:
                     work(batch)
-        return texts != [job.report.after for job in jobs]
+        return texts != [job.saved for job in jobs]
 
     def _ask_model(self, fixer: Fixer, jobs: list[Job]) -> None:
         error = None
@@ -136,47 +173,79 @@ class Run:
 
         self._round(jobs, ask)
         if error:
-            self.report.notices.append(error if fixer.settings.proposer == "model" else f"Used rules only. {error}")
+            self._notice(error if fixer.settings.proposer == "model" else f"Used rules only. {error}")
 
     def _format(self, fixer: Fixer, files: list[Path]) -> None:
+        proposer = fixer.settings.proposer
         for done, path in enumerate(files):
-            if job := self._open(fixer, path):
-                self.progress(job.report.name, done, len(files))
-                with self.working_on(job) as batch:
-                    result = fixer.format(batch.snapshot, fixer.settings.proposer)
-                    if result.status == "error" and fixer.settings.proposer == "auto":
-                        result = fixer.format(batch.snapshot, "rules")
-                    if result.after is None or result.status != "accepted":
-                        batch.kept.append(result)
-                    elif result.after != result.before:
-                        batch.fixed.append(result)
-                        batch.snapshot = fixer.advanced(batch.snapshot, result.after)
-        self.report.files = [file for file in self.report.files if file.fixed or file.kept or file.error]
+            if not (job := self._open(fixer, path)):
+                continue
+            self.progress(job.report.name, done, len(files))
+            self.jobs.append(job)
+            with self.working_on(job) as batch:
+                result = fixer.format(batch.snapshot, proposer)
+                if result.status == "error" and proposer == "auto":
+                    self._notice(f"Used rules only. {result.note}")
+                    result = fixer.format(batch.snapshot, proposer := "rules")
+                after = result.after if result.status == "accepted" else None
+                if after != result.before:
+                    (batch.kept if after is None else batch.fixed).append(result)
+                batch.snapshot = Snapshot(
+                    path, Source(result.before if after is None else after), ()
+                )  # Frees the tree.
 
     def _open(self, fixer: Fixer, path: Path) -> Job | None:
         report = FileReport(path)
         self.report.files.append(report)
-        with self._reporting_errors(report):
-            if path.suffix == ".ipynb":
-                raise SourceError("Notebooks are not supported.")
-            file = SourceFile.read(path)
+        notebook = None
+        with _reporting_errors(report):
+            file = SourceFile.decode(path, self._given[path]) if path in self._given else SourceFile.read(path)
             report.before = report.after = file.text
             report.encoding = file.encoding
-            snapshot = fixer.check(path, file.text)
+            notebook = NotebookFile(file.text) if path.suffix == NOTEBOOK_SUFFIX else None
+        if report.error or (notebook and not notebook.is_python):
+            return None
+        text = notebook.cells.text if notebook else file.text
+        with _reporting_errors(report, text if notebook else None):
+            snapshot = fixer.check(path, text)
             if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
                 _ = snapshot.module  # Raises, naming the error.
             judges_all = self.judges_all or bool(fixer.settings.select) or fixer.settings.proposer == "model"
-            return Job(report, file, Batch(fixer, snapshot, judges_all=judges_all))
+            return Job(report, file, notebook, Batch(fixer, snapshot, judges_all=judges_all), text, text)
         return None
 
-    @contextmanager
-    def _reporting_errors(self, report: FileReport) -> Iterator[None]:
-        try:
-            yield
-        except (SourceError, LintError) as error:
-            report.error, report.is_environment_error = str(error), not isinstance(error, ParseError)
+    def _placed(self, job: Job) -> FileReport:
+        original = Places(job.original, is_notebook=bool(job.notebook))
+        seen = Places(job.saved, is_notebook=bool(job.notebook)) if self.report.wrote else original
+        return dataclasses.replace(
+            job.report,
+            fixed=[original.placed(result, result.before) for result in job.report.fixed],
+            kept=[seen.placed(result, job.saved) for result in job.report.kept],
+        )
+
+    def _notice(self, notice: str) -> None:
+        if notice not in self.report.notices:
+            self.report.notices.append(notice)
 
 
 def absolute(path: Path) -> Path:
     """The path without `..` or linked folders. A link to a file stays a link."""
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _within(root: Path, named: list[Path]) -> list[Path]:
+    """As much of the named paths as is in one project."""
+    inside = [path for path in named if path.is_relative_to(root)]
+    return [root, *inside] if any(path in root.parents for path in named) else inside
+
+
+@contextmanager
+def _reporting_errors(report: FileReport, cells_text: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except CarvitError as error:
+        report.error = Cells.from_text(cells_text).described(str(error)) if cells_text else str(error)
+        report.is_environment_error = not isinstance(error, ParseError)
+    except Exception as error:  # One file must not stop the rest.
+        report.error = f"Carvit failed here, which is a bug: {type(error).__name__}: {excerpt(str(error), 200)}"
+        report.is_environment_error = True

@@ -6,61 +6,109 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
-from rich import progress as bars
 
 from ..errors import printable
+from ..report import Report
 from ..run import Progress, Run
 from ..settings import MAX_ATTEMPTS, Mode
-from . import options
-from .interactive import review
+from . import annotations, options
+from .interactive import Review, print_change
 from .summary import print_summary
-from .terminal import Terminal, print_json, print_patch
+from .terminal import Terminal, print_bytes, print_json
+
+_STDIN = Path("-")
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--diff", is_flag=True, help="Print the changes, and write nothing.")
+@click.option("-i", "--interactive", is_flag=True, help="Afterwards, walk through the patches that need review.")
 @options.select
 @click.option("--proposer", type=click.Choice(["auto", "rules", "model"]), help="`rules` never contacts a model.")
-@click.option("--mode", type=click.Choice(["logic", "format"]), default="logic", show_default=True)
-@click.option("--max-attempts", type=click.IntRange(1, MAX_ATTEMPTS), help="The model's attempts for each finding.")
-@click.option("-i", "--interactive", is_flag=True, help="Afterwards, walk through the patches that need review.")
-@options.output_format
+@click.option(
+    "--mode", type=click.Choice(["logic", "format"]), default="logic", help="Fix findings (default), or format."
+)
+@click.option("--max-attempts", type=click.IntRange(1, MAX_ATTEMPTS), metavar="N", help="The model's attempts, 1 to 3.")
+@click.option("--since", metavar="REV", help="Only files that are new or changed since this git revision.")
+@click.option("--force-exclude", is_flag=True, help="Apply ruff's excludes to named files too.")
+@click.option(
+    "--stdin-filename", type=click.Path(dir_okay=False, path_type=Path), help="The file that the input stands for."
+)
+@options.output_format("json", "sarif", "github")
 def fix(
-    paths: tuple[Path, ...], diff: bool, mode: Mode, interactive: bool, output_format: str, **settings: object
+    paths: tuple[Path, ...],
+    diff: bool,
+    interactive: bool,
+    mode: Mode,
+    since: str | None,
+    force_exclude: bool,
+    stdin_filename: Path | None,
+    output_format: str,
+    **settings: object,
 ) -> None:
-    """Fix findings in PATHS (default: here), in place."""
-    if interactive and (diff or output_format == "json" or mode == "format"):
-        raise click.UsageError("--interactive cannot be combined with --diff, --output-format json or --mode format.")
-    # With --diff, stdout is a patch and nothing else.
-    out, messages = Terminal(), Terminal(stderr=diff)
-    was_interrupted = False
-    with _progress() as progress:
-        run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive, progress=progress)
-        try:
-            run.fix(paths or [Path()], mode)
-        except KeyboardInterrupt:
-            was_interrupted = True
-            run.report.notices.append("Interrupted. Each file is either whole and fixed as shown, or untouched.")
-    report = run.report
-    if output_format == "json":
-        print_json(report.to_json())
+    """Fix findings in PATHS (default: here), in place.
+
+    With the path -, read a file from standard input and print the fixed file.
+    """
+    is_filter = _STDIN in paths or stdin_filename is not None
+    if is_filter and (set(paths) - {_STDIN} or since is not None):
+        raise click.UsageError("Standard input cannot be combined with other paths or --since.")
+    if is_filter and stdin_filename is None:
+        raise click.UsageError("Give --stdin-filename too: a verdict depends on the file's place in its project.")
+    if interactive and (diff or is_filter or output_format != "text" or mode == "format"):
+        raise click.UsageError("--interactive cannot be combined with --diff, --output-format, --mode format or -.")
+
+    run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive)
+    if stdin_filename:
+        fixed = run.fix_bytes(stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude)
+        print_bytes(b"" if diff else fixed)
     else:
-        for file in report.files:
-            if diff and not sys.stdout.isatty():
-                print_patch(file.diff, file.encoding)
-            else:
-                out.diff(file.diff)
-        if interactive and not was_interrupted:
-            review(run, out)
-        print_summary(report, messages)
-    sys.exit(130 if was_interrupted else report.exit_code)
+        try:
+            with _progress() as run.progress:
+                run.fix(paths or [Path()], mode, since=since, force_exclude=force_exclude)
+        except KeyboardInterrupt:
+            run.report.interrupted = True
+            run.report.notices.append("Interrupted. Each file is either whole and fixed as shown, or untouched.")
+
+    if output_format == "text" and (diff or not is_filter):
+        _print_changes(run, is_patch=diff and not sys.stdout.isatty())
+    if interactive and not run.report.interrupted:
+        Review(run, Terminal()).walk()
+    report = run.outcome()
+    if output_format == "text":
+        # Where stdout is a patch or a file, it is nothing else.
+        print_summary(report, Terminal(stderr=diff or is_filter), offers_review=not (interactive or is_filter))
+    else:
+        _print_report(report, output_format, stderr=is_filter and not diff)
+    sys.exit(report.exit_code)
+
+
+def _print_changes(run: Run, is_patch: bool) -> None:
+    terminal = Terminal()
+    for job in run.jobs:
+        if is_patch:
+            print_bytes(job.report.diff_bytes)
+        else:
+            print_change(terminal, job, job.original, job.saved)
+
+
+def _print_report(report: Report, output_format: str, stderr: bool) -> None:
+    if output_format == "github":
+        for command in annotations.github(report):
+            click.echo(command, err=stderr)
+    else:
+        print_json(annotations.sarif(report) if output_format == "sarif" else report.to_json(), stderr=stderr)
 
 
 @contextmanager
 def _progress() -> Iterator[Progress]:
     console = Terminal(stderr=True).console
+    if not console.is_terminal:
+        yield lambda name, done, total: None
+        return
+    from rich import progress as bars
+
     columns = bars.SpinnerColumn(), bars.MofNCompleteColumn(), bars.TextColumn("{task.description}", markup=False)
-    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
+    with bars.Progress(*columns, console=console, transient=True) as display:
         task = display.add_task("Checking", total=None)
         yield lambda name, done, total: display.update(task, description=printable(name), completed=done, total=total)

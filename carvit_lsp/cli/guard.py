@@ -11,7 +11,7 @@ from ..errors import SourceError
 from ..files import SourceFile
 from ..run import Run, absolute
 from . import options
-from .terminal import STATUS_STYLES, Terminal, print_json
+from .terminal import Terminal, print_json
 
 
 @click.command()
@@ -19,7 +19,7 @@ from .terminal import STATUS_STYLES, Terminal, print_json
 @click.option("--patch", type=click.File("rb"), metavar="P.json", help="A JSON patch; - reads standard input.")
 @click.option("--after", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The whole new file.")
 @options.select
-@options.output_format
+@options.output_format("json")
 def guard(file: Path, patch: BinaryIO | None, after: Path | None, output_format: str, **settings: object) -> None:
     """Judge a change to FILE. Writes nothing."""
     if (patch is None) == (after is None):
@@ -37,8 +37,7 @@ def guard(file: Path, patch: BinaryIO | None, after: Path | None, output_format:
         print_json(verdict.to_json())
     else:
         terminal = Terminal()
-        label = f"{verdict.verdict} [{verdict.guard}]" if verdict.guard else verdict.verdict
-        terminal.say((label, STATUS_STYLES[verdict.verdict]), f" {verdict.note}")
+        terminal.verdict(verdict.verdict, verdict.guard, verdict.note)
         for assumption in verdict.assumptions:
-            terminal.say((f"  Assumes: {assumption}", "dim"))
+            terminal.say((f"Assumes: {assumption}", "dim"), indent=2)
     sys.exit(0 if verdict.accepted else 1)

@@ -1,6 +1,11 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import click
+
+F = TypeVar("F", bound=Callable[..., object])
 
 FLAGS = "the command line"
 
@@ -11,4 +16,7 @@ select = click.option(
     callback=lambda _context, _option, values: ",".join(values),
     help="Ruff rules, separated by commas. Default: the project's own.",
 )
-output_format = click.option("--output-format", type=click.Choice(["text", "json"]), default="text", show_default=True)
+
+
+def output_format(*formats: str) -> Callable[[F], F]:
+    return click.option("--output-format", type=click.Choice(["text", *formats]), default="text", show_default=True)

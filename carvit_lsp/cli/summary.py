@@ -3,9 +3,11 @@
 from collections import Counter
 from itertools import groupby
 
+from ..finding import Finding
+from ..places import cell_of
 from ..report import Report
 from ..result import Result
-from .terminal import STATUS_STYLES, Terminal
+from .terminal import Terminal
 
 _KINDS = {
     "deleted": "deleted",
@@ -13,12 +15,11 @@ _KINDS = {
     "marked": "marked as re-exports",
     "formatted": "formatted",
     "unverified": "applied unverified",
-    "silenced": "kept with a noqa",
 }
 _VIAS = {"model": "written by the model", "candidate": "picked by the model from built-in candidates"}
 
 
-def print_summary(report: Report, terminal: Terminal) -> None:
+def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = True) -> None:
     names = {file.path: file.name for file in report.files}
     explained = [result for result in report.kept if result.status not in ("unsupported", "error")]
     for is_suspect, results in groupby(explained, key=lambda result: bool(result.suspicion)):
@@ -28,39 +29,44 @@ def print_summary(report: Report, terminal: Terminal) -> None:
         for _, alike in groupby(results, key=lambda result: (result.path, result.note)):
             first, *others = alike
             _print_kept(terminal, names[first.path], first, len(others))
-    if report.files:
+    if report.fixed or explained:
         terminal.say()
     for file in report.files:
         if file.error:
             terminal.say((file.name, "bold"), ": ", (file.error, "red"))
     if codes := Counter(r.finding.code for r in report.kept if r.finding and r.status == "unsupported"):
         listing = ", ".join(f"{code} ({count})" for code, count in codes.most_common(8)) + (", ..." * (len(codes) > 8))
-        terminal.say(f"No guarded fix for {listing}. Fixes for these rules are for review only.")
-    for notice in dict.fromkeys(
-        [*report.notices, *(result.note for result in report.kept if result.status == "error")]
-    ):
+        terminal.say(f"No guarded fix for {listing}. `--interactive` shows ruff's own fixes, where it has any.")
+    for notice in notices(report):
         terminal.say((notice, "yellow"))
     terminal.say((_totals(report), "bold"))
-    if report.counts["review"]:
+    if offers_review and report.counts["review"]:
         terminal.say("Go through the patches for review with `carvit fix --interactive`.")
+
+
+def notices(report: Report) -> list[str]:
+    return list(dict.fromkeys([*report.notices, *(result.note for result in report.kept if result.status == "error")]))
+
+
+def place(name: str, finding: Finding | None) -> str:
+    cell = f":cell {cell_of(finding)}" if cell_of(finding) else ""
+    return f"{name}{cell}:{finding.line}:{finding.column + 1}" if finding else name
 
 
 def _print_kept(terminal: Terminal, name: str, result: Result, more: int) -> None:
     finding = result.finding
-    place = f"{name}:{finding.line}:{finding.column + 1}" if finding else name
     what = f" {finding.code} {finding.message}" if finding else " not formatted"
-    terminal.say("  ", (place, "bold"), what, f" (and {more} more)" if more else "")
-    label = f"{result.status} [{result.guard}]" if result.guard else result.status
-    terminal.say("    ", (label, STATUS_STYLES[result.status]), f" {result.note}")
+    terminal.say("  ", (place(name, finding), "bold"), what, f" (and {more} more)" if more else "")
+    terminal.verdict(result.status, result.guard, result.note, indent=4)
     if result.suspicion and result.suspicion != result.note:
-        terminal.say(f"    {result.suspicion}")
+        terminal.say(result.suspicion, indent=4)
 
 
 def _totals(report: Report) -> str:
     counts = report.counts
     files = f"{report.checked} file{'s' * (report.checked != 1)}"
     failed = sum(bool(file.error) for file in report.files)
-    if not counts["fixed"] and not counts["kept"] and not failed:
+    if not report.files and not report.interrupted:
         return f"Nothing to fix in {files}."
     vias: Counter[str] = Counter(result.best.via for result in report.fixed if result.best)
     how = [f"{counts[kind]} {label}" for kind, label in _KINDS.items() if counts[kind]]
@@ -68,8 +74,10 @@ def _totals(report: Report) -> str:
     labels = {"review": "for review", "rejected": "rejected", "unsupported": "without a guarded fix"}
     why = [f"{counts[status]} {label}" for status, label in labels.items() if counts[status]]
     verb = "Fixed" if report.wrote else "Would fix"
-    parts = [f"{verb} {counts['fixed']}{_aside(how)}", f"kept {counts['kept']}{_aside(why)}"]
-    return f"{', '.join(parts)} in {files}{f'; {failed} could not be fixed' if failed else ''}."
+    parts = [f"{verb} {counts['fixed'] - counts['silenced']}{_aside(how)}"]
+    parts += [f"gave {counts['silenced']} a noqa"] * bool(counts["silenced"])
+    parts += [f"kept {counts['kept']}{_aside(why)}"] * bool(counts["kept"])
+    return f"{', '.join(parts)} in {files}{f'; {failed} had an error' if failed else ''}."
 
 
 def _aside(parts: list[str]) -> str:

@@ -2,15 +2,19 @@
 
 import json
 import sys
+from collections.abc import Sequence
 
 import click
 from rich.console import Console
+from rich.padding import Padding
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 from ..errors import printable
-from ..source import split_lines
+from ..source import split_lines, unified_diff
 
-STATUS_STYLES = {"accepted": "green", "review": "yellow", "rejected": "red", "unsupported": "dim", "error": "red"}
+_STATUS_STYLES = {"accepted": "green", "review": "yellow", "rejected": "red", "unsupported": "dim", "error": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -18,25 +22,38 @@ class Terminal:
     def __init__(self, *, stderr: bool = False) -> None:
         self.console = Console(stderr=stderr, highlight=False, soft_wrap=True)
 
-    def say(self, *parts: str | tuple[str, str]) -> None:
-        """One line, from plain pieces and (text, style) pairs."""
+    def say(self, *parts: str | tuple[str, str], indent: int = 0) -> None:
+        """One line, from plain pieces and (text, style) pairs. On a terminal, an indented line wraps at its indent."""
         pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-        self.console.print(Text.assemble(*((self._encodable(printable(text)), style) for text, style in pairs)))
+        line = Text.assemble(*((self._shown(text), style) for text, style in pairs))
+        if indent and self.console.is_terminal:
+            self.console.print(Padding.indent(line, indent), soft_wrap=False)
+        else:
+            self.console.print(Text(" " * indent) + line)
 
-    def diff(self, diff: str) -> None:
-        for line in split_lines(diff):
-            style = "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")
-            self.say((line.rstrip("\r\n"), style))
+    def verdict(self, status: str, guard: str | None, note: str, indent: int = 0) -> None:
+        self.say((f"{status} [{guard}]" if guard else status, _STATUS_STYLES[status]), f" {note}", indent=indent)
 
-    def _encodable(self, text: str) -> str:
-        return text.encode(self.console.encoding, "backslashreplace").decode(self.console.encoding)
+    def diff(self, before: str, after: str, name: str) -> None:
+        lines = [line.rstrip("\r\n") for line in split_lines(unified_diff(before, after, printable(name)))]
+        styles = ["bold", "bold", *(_DIFF_STYLES.get(line[:1], "") for line in lines[2:])]
+        shown = (
+            Segment(self._shown(line) + "\n", Style.parse(s or "none")) for line, s in zip(lines, styles, strict=False)
+        )
+        self.console.print(Segments(shown), end="")
+
+    def cell_diffs(self, before: Sequence[str], after: Sequence[str], name: str) -> None:
+        for number, (old, new) in enumerate(zip(before, after, strict=True), 1):
+            self.diff(old and old + "\n", new and new + "\n", f"{name}:cell {number}")
+
+    def _shown(self, text: str) -> str:
+        return printable(text).encode(self.console.encoding, "backslashreplace").decode(self.console.encoding)
 
 
-def print_json(data: object) -> None:
-    click.echo(json.dumps(data, indent=2))
+def print_json(data: object, *, stderr: bool = False) -> None:
+    click.echo(json.dumps(data, indent=2), err=stderr)
 
 
-def print_patch(diff: str, encoding: str) -> None:
-    """A diff for `patch` or `git apply`, in the file's own bytes."""
-    sys.stdout.buffer.write(diff.encode(encoding.removesuffix("-sig"), "backslashreplace"))
+def print_bytes(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()

@@ -1,0 +1,99 @@
+"""What is left to do after a run, for code scanning (SARIF 2.1.0) and for GitHub Actions (workflow commands)."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import quote
+
+from ..errors import printable
+from ..finding import Finding
+from ..places import cell_of
+from ..report import FileReport, Report
+from ..result import Result
+from .summary import notices
+
+
+@dataclass(frozen=True)
+class _Annotation:
+    """`span` is the place in the file. A finding in a notebook has none, and its message gives the cell."""
+
+    name: str
+    rule: str
+    level: str
+    message: str
+    span: Finding | None = None
+    result: Result | None = None
+
+
+def sarif(report: Report) -> dict[str, object]:
+    annotations = list(_annotations(report))
+    urls = {a.rule: a.result.finding.url if a.result and a.result.finding else None for a in annotations}
+    rules = [{"id": rule, **({"helpUri": url} if url else {})} for rule, url in sorted(urls.items())]
+    invocation = {
+        "executionSuccessful": report.exit_code < 2,
+        "toolExecutionNotifications": [{"level": "note", "message": {"text": text}} for text in notices(report)],
+    }
+    run = {
+        "tool": {"driver": {"name": "carvit", "version": version("carvit-lsp"), "rules": rules}},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": list(map(_sarif_result, annotations)),
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def github(report: Report) -> Iterator[str]:
+    for item in _annotations(report):
+        properties: dict[str, object] = {"title": f"carvit ({item.rule})", "file": item.name}
+        if span := item.span:
+            properties |= {"line": span.line, "endLine": span.end_line}
+            if span.line == span.end_line:  # GitHub takes columns only within one line.
+                properties |= {"col": span.column + 1, "endColumn": span.end_column + 1}
+        values = {key: _escaped(str(v)).replace(":", "%3A").replace(",", "%2C") for key, v in properties.items()}
+        yield f"::{item.level} {','.join(map('='.join, values.items()))}::{_escaped(item.message)}"
+    for text in notices(report):
+        yield f"::notice title=carvit::{_escaped(text)}"
+
+
+def _annotations(report: Report) -> Iterator[_Annotation]:
+    for file in report.files:
+        if file.error:
+            yield _Annotation(file.name, "file-error", "error", file.error)
+        for result in (*file.kept, *(() if report.wrote else file.fixed)):
+            yield _annotation(file, result)
+
+
+def _annotation(file: FileReport, result: Result) -> _Annotation:
+    finding, cell = result.finding, cell_of(result.finding)
+    where = f"Cell {cell}, line {finding.line}: " if finding and cell else ""
+    label = "`carvit fix` fixes this." if result.status == "accepted" else f"{result.status.capitalize()}:"
+    message = f"{where}{finding.message if finding else 'Not formatted'}\n{label} {result.note}"
+    level = "error" if result.suspicion else "warning"
+    return _Annotation(
+        file.name, finding.code if finding else "format", level, message, None if cell else finding, result
+    )
+
+
+def _sarif_result(item: _Annotation) -> dict[str, object]:
+    uri = Path(item.name).as_uri() if Path(item.name).is_absolute() else quote(os.fsencode(item.name))
+    region = {"startLine": 1}
+    if span := item.span:
+        region = {
+            "startLine": span.line,
+            "startColumn": span.column + 1,
+            "endLine": span.end_line,
+            "endColumn": span.end_column + 1,
+        }
+    return {
+        "ruleId": item.rule,
+        "level": item.level,
+        "message": {"text": item.message},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        "properties": {"status": item.result.status, "guard": item.result.guard} if item.result else {},
+    }
+
+
+def _escaped(text: str) -> str:
+    return "%0A".join(printable(line.replace("%", "%25").replace("\r", "%0D")) for line in text.split("\n"))
