@@ -108,7 +108,9 @@ class Diagnostics:
         try:
             project = await self._projects.of(document)
             lint.is_shown = project.fixer.settings.diagnostics
-            check = partial(project.fixer.check, project.path_of(document), document.source.text, honour_excludes=True)
+            check = partial(
+                project.fixer.check, project.path_of(document), document.text_to_lint(), honour_excludes=True
+            )
             async with self._slots:
                 snapshot = await in_thread(check)
             if project.fixer.settings.on_save.fix or any(finding.is_guarded for finding in snapshot.findings):
@@ -157,7 +159,7 @@ def note_diagnostic(document: Document, note: Note) -> types.Diagnostic:
     result = note.result
     return types.Diagnostic(
         range=document.place(note.finding)[1],
-        message=printable(f"{_NOTE_LABELS.get(result.status, 'Not fixed')}: {note.text}"),
+        message=printable(f"{_NOTE_LABELS.get(result.status, 'Not fixed')}: {document.described(note.text)}"),
         severity=types.DiagnosticSeverity.Information,
         code=result.best.verdict.guard if result.best and result.note != result.suspicion else result.guard,
         source=NOTE_SOURCE,

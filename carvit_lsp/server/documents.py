@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import ClassVar
 
 from lsprotocol import types
 
@@ -35,6 +36,8 @@ class Document(ABC):
     `path` is None for an untitled buffer. `snapshot` is None unless it is of this text, under current settings.
     """
 
+    suffix: ClassVar[str] = ".py"
+
     def __init__(self, uri: str, buffers: list[Buffer]) -> None:
         self.uri = uri
         self.path = file_path(uri)
@@ -57,12 +60,28 @@ class Document(ABC):
         """Where the editor shows a finding of the present text."""
 
     @abstractmethod
-    def offset(self, uri: str, position: types.Position) -> int:
+    def offset(self, buffer: Buffer, position: types.Position) -> int:
         """Where in `source` a position in one of the buffers is."""
 
     @abstractmethod
     def split(self, after: str) -> dict[Buffer, str]:
         """The new text of each buffer that has to change for `source` to become `after`."""
+
+    def text_to_lint(self) -> str:
+        """The text of `source`. Raises SourceError if that does not stand for the buffers."""
+        return self.source.text
+
+    def alone(self, buffer: Buffer) -> "Document":
+        """A document of just that buffer."""
+        return self
+
+    def described(self, note: str) -> str:
+        """A note about `source`, with its lines as the editor counts them."""
+        return note
+
+    def readable(self, text: str) -> str:
+        """A version of `source` as a person should see it, line for line."""
+        return text
 
     def buffer(self, uri: str) -> Buffer | None:
         return next((buffer for buffer in self.buffers if _key(buffer.uri) == _key(uri)), None)
@@ -91,8 +110,8 @@ class TextDocument(Document):
     def place(self, finding: Finding) -> tuple[Buffer, types.Range]:
         return self._buffer, self._buffer.positions.range(*span(self.source, finding))
 
-    def offset(self, uri: str, position: types.Position) -> int:
-        return self._buffer.positions.offset(position)
+    def offset(self, buffer: Buffer, position: types.Position) -> int:
+        return buffer.positions.offset(position)
 
     def split(self, after: str) -> dict[Buffer, str]:
         return {self._buffer: after} if after != self.source.text else {}
@@ -108,6 +127,10 @@ class Documents:
     def get(self, uri: str) -> Document | None:
         """The document with this URI, or the notebook with this cell."""
         return self._open.get(_key(uri)) or next((document for document in self if document.buffer(uri)), None)
+
+    def find(self, uri: str) -> tuple[Document, Buffer] | None:
+        document = self.get(uri)
+        return (document, buffer) if document and (buffer := document.buffer(uri)) else None
 
     def add(self, document: Document) -> None:
         self._open[_key(document.uri)] = document

@@ -157,8 +157,9 @@ class Jobs:
             self._running.remove(job)
             self._editor.running_jobs = len(self._running)
         job.progress.end()
-        self._editor.say(outcome.message, _LEVELS.get(outcome.state, types.MessageType.Info))
-        self._editor.status(outcome.state, outcome.message, job.document.uri, verdict=job.verdict)
+        message = job.document.described(outcome.message)
+        self._editor.say(message, _LEVELS.get(outcome.state, types.MessageType.Info))
+        self._editor.status(outcome.state, message, job.document.uri, verdict=job.verdict)
 
     async def _outcome(self, job: Job, body: Callable[[Job], Awaitable[Outcome]]) -> Outcome:
         job.task = asyncio.current_task()

@@ -53,6 +53,14 @@ class Positions:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
+    def replaced(self, where: types.Range, text: str) -> str:
+        """The buffer after an edit of the editor's."""
+        return (
+            self._text[: self._mark + self.offset(where.start)]
+            + text
+            + self._text[self._mark + self.offset(where.end) :]
+        )
+
     def edits(self, after: str) -> list[types.TextEdit]:
         """Edits that make `after` of the source, and leave every line and line end that stays the same alone."""
         old, new = self.source, Source(after)

@@ -39,7 +39,7 @@ class Project:
     judging: Lock = field(default_factory=Lock)
 
     def path_of(self, document: Document) -> Path:
-        return document.path or self.fixer.root / _UNTITLED
+        return document.path or (self.fixer.root / _UNTITLED).with_suffix(document.suffix)
 
 
 class Projects:

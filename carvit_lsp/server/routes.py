@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from .commands import cancel, fix, fix_all, keep, list_models, review
-from .handlers import code_action, formatting, hover, lifecycle, sync, workspace
+from .handlers import code_action, formatting, hover, lifecycle, notebook_sync, sync, workspace
 from .state import Server
 
 _FEATURES: dict[str, Callable[..., Any]] = {
@@ -16,6 +16,9 @@ _FEATURES: dict[str, Callable[..., Any]] = {
     types.TEXT_DOCUMENT_DID_OPEN: sync.did_open,
     types.TEXT_DOCUMENT_DID_CHANGE: sync.did_change,
     types.TEXT_DOCUMENT_DID_CLOSE: sync.did_close,
+    types.NOTEBOOK_DOCUMENT_DID_OPEN: notebook_sync.did_open,
+    types.NOTEBOOK_DOCUMENT_DID_CHANGE: notebook_sync.did_change,
+    types.NOTEBOOK_DOCUMENT_DID_CLOSE: notebook_sync.did_close,
     types.TEXT_DOCUMENT_CODE_ACTION: code_action.code_action,
     types.TEXT_DOCUMENT_FORMATTING: formatting.formatting,
     types.TEXT_DOCUMENT_HOVER: hover.hover,

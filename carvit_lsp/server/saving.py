@@ -80,22 +80,26 @@ class _Work:
         return snapshot.source.text
 
 
-async def save(server: Server, document: Document, uri: str, *, formats: bool) -> Edits:
-    """The edits for a formatting request, or else for fix-all. There are none if the text changes meanwhile."""
+async def save(server: Server, document: Document, formatting: Buffer | None = None) -> Edits:
+    """The edits for a request to format a buffer, or else for fix-all. There are none if the text changes meanwhile."""
+    part = document.alone(formatting) if formatting else document
     start, source = asyncio.get_running_loop().time(), document.source
     try:
         project = await asyncio.wait_for(server.projects.of(document), OnSaveSettings.timeout)
     except TimeoutError:
         return {}  # The editor has not given its settings yet.
     settings = project.fixer.settings.on_save
-    fixes = (settings.fix or not formats) and not project.fault
+    formats = bool(formatting) and settings.format
+    fixes = (settings.fix or not formatting) and part is document and not project.fault  # A cell is not judged alone.
+    if document.source != source:
+        return {}
     buffers = server.documents.texts_under(project.fixer.root)
-    work = _Work(project, project.path_of(document), source.text)
+    work = _Work(project, project.path_of(document), part.source.text)
     deadline = asyncio.timeout_at(start + settings.timeout)
     problem = None
     try:
         async with deadline:
-            await in_thread(partial(work.run, formats and settings.format, buffers if fixes else None))
+            await in_thread(partial(work.run, formats, buffers if fixes else None))
     except SourceError:
         pass  # Code that does not parse yet is saved as it is, and its diagnostics say why.
     except Exception as error:
@@ -105,13 +109,16 @@ async def save(server: Server, document: Document, uri: str, *, formats: bool) -
         work.stopped.set()
 
     def is_current() -> bool:
-        return server.documents.get(uri) is document and document.source == source
+        return server.documents.get(document.uri) is document and document.source == source
 
     if not is_current():
         return {}
     # A fix was judged against the other open files too.
     after = work.latest if buffers == server.documents.texts_under(project.fixer.root) else work.formatted
-    texts = document.split(after)
+    try:
+        texts = part.split(after)
+    except SourceError as error:
+        texts, problem = {}, str(error)
     edits = await _edits(texts, start + settings.timeout)
     if not is_current():
         return {}
@@ -122,7 +129,7 @@ async def save(server: Server, document: Document, uri: str, *, formats: bool) -
         message = f"Not formatted: {refusal.note}"
         server.editor.warn_once(message)
         server.editor.status("rejected", message, document.uri, verdict=verdicts.of_result(document, refusal))
-    if work.batch and after != work.formatted:
+    if work.batch and texts and after != work.formatted:
         _report_once_shown(server, document, texts, after, list(work.batch.fixed))
     return edits
 

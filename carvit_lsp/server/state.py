@@ -15,11 +15,15 @@ from .jobs import Jobs
 from .projects import Projects
 from .scratch import Scratch
 
+_NOTEBOOKS = types.NotebookDocumentSyncOptions(
+    [types.NotebookDocumentFilterWithCells([types.NotebookCellLanguage("python")], "jupyter-notebook")]
+)
+
 
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Full sync, because pygls applies incremental changes to lines that it splits at form feeds too.
-        super().__init__("carvit", version("carvit-lsp"), types.TextDocumentSyncKind.Full)
+        super().__init__("carvit", version("carvit-lsp"), types.TextDocumentSyncKind.Full, _NOTEBOOKS)
         self.was_shut_down = False
         self.tasks = Tasks()
         self.scratch = Scratch()

@@ -21,9 +21,9 @@ def of_result(document: Document, result: Result) -> dict[str, object]:
         "note": printable(result.note),
         "via": best.via if best else None,
         "attempts": [_attempt(a.via, a.verdict.verdict, a.verdict.guard, a.verdict.note) for a in result.attempts],
-        "diff": _diff(document, result.before, best.after if best else None),
-        "before": result.before,
-        "after": result.after,
+        "diff": diff(document, result.before, best.after if best else None),
+        "before": document.readable(result.before),
+        "after": result.after and document.readable(result.after),
     }
 
 
@@ -43,9 +43,9 @@ def of_batch(document: Document, before: str, after: str, results: Sequence[Resu
         "note": printable(first.note),
         "via": via,
         "attempts": [_attempt(via, result.status, result.guard, result.note) for result, via in judged],
-        "diff": _diff(document, before, after),
-        "before": before,
-        "after": after if after != before else None,
+        "diff": diff(document, before, after),
+        "before": document.readable(before),
+        "after": document.readable(after) if after != before else None,
     }
 
 
@@ -53,6 +53,10 @@ def _attempt(via: str, verdict: str, guard: str | None, note: str) -> dict[str, 
     return {"via": via, "verdict": verdict, "guard": guard, "note": printable(note)}
 
 
-def _diff(document: Document, before: str, after: str | None) -> str | None:
+def diff(document: Document, before: str, after: str | None) -> str | None:
     name = printable(document.path.name) if document.path else "untitled"
-    return unified_diff(before, after, name) if after not in (None, before) else None
+    return (
+        None
+        if after is None or after == before
+        else unified_diff(document.readable(before), document.readable(after), name)
+    )

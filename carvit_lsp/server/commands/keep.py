@@ -23,7 +23,7 @@ class Keeping(OnFinding):
 def keep(server: Server, target: Keeping) -> None:
     async def body(job: Job) -> Outcome:
         finding = job.finding(target.finding)
-        reason = target.reason or _reason(job.document.notes.get(finding))
+        reason = target.reason or job.document.described(_reason(job.document.notes.get(finding)))
         await job.apply(await in_thread(partial(with_noqa, job.source, finding, reason)))
         return Outcome("applied", f"Kept {finding.code} with a noqa.")
 

@@ -6,7 +6,7 @@ from functools import partial
 from lsprotocol import types
 
 from ...errors import CarvitError, printable
-from ...source import Source, unified_diff
+from ...source import Source
 from .. import verdicts
 from ..documents import Document, finding_id
 from ..editor import described
@@ -28,7 +28,7 @@ def show_diff(server: Server, target: OnFinding) -> None:
                 raise Stale("That document is not open.")
             snapshot = await server.diagnostics.snapshot(document)
             note, after = _under_review(document, snapshot.source, target.finding)
-            diff = unified_diff(snapshot.source.text, after, printable(snapshot.path.name))
+            diff = verdicts.diff(document, snapshot.source.text, after) or ""
             path = server.scratch.new_folder() / "unverified.diff"
             path.write_bytes(f"# Unverified: {printable(note.text)}\n{diff}".encode(errors="replace"))
         except (CarvitError, OSError) as error:

@@ -8,37 +8,39 @@ from ...errors import LintError, excerpt
 from ...finding import SYNTAX_ERROR, Finding
 from ..commands import cancel, fix, fix_all, keep, review
 from ..diagnostics import lint_diagnostic
-from ..documents import Document, finding_id, span
+from ..documents import Buffer, Document, finding_id, span
 from ..editor import plain
 from ..saving import save
 from ..state import Server
 
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _FIX_ALL = "source.fixAll.carvit"
+_FIX_NOTEBOOK = f"notebook.{_FIX_ALL}"
 _MOST_FINDINGS = 20
 
-OPTIONS = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL])
+OPTIONS = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL, _FIX_NOTEBOOK])
 
 
 async def code_action(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
-    document = server.documents.get(params.text_document.uri)
-    if document is None:
+    if not (found := server.documents.find(params.text_document.uri)):
         return []
-    if _is_for_saving(params.context):
-        edits = await save(server, document, params.text_document.uri, formats=False)
-        return [types.CodeAction(fix_all.TITLE, _FIX_ALL, edit=server.editor.workspace_edit(edits))] if edits else []
+    document, buffer = found
+    if kind := _kind_for_saving(params.context):
+        # VS Code asks each cell for the plain kind at once, and the edit is of the whole notebook.
+        edits = await save(server, document) if kind == _FIX_NOTEBOOK or buffer is document.buffers[0] else {}
+        return [types.CodeAction(fix_all.TITLE, kind, edit=server.editor.workspace_edit(edits))] if edits else []
     source = document.source
     try:
         snapshot = await server.diagnostics.snapshot(document)
     except LintError:
         return []
-    if snapshot.source != source:
+    if snapshot.source != source or buffer not in document.buffers:
         return []  # The range is of an older text.
 
     actions: list[types.CodeAction] = []
     if _is_wanted(_QUICK_FIX, params.context):
         fixable = [finding for finding in snapshot.findings if finding.code != SYNTAX_ERROR]
-        findings = _in_range(document, fixable, params)[:_MOST_FINDINGS]
+        findings = _in_range(document, buffer, fixable, params.range)[:_MOST_FINDINGS]
         for finding, suffix in zip(findings, _suffixes(findings), strict=True):
             actions += _finding_actions(document, finding, suffix)
         if server.jobs.running(document):
@@ -48,24 +50,28 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
     return actions
 
 
-def _is_for_saving(context: types.CodeActionContext) -> bool:
+def _kind_for_saving(context: types.CodeActionContext) -> str | None:
     """No request says that it is part of a save. One that asks for fix-all by name may be, and a menu's does not."""
     only = set(context.only or ())
+    if _QUICK_FIX in only:
+        return None
+    if any(kind.startswith("notebook") for kind in only) and _is_wanted(_FIX_NOTEBOOK, context):
+        return _FIX_NOTEBOOK
     is_automatic = context.trigger_kind == types.CodeActionTriggerKind.Automatic
-    return _QUICK_FIX not in only and bool(only & {"source.fixAll", _FIX_ALL} or (is_automatic and "source" in only))
+    return _FIX_ALL if only & {"source.fixAll", _FIX_ALL} or (is_automatic and "source" in only) else None
 
 
 def _is_wanted(kind: str, context: types.CodeActionContext) -> bool:
     return not context.only or any(not only or kind == only or kind.startswith(only + ".") for only in context.only)
 
 
-def _in_range(document: Document, findings: list[Finding], params: types.CodeActionParams) -> list[Finding]:
+def _in_range(document: Document, buffer: Buffer, findings: list[Finding], selection: types.Range) -> list[Finding]:
     """The findings that the range touches, or else those on its lines, with the guarded ones first.
 
     A finding as wide as a block of imports must not hide a guarded one on the cursor's line.
     """
-    source, selection = document.source, params.range
-    start, end = (document.offset(params.text_document.uri, side) for side in (selection.start, selection.end))
+    source = document.source
+    start, end = document.offset(buffer, selection.start), document.offset(buffer, selection.end)
     if start < end and selection.end.character == 0:
         end -= 1  # Whole lines are selected, and the next one is not among them.
     first, last = source.position(start)[0], source.position(end)[0]

@@ -7,8 +7,7 @@ from ..state import Server
 
 
 async def formatting(server: Server, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
-    uri = params.text_document.uri
-    document = server.documents.get(uri)
-    if document is None or (buffer := document.buffer(uri)) is None:
+    if not (found := server.documents.find(params.text_document.uri)):
         return None
-    return (await save(server, document, uri, formats=True)).get(buffer)
+    document, buffer = found
+    return (await save(server, document, formatting=buffer)).get(buffer)

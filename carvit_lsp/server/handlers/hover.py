@@ -13,10 +13,10 @@ _CODE_OR_MARKUP = re.compile(r"(?P<code>`[^`]+`(?!`))|[\\`*_\[\]<>&~]")
 
 
 def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
-    document = server.documents.get(params.text_document.uri)
-    if document is None:
+    if not (found := server.documents.find(params.text_document.uri)):
         return None
-    offset = document.offset(params.text_document.uri, params.position)
+    document, buffer = found
+    offset = document.offset(buffer, params.position)
     for note in document.notes.values():
         start, end = span(note.source, note.finding)
         if note.source == document.source and start <= offset <= end:
