@@ -153,7 +153,8 @@ def _layer(table: object, place: str, prefix: str = "") -> Layer:
     if not isinstance(table, Mapping):
         raise SettingsError(f"The settings in {place} must be a table.")
     layer: Layer = {}
-    for name, value in table.items():
+    # The version comes first, since a later format explains any unknown name.
+    for name, value in sorted(table.items(), key=lambda item: item[0] != "version"):
         if value is None or value == "":
             continue
         section = None if prefix else section_named(name)
