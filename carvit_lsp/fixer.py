@@ -90,7 +90,9 @@ class Fixer:
         """Raises Cancelled once `cancel` is set, and SourceError if the text cannot be judged."""
         cancel = cancel or Event()
         module = snapshot.module
-        result = Result(snapshot.path, finding, snapshot.source.text, "unsupported", "Only a model can propose a fix.")
+        result = Result(
+            snapshot.path, finding, snapshot.source.text, "unsupported", "No built-in rewrite fits this code."
+        )
         if proposer != "model":
             result = _settled(result, self._by_rules(snapshot, finding, cancel))
         if proposer == "model" or (proposer == "auto" and result.status not in ("accepted", "review")):

@@ -71,14 +71,11 @@ class Generator:
         if self.reflects:
             simple.append(lambda: rng.choice([f"log({name!r} in locals())\n", f"log(eval({name!r}))\n"]))
         declaration = rng.choice(["", "", "", "", f"    global {self.name()}\n", f"    nonlocal {self.name()}\n"])
+        call = "with suppress(Exception):\n    log(run())\n"
         compound = [
             lambda: f"def {name}():\n{declaration}    log()\n{body('function')}",
-            lambda: (
-                f"def run():\n{declaration}    log()\n{body('function')}with suppress(Exception):\n    log(run())\n"
-            ),
-            lambda: (
-                f"def run():\n    log()\n{body('function')}{body('function')}with suppress(Exception):\n    log(run())\n"
-            ),
+            lambda: f"def run():\n{declaration}    log()\n{body('function')}{call}",
+            lambda: f"def run():\n    log()\n{body('function')}{body('function')}{call}",
             lambda: f"class {name}:\n{body('class')}",
             lambda: f"if {rng.choice(['log()', 'log(0)'])}:\n{body()}" + rng.choice(["", f"else:\n{body()}"]),
             lambda: (

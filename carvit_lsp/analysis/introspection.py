@@ -129,6 +129,10 @@ def _namespace(module: Module, kind: Kind, node: ast.AST, mapping: ast.AST | Non
             return []
         case ast.Subscript(value=value, slice=ast.Constant(value=str(key))) if value is mapping and kind != "lines":
             return [Look(kind, mapping or node, Vocabulary({key}))]
+        case ast.Attribute(attr="get") as method if kind != "lines":
+            match module.parent(method):
+                case ast.Call(args=[ast.Constant(value=str(key)), *_]):
+                    return [Look(kind, mapping or node, Vocabulary({key}))]
         case ast.Call(func=callee, args=[code, *_]) if is_evaluator(module, callee):
             return [Look(kind, mapping or node, vocabulary(module, code))]
     return [Look(kind, mapping or node)]

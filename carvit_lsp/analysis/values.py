@@ -7,10 +7,8 @@ from .module import Module, evaluated
 from .names import is_builtin, qualified
 
 _EMPTY_CONSTRUCTORS = frozenset({"dict", "list", "set", "frozenset", "tuple", "str", "bytes", "int", "float", "object"})
-_PURE_FUNCTIONS = frozenset(
-    f"builtins.{name}"
-    for name in "abs bool callable chr dict divmod hex id isinstance issubclass len ord pow range repr round str".split()
-)
+_PURE_BUILTINS = "abs bool callable chr dict divmod hex id isinstance issubclass len ord pow range repr round str type"
+_PURE_FUNCTIONS = frozenset(f"builtins.{name}" for name in _PURE_BUILTINS.split())
 _PURE_METHODS = frozenset(
     "count endswith find items join keys lower lstrip rfind rstrip startswith strip upper values".split()
 )

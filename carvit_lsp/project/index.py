@@ -170,9 +170,8 @@ def _entry(path: Path, stamp: tuple[int, int] | str) -> _Entry:
         data = stamp.encode(errors="replace") if isinstance(stamp, str) else path.read_bytes()
     except OSError:
         data = b""
-    if path.suffix in PROSE_SUFFIXES and b">>>" not in data:
-        data = b""
-    elif not path.suffix and not isinstance(stamp, str) and not _PYTHON_SHEBANG.match(data):
+    is_other_program = not path.suffix and not isinstance(stamp, str) and not _PYTHON_SHEBANG.match(data)
+    if is_other_program or (path.suffix in PROSE_SUFFIXES and b">>>" not in data):
         data = b""
     elif path.suffix == ".ipynb":
         data = data.replace(b"\\n", b" ")

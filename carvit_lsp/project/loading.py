@@ -128,7 +128,7 @@ class Loading:
                 location = (*location, part)
 
     def acts(self, module: str) -> bool:
-        return known.listed("effect-imports", module, self.effect_imports)
+        return known.listed("effect-imports", module, self.effect_imports) and not module.startswith("__future__")
 
     def _early_reads(self, before: "_Run", after: "_Run") -> Iterator[Evidence]:
         for file, need, _ in sorted(after.early - before.early, key=repr):
@@ -152,7 +152,7 @@ class Loading:
             if self.acts(event.target):
                 yield Evidence(event.target, 0, f"is imported for its effect, and {consequence}")
         elif event.effect and (file := self.index.file_at(event.target)) and file != self.file:
-            if event.effect.base is None or self.traits.watches_subclasses(event.effect.base, file):
+            if self.traits.is_real(event.effect, file):
                 yield Evidence(self.index.name(file), event.line, f"{event.effect.text} on import, which {consequence}")
 
     def _lost_submodules(self, lost: list[Target], dropped: Collection[Import]) -> Iterator[Evidence]:

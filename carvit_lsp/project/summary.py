@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..analysis.effects import Effect, import_effects
+from ..analysis.effects import Effect, call_effect, import_effects
 from ..analysis.exports import Exports, exports
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
@@ -45,6 +45,8 @@ class Summary:
     globals: Mapping[str, list[Global]] = field(default_factory=dict)
     exports: Exports | None = None
     effects: tuple[Effect, ...] = ()
+    harmless: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """Functions and classes whose call has no effect, provided that the imports which they call have none."""
     definitions: Mapping[str, list[Definition]] = field(default_factory=dict)
     looks: Mapping[Kind, int] = field(default_factory=dict)
     attributes: Mapping[str, int] = field(default_factory=dict)
@@ -83,6 +85,7 @@ def summarise(module: Module) -> Summary:
         globals=_globals(module),
         exports=exports(module),
         effects=tuple(import_effects(module)),
+        harmless=_harmless(module),
         definitions=definitions(module),
         looks={look.kind: line_of(look.node) for look in reversed(looks(module))},
         attributes=_attributes(module),
@@ -108,6 +111,11 @@ def _globals(module: Module) -> dict[str, list[Global]]:
         ]
         for name, bindings in top.bindings.items()
     }
+
+
+def _harmless(module: Module) -> dict[str, frozenset[str]]:
+    effects = ((name, call_effect(module, name)) for name in module.scopes.module.bindings)
+    return {name: e.callees if e else frozenset() for name, e in effects if e is None or not e.is_certain}
 
 
 def _attributes(module: Module) -> dict[str, int]:

@@ -4,10 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from .. import known
+from ..analysis.effects import Effect
 from ..analysis.introspection import SIGNS
 from ..evidence import Evidence, Trait
 from .definitions import Definition
 from .index import Index
+from .namespaces import Namespaces
+from .references import DottedPath
 
 _MAX_HOPS = 4
 _WORDING: dict[Trait, str] = {
@@ -50,7 +53,30 @@ class Traits:
                     return self._evidence(name, file, definition, f"holds the result of `{call}(...)`")
         return None
 
-    def watches_subclasses(self, base: str, file: Path) -> bool:
+    def is_real(self, effect: Effect, file: Path) -> bool:
+        """Settles an effect that depends on what the file imports."""
+        if effect.base:
+            return self._watches_subclasses(effect.base, file)
+        return effect.is_certain or any(self._acts(callee, file, set()) for callee in effect.callees)
+
+    def _acts(self, callee: str, file: Path, seen: set[tuple[Path, str]]) -> bool:
+        parts = tuple(callee.lstrip(".").split("."))
+        path = DottedPath(len(callee) - len(callee.lstrip(".")), parts)
+        namespaces = Namespaces(self.index)
+        slots = [slot for slot in namespaces.follow(path, file)[0] if slot[1] == parts[-1]]
+        origins = [origin for slot in slots for _, origin in namespaces.providers(slot)[-1:]]
+        for origin in origins:
+            if isinstance(origin, str):
+                if not known.listed("effect-free-calls", origin):
+                    return True
+            elif (home := self.index.file_at(origin[0])) and (home, origin[1]) not in seen:
+                seen.add((home, origin[1]))
+                onward = self.index.summary(home).harmless.get(origin[1])
+                if onward is None or any(self._acts(name, home, seen) for name in onward):
+                    return True
+        return not origins
+
+    def _watches_subclasses(self, base: str, file: Path) -> bool:
         """Whether defining a subclass may register it. A library's class may, as the models of an ORM do."""
         name = base.rpartition(".")[2]
         family = list(self._reachable([name], lambda definition: definition.bases))

@@ -55,7 +55,8 @@ def exists_to_export(module: Module, facts: Facts, alias: ast.alias) -> bool:
         return False
     if known.listed("export-files", facts.path.name):
         return facts.path.stem == "__init__" or exports(module) is None
-    if exports(module) or not all(map(_only_passes_on, statements(module.tree.body))):
+    declared = exports(module)
+    if (declared and declared.names) or not all(map(_only_passes_on, statements(module.tree.body))):
         return False
     return bool(record.name and not known.is_standard(record.dotted)) or facts.is_imported_from()
 
