@@ -25,9 +25,8 @@ _WITHOUT_PERCENT = re.compile(
 )
 _SILENT = re.compile(r"\s*(!(?!!)|.*=\s*[%!]|from\s|%(matplotlib|(re)?load_ext|autoreload|aimport|config|pip|conda)\b)")
 _SEES_ALL = re.compile(
-    r"(?:^[ \t]*%{0,2}|=[ \t]*%)(?:run|rerun|load|edit|macro|who|whos|who_ls|store|debug|pdb|pylab|reset"
-    r"|reset_selective|psearch)(?![\w.(\[])(?![ \t]*[=,:])|\bget_ipython\b",
-    re.MULTILINE,
+    r"(?:^\s*|%)(?:run|rerun|load|edit|macro|who|whos|who_ls|store|debug|pdb|pylab|reset|reset_selective|psearch)(?!\S)"
+    r"|\bimport\s*\*|(?<![\w.])(?:globals|locals|vars|eval|exec)\("
 )
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
@@ -59,9 +58,10 @@ def mentions(line: str) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def sees_every_name(cell: str) -> bool:
-    """Whether the cell, as `%run` does, hands the notebook's namespace to code that is not in the notebook."""
-    return _SEES_ALL.search(cell) is not None
+def sees_every_name(masked_cell: str) -> bool:
+    """Whether the cell, as `%run` does, hands the notebook's namespace to code that the guards cannot read."""
+    lines = filter(None, map(hidden, split_lines(masked_cell)))
+    return "get_ipython" in masked_cell or any(map(_SEES_ALL.search, lines))
 
 
 def parsed(text: str) -> ast.Module | None:

@@ -38,8 +38,8 @@ class Cells:
         self._bodies = [magics.masked(source + "\n") for source in sources]
         self._shown = [_displayed(body) for body in self._bodies]
         self._chunks = [
-            f"{body}{_ANYTHING if magics.sees_every_name(source) else 'print()'}{_END}{shown}\n"
-            for source, body, shown in zip(sources, self._bodies, self._shown, strict=True)
+            f"{body}{_ANYTHING if magics.sees_every_name(body) else 'print()'}{_END}{shown}\n"
+            for body, shown in zip(self._bodies, self._shown, strict=True)
         ]
         self.text = "".join(self._chunks)
         self._starts = list(accumulate((len(split_lines(chunk)) for chunk in self._chunks), initial=1))

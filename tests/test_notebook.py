@@ -91,6 +91,7 @@ def test_a_fix_never_makes_a_cell_display_a_value(fixed):
     "sources",
     [
         ["import os", "%run -i other.py"],
+        ["%%time\ndef f(name):\n    return globals()[name]", "import os", "f(input())"],
         ["%run other.ipynb", "import os", "print(1)"],
         ["import os", "get_ipython().run_line_magic('time', 'os.sep')"],
     ],
@@ -99,6 +100,11 @@ def test_code_from_elsewhere_is_a_doubt(fixed, sources):
     after, (kept,) = fixed(sources)
     assert (after, kept.status) == (sources, "review")
     assert "a magic such as `%run` in cell" in Cells(sources).described(kept.note)
+
+
+def test_prose_is_not_taken_for_run(fixed):
+    cell = 'def f():\n    """\n    run the job\n    """'
+    assert fixed(["import os", cell]) == (["", cell], [])
 
 
 def test_an_import_repeated_after_run_stays(fixed):
