@@ -50,12 +50,11 @@ class Run:
         origin: str = "the arguments",
         write: bool = True,
         judges_all: bool = False,
-        progress: Progress = lambda name, done, total: None,
     ) -> None:
         self.overrides = overrides
         self.origin = origin
         self.judges_all = judges_all
-        self.progress = progress
+        self.progress: Progress = lambda name, done, total: None
         self.report = Report(wrote=write)
         """Its results are numbered as they were found. See `outcome`."""
         self.jobs: list[Job] = []

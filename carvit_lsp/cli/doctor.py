@@ -33,7 +33,7 @@ def doctor(path: Path) -> None:
     terminal.say()
     if not has_ruff:
         terminal.say(("Next: ", "bold"), "correct the ruff problem above. Nothing works without ruff.")
-    elif not has_model:
+    elif not has_model and config.settings.proposer != "rules":
         terminal.say(("Next: ", "bold"), "`carvit fix --diff` works now, without a model. For AI fixes, see above.")
     else:
         terminal.say(("Next: ", "bold"), "run `carvit fix --diff`, or point your editor at `carvit server`.")
@@ -74,6 +74,7 @@ def _print_settings(terminal: Terminal, config: Config) -> None:
     terminal.say(("settings ", "bold"), f"your own file is {user_file()}")
     for key, value in config.values():
         shown = ", ".join(value) if isinstance(value, tuple) else "" if value is None else _hidden(str(value))
+        shown = shown.lower() if isinstance(value, bool) else shown
         shown = "(hidden)" if key == "model.api-key" and value else shown or "(not set)"
         terminal.say(f"  {key} = {shown}", (f"  from {config.origins[key]}" if key in config.origins else "", "dim"))
     for warning in config.warnings:

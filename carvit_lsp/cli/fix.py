@@ -28,7 +28,9 @@ _STDIN = Path("-")
 @click.option(
     "--mode", type=click.Choice(["logic", "format"]), default="logic", help="Fix findings (default), or format."
 )
-@click.option("--max-attempts", type=click.IntRange(1, MAX_ATTEMPTS), metavar="N", help="The model's attempts, 1 to 3.")
+@click.option(
+    "--max-attempts", type=click.IntRange(1, MAX_ATTEMPTS), metavar="N", help="The model's attempts for each finding."
+)
 @click.option("--since", metavar="REV", help="Only files that are new or changed since this git revision.")
 @click.option("--force-exclude", is_flag=True, help="Apply ruff's excludes to named files too.")
 @click.option(

@@ -39,7 +39,6 @@ class Review:
         self._originals = {job.report.path: Places(job.original, is_notebook=False) for job in run.jobs}
         self._asked = 0
         self._is_settled = True
-        run.progress = lambda name, done, total: None
 
     def walk(self) -> None:
         try:
@@ -81,7 +80,10 @@ class Review:
         self._asked += 1
         self._show(job, fresh)
         kind = (result.finding.code, fresh.guard)
-        answer = "y" if kind in self._approved else self._ask(f"({self._asked}/{self._asked + waiting - 1})")
+        position = f"({self._asked}/{self._asked + waiting - 1})"
+        if kind in self._approved:
+            self._terminal.say(f"{position} Yes, as for all of its kind.")
+        answer = "y" if kind in self._approved else self._ask(position)
         if answer == "a":
             self._approved.add(kind)
         if answer in "ya":

@@ -56,7 +56,7 @@ def place(name: str, finding: Finding | None) -> str:
 def _print_kept(terminal: Terminal, name: str, result: Result, more: int) -> None:
     finding = result.finding
     what = f" {finding.code} {finding.message}" if finding else " not formatted"
-    terminal.say("  ", (place(name, finding), "bold"), what, f" (and {more} more)" if more else "")
+    terminal.say((place(name, finding), "bold"), what, f" (and {more} more)" if more else "", indent=2)
     terminal.verdict(result.status, result.guard, result.note, indent=4)
     if result.suspicion and result.suspicion != result.note:
         terminal.say(result.suspicion, indent=4)

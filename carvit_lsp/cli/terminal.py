@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import click
 from rich.console import Console
-from rich.padding import Padding
 from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
@@ -23,13 +22,11 @@ class Terminal:
         self.console = Console(stderr=stderr, highlight=False, soft_wrap=True)
 
     def say(self, *parts: str | tuple[str, str], indent: int = 0) -> None:
-        """One line, from plain pieces and (text, style) pairs. On a terminal, an indented line wraps at its indent."""
+        """One line, from plain pieces and (text, style) pairs. On a terminal, it wraps between words, at its indent."""
         pairs = ((part, "") if isinstance(part, str) else part for part in parts)
         line = Text.assemble(*((self._shown(text), style) for text, style in pairs))
-        if indent and self.console.is_terminal:
-            self.console.print(Padding.indent(line, indent), soft_wrap=False)
-        else:
-            self.console.print(Text(" " * indent) + line)
+        for row in line.wrap(self.console, self.console.width - indent) if self.console.is_terminal else [line]:
+            self.console.print(Text(" " * indent) + row)
 
     def verdict(self, status: str, guard: str | None, note: str, indent: int = 0) -> None:
         self.say((f"{status} [{guard}]" if guard else status, _STATUS_STYLES[status]), f" {note}", indent=indent)
