@@ -10,7 +10,7 @@ import { CANCEL, FIX_ALL } from "./protocol";
 import { Python } from "./python";
 import { Review } from "./review";
 import { Server } from "./server";
-import { API_KEY, SECTION, SERVER_PATH, Settings } from "./settings";
+import { SECTION, Settings } from "./settings";
 import { StatusBar } from "./statusBar";
 import { messageOf } from "./text";
 import { showVerdicts } from "./verdicts";
@@ -25,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const history = new History();
   const statusBar = new StatusBar(history);
   const views = new Views();
-  const review = new Review(views);
+  const review = new Review(history, views);
   const server = new Server({
     plan: () => planLaunch(settings, python, context.extensionPath, log),
     connect: (executable) => createClient(executable, settings, review, log),
@@ -51,9 +51,10 @@ export function activate(context: vscode.ExtensionContext): void {
     views,
     ...Object.entries(commands).map(([name, run]) => register(`carvit.ui.${name}`, run)),
     python.onDidChange(() => server.refresh()),
+    vscode.extensions.onDidChange(() => server.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((event) => {
-      if ([SERVER_PATH, API_KEY].some((key) => event.affectsConfiguration(`${SECTION}.${key}`))) void server.refresh();
+      if (event.affectsConfiguration(SECTION)) void server.refresh();
     }),
   );
 
@@ -78,6 +79,7 @@ function register(command: string, run: () => unknown): vscode.Disposable {
 
 function activePythonFile(): vscode.Uri {
   const document = vscode.window.activeTextEditor?.document;
-  if (document?.languageId !== "python") throw new Error("Open a Python file first.");
-  return document.uri;
+  const uri = document?.languageId === "python" ? document.uri : vscode.window.activeNotebookEditor?.notebook.uri;
+  if (!uri) throw new Error("Open a Python file or a notebook first.");
+  return uri;
 }

@@ -4,6 +4,7 @@ export const STATUS = "carvit/status";
 export const FIX_ALL = "carvit.fixAll";
 export const CANCEL = "carvit.cancel";
 export const SHOW_DIFF = "carvit.showDiff";
+export const APPLY_UNVERIFIED = "carvit.applyUnverified";
 export const LIST_MODELS = "carvit.listModels";
 
 export interface Attempt {
@@ -17,6 +18,7 @@ export interface Verdict {
   uri: string;
   code?: string | null;
   line?: number | null;
+  finding?: string | null;
   status: string;
   guard?: string | null;
   note?: string | null;
@@ -32,6 +34,7 @@ export interface Status {
   message: string;
   uri: string | null;
   running: number;
+  attempt?: { number: number; limit: number } | null;
   verdict?: Verdict | null;
   model?: { name: string; state: string } | null;
 }

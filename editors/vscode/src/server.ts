@@ -1,5 +1,6 @@
 /** Starts, restarts and stops the server. */
 
+import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { type Executable, ExecuteCommandRequest, type LanguageClient, State } from "vscode-languageclient/node";
@@ -10,6 +11,7 @@ import { STATUS, type Status } from "./protocol";
 import type { StatusBar } from "./statusBar";
 import { messageOf } from "./text";
 
+const START_MILLISECONDS = 120_000;
 const STOP_MILLISECONDS = 5000;
 
 interface Parts {
@@ -22,11 +24,13 @@ interface Parts {
 
 export class Server {
   private current?: { client: LanguageClient; executable: Executable };
+  private failure?: string;
   private queue = Promise.resolve();
 
   constructor(private readonly parts: Parts) {}
 
   restart(): Promise<void> {
+    this.failure = undefined;
     return this.inTurn(async () => this.replace(await this.parts.plan()));
   }
 
@@ -57,9 +61,12 @@ export class Server {
   private inTurn(step: () => Promise<void>): Promise<void> {
     this.queue = this.queue.then(step).catch(async (error: unknown) => {
       await this.stop();
-      this.parts.log.error(messageOf(error));
-      this.parts.statusBar.showStopped(messageOf(error));
-      if (error instanceof ServerMissing) void offerSettings(error); // The library shows the other failures.
+      const message = messageOf(error);
+      this.parts.statusBar.showStopped(message);
+      if (message === this.failure) return;
+      this.failure = message;
+      this.parts.log.error(message);
+      if (error instanceof ServerMissing) void offerSettings(message); // The library shows the other failures.
     });
     return this.queue;
   }
@@ -79,12 +86,15 @@ export class Server {
       if (newState === State.Starting) statusBar.showStarting();
       else if (newState !== State.Running) statusBar.showStopped("The server has stopped. The log may say why.");
     });
-    await client.start();
+    // A program that never answers must not block every later restart.
+    const late = await Promise.race([client.start(), setTimeout(START_MILLISECONDS, true, { ref: false })]);
+    if (late) throw new ServerMissing(`${executable.command} does not answer as a language server.`);
+    this.failure = undefined;
   }
 }
 
-async function offerSettings(error: ServerMissing): Promise<void> {
-  if (await vscode.window.showErrorMessage(messageOf(error), "Open Settings")) {
+async function offerSettings(message: string): Promise<void> {
+  if (await vscode.window.showErrorMessage(message, "Open Settings")) {
     await vscode.commands.executeCommand("workbench.action.openSettings", "carvit.server.path");
   }
 }

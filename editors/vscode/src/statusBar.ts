@@ -28,8 +28,8 @@ export class StatusBar implements vscode.Disposable {
     this.model = status.model ?? this.model;
     const message = plain(status.message);
     if (status.state === "working") {
-      const attempt = /attempt (\d+) of (\d+)$/.exec(status.message);
-      this.show("$(sync~spin)", attempt ? `attempt ${attempt.slice(1).join("/")}` : "working", message);
+      const { attempt } = status;
+      this.show("$(sync~spin)", attempt ? `attempt ${attempt.number}/${attempt.limit}` : "working", message);
       return;
     }
     const outcome = outcomeOf(status);
@@ -45,7 +45,7 @@ export class StatusBar implements vscode.Disposable {
     const lines = [
       message,
       [...this.history.counts].map(([outcome, count]) => `${count} ${outcome}`).join(", "),
-      this.model && plain(`Model ${this.model.name}: ${this.model.state}`),
+      this.model && plain(`Model ${this.model.name}: ${this.model.state === "unknown" ? "not asked yet" : this.model.state}`),
       !vscode.workspace.isTrusted && "Restricted Mode: this workspace chooses no program, address or key.",
     ];
     this.item.text = `${symbol} Carvit: ${plain(label)}`;

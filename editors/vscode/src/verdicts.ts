@@ -3,7 +3,8 @@
 import * as vscode from "vscode";
 
 import { type Entry, type History, icon } from "./history";
-import type { Attempt } from "./protocol";
+import { patched } from "./patch";
+import { APPLY_UNVERIFIED, type Attempt } from "./protocol";
 import { plain } from "./text";
 import { fileName, type Views } from "./views";
 
@@ -23,12 +24,18 @@ export async function showVerdicts(history: History, views: Views): Promise<void
 }
 
 async function showDetails(entry: Entry, views: Views): Promise<void> {
-  const { uri, line, before, after, attempts } = entry.verdict;
+  const { uri, line, finding, before, diff, attempts } = entry.verdict;
+  // A rejected patch comes only as a diff.
+  const after = entry.verdict.after ?? (before && diff ? patched(before, diff) : undefined);
   const showReport = () => views.showText("verdict.txt", report(entry));
   const choices: Choice[] = [];
   if (typeof before === "string" && typeof after === "string") {
     const label = entry.outcome === "review" ? "unverified fix" : `${entry.outcome} fix`;
     choices.push({ label: "$(diff) Show the diff", run: () => views.showDiff(uri, before, after, label) });
+  }
+  if (entry.outcome === "review" && finding) {
+    const run = () => vscode.commands.executeCommand(APPLY_UNVERIFIED, { uri, finding });
+    choices.push({ label: "$(warning) Apply the unverified fix", run });
   }
   const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
   choices.push(
@@ -55,8 +62,9 @@ function heading({ verdict, outcome }: Entry): string {
   return `${verdict.code ?? "Fix"} ${outcome}`;
 }
 
+/** A notebook's lines are counted through all of its cells, so they match nothing on screen. */
 function place({ verdict: { uri, line } }: Entry): string {
-  return line ? `${fileName(uri)}:${line}` : fileName(uri);
+  return line && !uri.endsWith(".ipynb") ? `${fileName(uri)}:${line}` : fileName(uri);
 }
 
 function attemptHeading({ via, verdict, guard }: Attempt, index: number): string {

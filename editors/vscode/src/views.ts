@@ -1,5 +1,6 @@
 /** Read-only documents that live in memory: the two sides of a diff, and reports. */
 
+import { randomUUID } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
@@ -13,10 +14,9 @@ export function fileName(uri: string): string {
 
 export class Views implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
-  private serial = 0;
   private readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: (uri) => this.texts.get(uri.query),
+      provideTextDocumentContent: (uri) => this.texts.get(uri.query) ?? "# No longer kept. Choose the verdict again.\n",
     }),
     // A document also closes and reopens when its language is set.
     vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
@@ -40,7 +40,7 @@ export class Views implements vscode.Disposable {
   }
 
   private add(name: string, text: string): vscode.Uri {
-    const query = String(++this.serial);
+    const query = randomUUID();
     this.texts.set(query, text);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
   }
