@@ -98,9 +98,7 @@ class Module:
         return not self.scopes.scope_of[node].runs_later_than(self.scopes.module)
 
     def variable(self, node: ast.Name) -> tuple[Scope, str]:
-        scope = self.scopes.scope_of[node]
-        name = scope.mangled(node.id)
-        return scope.owner(name), name
+        return self.scopes.variable_at[node]
 
     def bindings_of(self, node: ast.Name) -> list[Binding]:
         owner, name = self.variable(node)
@@ -112,7 +110,8 @@ class Module:
         around = [
             binding
             for node, binding in self.scopes.binding_at.items()
-            if finding.line in lines_of(node) and self.start(node) <= offset < self.end(node)
+            if getattr(node, "lineno", 0) <= finding.line <= getattr(node, "end_lineno", 0)
+            and self.start(node) <= offset < self.end(node)
         ]
         return max(around, key=lambda binding: self.start(binding.node), default=None)
 
@@ -171,13 +170,25 @@ def once_per_module(analyse: Callable[[Module], T]) -> Callable[[Module], T]:
     return cached
 
 
+def once_per_node(analyse: Callable[[Module, ast.AST], T]) -> Callable[[Module, ast.AST], T]:
+    @wraps(analyse)
+    def cached(module: Module, node: ast.AST) -> T:
+        if (analyse, node) not in module.memo:
+            module.memo[analyse, node] = analyse(module, node)
+        return cast(T, module.memo[analyse, node])
+
+    return cached
+
+
 def lines_of(node: ast.AST) -> range:
     return range(line_of(node), (getattr(node, "end_lineno", None) or line_of(node)) + 1)
 
 
 def blocks(node: ast.AST) -> list[list[ast.stmt]]:
     """The statement lists directly under a node, its `except` and `case` clauses included."""
-    found = []
+    found: list[list[ast.stmt]] = []
+    if isinstance(node, (ast.Assign, ast.Expr, ast.Return)):
+        return found
     for name in ("body", "handlers", "cases", "orelse", "finalbody"):
         value = getattr(node, name, None)
         if isinstance(value, list) and value:

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePath
 
-from .module import BUILTINS, Module
+from .module import BUILTINS, Module, once_per_node
 from .scopes import Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -16,10 +16,11 @@ def qualified(module: Module, node: ast.AST, _depth: int = 0) -> str | None:
     if not isinstance(root, ast.Name) or _depth > 4:
         return None
     bindings = module.bindings_of(root)
-    origins = {_origin(module, binding, _depth) for binding in bindings}
-    origin = f"builtins.{root.id}" if not bindings and root.id in BUILTINS else None
-    if len(origins) == 1:
-        origin = origins.pop()
+    origin = f"builtins.{root.id}" if root.id in BUILTINS else None
+    if bindings:
+        origin = _origin(module, bindings[0], _depth)
+        if origin and any(_origin(module, other, _depth) != origin for other in bindings[1:]):
+            return None
     return ".".join([origin, *attributes]) if origin else None
 
 
@@ -50,16 +51,26 @@ def makers(module: Module, value: ast.AST) -> set[str]:
     names: set[str] = set()
     pending, seen = [value], {value}
     while pending:
-        for node in ast.walk(pending.pop()):
-            if isinstance(node, ast.Call):
-                names.add(last_name(module, node.func))
-            elif isinstance(node, ast.Name) and module.variable(node)[0].kind == "module":
-                names.update([last_name(module, node)] if module.bindings_of(node) else [])
-            elif isinstance(node, ast.Name):
-                values = {assigned_value(module, binding) for binding in module.bindings_of(node)}
-                pending += [found for found in values if found and found not in seen]
-                seen.update(pending)
+        direct, onward = _ingredients(module, pending.pop())
+        names |= direct
+        pending += onward - seen
+        seen |= onward
     return names - {""}
+
+
+@once_per_node
+def _ingredients(module: Module, value: ast.AST) -> tuple[set[str], set[ast.AST]]:
+    """The calls and globals in an expression, and the values of its local variables."""
+    names, values = set(), set[ast.AST]()
+    for node in ast.walk(value):
+        if isinstance(node, ast.Call):
+            names.add(last_name(module, node.func))
+        elif isinstance(node, ast.Name) and (bindings := module.bindings_of(node)):
+            if bindings[0].scope.kind == "module":
+                names.add(last_name(module, node))
+            else:
+                values.update(filter(None, (assigned_value(module, binding) for binding in bindings)))
+    return names, values
 
 
 def chain(node: ast.AST) -> tuple[ast.AST, list[str]]:

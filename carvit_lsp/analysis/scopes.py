@@ -2,16 +2,18 @@
 
 import ast
 import contextlib
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
+_BINDERS: tuple[type, ...] = (ast.alias, ast.arg, ast.ExceptHandler, ast.pattern, ast.Global, ast.Nonlocal, ast.Lambda)
+_BINDERS += (*DEFINITIONS, *COMPREHENSIONS)
+_TYPE_PARAMETERS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple"})
 # Annotations, type parameters and `type` statements may be evaluated at any later time.
 _LAZY_FIELDS = frozenset({"annotation", "returns", "type_params"})
 
@@ -101,6 +103,7 @@ class Scopes:
         self.parent: dict[ast.AST, ast.AST] = {}
         self.by_type: defaultdict[type, list[ast.AST]] = defaultdict(list)
         self.binding_at: dict[ast.AST, Binding] = {}
+        self.variable_at: dict[ast.AST, tuple[Scope, str]] = {}
         self.reads: list[Read] = []
         self.type_parameters: set[str] = set()
         self._walk(tree)
@@ -148,7 +151,7 @@ class Scopes:
 
     def _enter(self, node: ast.AST, scope: Scope) -> Scope | None:
         """Records what the node binds, and returns the scope that it opens."""
-        if isinstance(node, (ast.Attribute, ast.Call)):
+        if not isinstance(node, _BINDERS) and type(node).__name__ not in _TYPE_PARAMETERS:
             return None
         match node:
             case ast.alias() if node.name != "*":
@@ -172,7 +175,7 @@ class Scopes:
                 self.opened_by[node] = Scope(node, "function", scope, scope.class_name)
             case _ if isinstance(node, COMPREHENSIONS):
                 self.opened_by[node] = Scope(node, "comprehension", scope, scope.class_name)
-            case _ if re.fullmatch("TypeVar|ParamSpec|TypeVarTuple", type(node).__name__):
+            case _ if type(node).__name__ in _TYPE_PARAMETERS:
                 self.type_parameters.add(getattr(node, "name", ""))
         return self.opened_by.get(node)
 
@@ -194,8 +197,16 @@ class Scopes:
         for binding in self.binding_at.values():
             binding.scope = binding.scope.owner(binding.name)
             binding.scope.bindings[binding.name].append(binding)
+        variables: dict[tuple[Scope, str], tuple[Scope, str]] = {}
+        for node in self.by_type[ast.Name]:
+            scope, written = spelling = self.scope_of[node], cast(ast.Name, node).id
+            if spelling not in variables:
+                variables[spelling] = scope.owner(scope.mangled(written)), scope.mangled(written)
+            self.variable_at[node] = variables[spelling]
         for read in self.reads:
-            owner = read.written_in.owner(read.name)
+            owner = (
+                self.variable_at[read.node][0] if read.node in self.variable_at else read.written_in.owner(read.name)
+            )
             owner.reads[read.name].append(read)
             if owner.kind == "class":  # Until the class body binds the name, the read finds the global.
                 self.module.reads[read.name].append(read)

@@ -13,7 +13,7 @@ from ..analysis.module import Module
 from ..errors import CarvitError, SourceError
 from ..files import MAX_FILE_BYTES, SourceFile
 from .layout import PYTHON_SUFFIXES, Layout, Location
-from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, summarise, summarise_text
+from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, summarise
 
 MAX_FILES = 50_000
 STAR = "import:*"
@@ -27,8 +27,9 @@ _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _DEFINED = re.compile(rb"(?:(?:def|class)[ \t]+|\n(?=\w+ *[=:]))([^\s(:=\[]+)")
 _PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
+_RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
-_NO_FILE = Summary()
+_NO_FILE = Summary.without_code()
 
 
 @dataclass
@@ -50,6 +51,7 @@ class Index:
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, _Entry] = {}
         self._having: dict[str, list[Path]] = {}
+        self._borrower: _Entry | None = None
         self._links: list[Path] = []
         self._layout: Layout | None = None
         self._is_fresh = False
@@ -72,8 +74,12 @@ class Index:
                 self._entries[path] = new = _entry(path, text)
                 for word in set(old.words.split()).symmetric_difference(new.words.split()):
                     self._having.pop(word.decode(errors="replace"), None)
-            if module and not self._entries[path].summary:
-                self._entries[path].summary = summarise(module)
+            entry = self._entries[path]
+            if module and not entry.summary:
+                # Only the file in hand borrows its tree, so that a long run does not keep one for every file.
+                if self._borrower:
+                    self._borrower.summary = None
+                entry.summary, self._borrower = Summary(lambda: module), entry
 
     @property
     def layout(self) -> Layout:
@@ -91,6 +97,10 @@ class Index:
             needle = f" {word} ".encode()
             self._having[word] = [path for path, entry in self._entries.items() if needle in entry.words]
         return list(dict.fromkeys(path for word in words for path in self._having[word]))
+
+    def running(self, path: Path) -> list[Path]:
+        """The notebooks that take in all of a file's names with `%run`."""
+        return self.mentioning(f"run:{path.stem}")
 
     def names_of(self, path: Path) -> list[Path]:
         """The file, and the links to it: one module under several names."""
@@ -110,9 +120,9 @@ class Index:
                 raise CarvitError("Reading the project took too long. Try again: what has been read is kept.")
             try:
                 text = entry.stamp if isinstance(entry.stamp, str) else _read(path)
-                entry.summary = summarise_text(path, text)
+                entry.summary = summarise(path, text)
             except (SourceError, OSError):
-                entry.summary = Summary(is_readable=False)
+                entry.summary = Summary.without_code(is_readable=False)
         return entry.summary
 
     def memo(self, path: Path) -> dict[str, object]:
@@ -179,7 +189,7 @@ def _entry(path: Path, stamp: tuple[int, int] | str) -> _Entry:
         try:
             data = SourceFile.read(path).text.encode()
         except SourceError:
-            return _Entry(stamp, _words(data), Summary(is_readable=False))
+            return _Entry(stamp, _words(data), Summary.without_code(is_readable=False))
     return _Entry(stamp, _words(data))
 
 
@@ -191,6 +201,7 @@ def _read(path: Path) -> str:
 
 def _words(data: bytes) -> bytes:
     words = set(data.translate(_SEPARATORS).split()) | {b"def:" + name for name in _DEFINED.findall(b"\n" + data)}
+    words.update(b"run:" + name for name in _RUN_MAGIC.findall(data))
     if _STAR_IMPORT.search(data):
         words.add(STAR.encode())
     return b" " + b" ".join(words) + b" "

@@ -2,15 +2,17 @@
 
 import ast
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Self
 
 from ..analysis.effects import Effect, call_effect, import_effects
 from ..analysis.exports import Exports, exports
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
-from ..analysis.module import Module, ParseError, once_per_module
+from ..analysis.module import Module, ParseError
 from ..analysis.names import chain, last_name
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
@@ -23,6 +25,7 @@ PROSE_SUFFIXES = (".rst", ".md", ".txt")
 CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
 INDEXED_SUFFIXES = (*PYTHON_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES, ".ipynb", ".pyx")
 
+_NOTHING = Module(Source(""))
 _NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
 
 
@@ -35,65 +38,105 @@ class Global:
     paths: tuple[DottedPath, ...]
 
 
-@dataclass(frozen=True)
 class Summary:
-    """Mappings to `int` give the first line on which the key occurs."""
+    """Each part is worked out when it is first asked for. Mappings to `int` give a line on which the key occurs."""
 
-    is_readable: bool = True
-    imports: tuple[Import, ...] = ()
-    references: tuple[Reference, ...] = ()
-    globals: Mapping[str, list[Global]] = field(default_factory=dict)
-    exports: Exports | None = None
-    effects: tuple[Effect, ...] = ()
-    harmless: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    """Functions and classes whose call has no effect, provided that the imports which they call have none."""
-    definitions: Mapping[str, list[Definition]] = field(default_factory=dict)
-    looks: Mapping[Kind, int] = field(default_factory=dict)
-    attributes: Mapping[str, int] = field(default_factory=dict)
-    """Attributes read from objects that are not imports, directly or by string."""
-    rebound: Mapping[str, int] = field(default_factory=dict)
-    """Names that code assigns after import: through `global`, an attribute or a patching call."""
-    strings: Mapping[str, int] = field(default_factory=dict)
-    """Strings that could name a module or something in one: `b` for "b", "a.b" and "a/b.py"."""
-    asks_if_loaded: Mapping[str, int] = field(default_factory=dict)
-    """Last names of the modules that it looks for in `sys.modules`."""
-    probed_calls: Mapping[str, int] = field(default_factory=dict)
-    """Functions called where an ImportError would be caught."""
+    def __init__(self, parsed: Callable[[], Module], is_readable: bool = True) -> None:
+        self._parsed = parsed
+        self.is_readable = is_readable
 
-    @property
+    @classmethod
+    def without_code(cls, found: Iterable[Reference] = (), is_readable: bool = True) -> Self:
+        summary = cls(lambda: _NOTHING, is_readable)
+        summary.references = tuple(found)
+        return summary
+
+    def prepared(self) -> Self:
+        """Works out the parts that most questions need, while the tree is at hand."""
+        _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks
+        return self
+
+    @cached_property
+    def imports(self) -> tuple[Import, ...]:
+        return tuple(imports(self._parsed()).values())
+
+    @cached_property
     def stars(self) -> list[Import]:
         return [record for record in self.imports if record.name == "*"]
 
+    @cached_property
+    def references(self) -> tuple[Reference, ...]:
+        return tuple(references(self._parsed()))
 
-def summarise_text(path: Path, text: str) -> Summary:
+    @cached_property
+    def globals(self) -> Mapping[str, list[Global]]:
+        return _globals(self._parsed())
+
+    @cached_property
+    def exports(self) -> Exports | None:
+        return exports(self._parsed())
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return import_effects(self._parsed())
+
+    @cached_property
+    def looks(self) -> Mapping[Kind, int]:
+        return {look.kind: line_of(look.node) for look in reversed(looks(self._parsed()))}
+
+    @cached_property
+    def harmless(self) -> Mapping[str, frozenset[str]]:
+        """Functions and classes whose call has no effect, provided that the imports which they call have none."""
+        return _harmless(self._parsed())
+
+    @cached_property
+    def definitions(self) -> Mapping[str, list[Definition]]:
+        return definitions(self._parsed())
+
+    @cached_property
+    def attributes(self) -> Mapping[str, int]:
+        """Attributes read from objects that are not imports, directly or by string."""
+        return _attributes(self._parsed())
+
+    @cached_property
+    def rebound(self) -> Mapping[str, int]:
+        """Names that code assigns after import: through `global`, an attribute or a patching call."""
+        return _rebound(self._parsed())
+
+    @cached_property
+    def strings(self) -> Mapping[str, int]:
+        """Strings that could name a module or something in one: `b` for "b", "a.b" and "a/b.py"."""
+        strings = self._parsed().strings
+        return {found[1]: node.lineno for node, text in strings if (found := _NAMING.fullmatch(text[-200:]))}
+
+    @cached_property
+    def asks_if_loaded(self) -> Mapping[str, int]:
+        """Last names of the modules that it looks for in `sys.modules`."""
+        return _asks_if_loaded(self._parsed())
+
+    @cached_property
+    def probed_calls(self) -> Mapping[str, int]:
+        """Functions called where an ImportError would be caught."""
+        return _probed_calls(self._parsed())
+
+
+def summarise(path: Path, text: str) -> Summary:
+    """The summary keeps the text and not the tree, which is many times larger."""
     if path.suffix in CONFIG_SUFFIXES:
         lines = enumerate(Source(text).lines, 1)
-        return Summary(references=tuple(found for number, line in lines for found in string_references(line, number)))
+        return Summary.without_code(found for number, line in lines for found in string_references(line, number))
     try:
         if path.suffix in PROSE_SUFFIXES:
-            return Summary(references=tuple(embedded_references(doctest_program(text))))
-        return summarise(notebook_program(text) if path.suffix == ".ipynb" else Module(Source(text)))
+            return Summary.without_code(embedded_references(doctest_program(text)))
+        code = notebook_program(text).source.text if path.suffix == ".ipynb" else text
+        return Summary(lambda: _parse(code)).prepared()
     except (ParseError, RecursionError):
-        return Summary(is_readable=False)
+        return Summary.without_code(is_readable=False)
 
 
-@once_per_module
-def summarise(module: Module) -> Summary:
-    return Summary(
-        imports=tuple(imports(module).values()),
-        references=tuple(references(module)),
-        globals=_globals(module),
-        exports=exports(module),
-        effects=tuple(import_effects(module)),
-        harmless=_harmless(module),
-        definitions=definitions(module),
-        looks={look.kind: line_of(look.node) for look in reversed(looks(module))},
-        attributes=_attributes(module),
-        rebound=_rebound(module),
-        strings={found[1]: node.lineno for node, text in module.strings if (found := _NAMING.fullmatch(text[-200:]))},
-        asks_if_loaded=_asks_if_loaded(module),
-        probed_calls=_probed_calls(module),
-    )
+@lru_cache(maxsize=24)
+def _parse(text: str) -> Module:
+    return Module(Source(text))
 
 
 def _globals(module: Module) -> dict[str, list[Global]]:

@@ -71,6 +71,9 @@ class Uses:
         for holder in self.holders[1:]:
             if (line := self.index.summary_at(holder).looks.get("globals")) and (path := self.index.file_at(holder)):
                 yield Evidence(self.index.name(path), line, "looks through what it star-imports from this module")
+        for file in self.index.running(self.file):
+            if self.index.mentions(file, self.name):
+                yield Evidence(self.index.name(file), 0, "gets this file's names with `%run`, and mentions it")
         yield from self._indirect(files)
         yield from self._through_computed_imports()
 

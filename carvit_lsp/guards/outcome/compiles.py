@@ -28,7 +28,7 @@ def check(case: Case) -> Iterator[Problem]:
     futures = [n for n, s in enumerate(body, 1) if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
     part = list(dict.fromkeys(body[: max(futures, default=0)] + case.differing[1]))
     try:
-        compiled(ast.Module(part, []))
+        compiled(ast.Module(part, []), ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if case.facts.path.suffix == ".ipynb" else 0)
     except ParseError as error:
         yield problem(error)
 

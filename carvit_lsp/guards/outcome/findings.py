@@ -2,7 +2,8 @@
 
 A fix may expose more unused code, which is fixed next, and may raise the style findings that its rewrite is known
 for: layout (I001, E30x, W391), a bare expression (B015, B018), `pass` (PIE790, S110, SIM105, TC005), a redundant
-alias (PLC0414) and a few like them.
+alias (PLC0414) and a few like them. In a notebook, changing what a cell displays counts as the new finding
+`cell-output`.
 
 Accepted:
 
