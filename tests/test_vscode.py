@@ -41,6 +41,8 @@ KEY = "key-for-tests"
 
 STATUS = '[id="carvit.carvit.status"]'
 LINES = ".editor-instance .view-line"
+CELL_LINES = ".notebook-editor .view-line"
+ACTIONS = ".action-widget .monaco-list-row"
 CHOICES = ".quick-input-list .monaco-list-row"
 TOASTS = ".notification-list-item-message"
 
@@ -138,8 +140,8 @@ class Window:
             self.do("press", "Control+.")
 
         self.see(".editor-instance .squiggly-warning")
-        self.see(".action-widget .monaco-list-row", title, nudge=ask)
-        self.click(".action-widget .monaco-list-row", title)
+        self.see(ACTIONS, title, nudge=ask)
+        self.click(ACTIONS, title)
 
     def tidy(self):
         if self.do("texts", ".tab.dirty"):
@@ -336,15 +338,15 @@ def held(answer):
 
 @contextlib.contextmanager
 def configured(window, settings):
-    """Workspace settings for a while. The cursor's shape shows when the window has read them."""
+    """Workspace settings for a while. The title shows when the window has read them."""
     file = window.root / ".vscode/settings.json"
-    write(file, settings | {"editor.cursorStyle": "block"})
+    write(file, settings | {"window.title": "configured"})
     try:
-        window.see(".editor-instance .cursor-block-style .cursor")
+        window.see(".command-center", "configured")
         yield
     finally:
         write(file, {})
-        window.until(lambda: not window.do("texts", ".editor-instance .cursor-block-style .cursor"))
+        window.until(lambda: "configured" not in window.text(".command-center"))
 
 
 def test_a_workspace_chooses_programs_and_the_address_only_once_trusted(by_trust):
@@ -484,24 +486,51 @@ def test_picking_a_model_shows_names_as_text_and_takes_effect(window, model):
 
 
 @pytest.mark.parametrize(
-    ("program", "message"), [("nowhere/carvit-lsp", "carvit.server.path names no program"), ("false", "Carvit")]
+    ("program", "message"), [("nowhere/carvit-lsp", "carvit.server.path names no program"), ("false", "did not start")]
 )
 def test_a_missing_or_broken_server_is_reported_and_replaced_once_the_setting_is_mended(window, program, message):
     window.open(f"{Path(program).name}.py", TEXT)
     with configured(window, {"carvit.server.path": program}):
-        window.see(TOASTS, message)
-        window.see(STATUS, "stopped")
+        assert "stopped" in window.see(STATUS, message, attribute="aria-label")
     window.see(STATUS, "idle")
     window.see(".editor-instance .squiggly-warning")
 
 
-def test_a_notebook_is_judged_as_a_whole(window):
-    def cell(source):
-        return {"cell_type": "code", "source": source, "metadata": {}, "outputs": [], "execution_count": None}
-
-    cells = [cell("import os\nimport re"), cell("%time print(1)"), cell('re.compile("a")')]
+def notebook(*sources):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [cell | {"source": source} for source in sources]
     metadata = {"language_info": {"name": "python"}}
-    window.open("cells.ipynb", json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}))
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+
+
+def test_a_notebook_is_judged_as_a_whole(window):
+    window.open("cells.ipynb", notebook("import os\nimport re", "%time print(1)", 're.compile("a")'))
     window.see(".notebook-editor .squiggly-warning")
     window.command("Carvit: Fix File")
-    window.shows('import re\n%time print(1)\nre.compile("a")', ".notebook-editor .view-line")
+    window.shows('import re\n%time print(1)\nre.compile("a")', CELL_LINES)
+
+
+def test_a_notebook_is_fixed_on_save(window):
+    window.open("saved.ipynb", notebook("import os\nimport re", 're.compile("a")'))
+    window.see(".notebook-editor .squiggly-warning")
+    actions = {"notebook.source.fixAll.carvit": "explicit"}
+    with configured(window, {"notebook.codeActionsOnSave": actions, "carvit.onSave.removeUnused": True}):
+        window.do("press", "Control+S")
+        saved = window.until((window.root / "saved.ipynb").read_text, lambda text: text and "import os" not in text)
+    assert ["".join(cell["source"]).strip() for cell in json.loads(saved)["cells"]] == ["import re", 're.compile("a")']
+
+
+def test_a_notebooks_review_opens_in_the_diff_editor(window):
+    def open_menu():
+        window.do("press", "Escape")
+        window.click(CELL_LINES, "print")
+        window.do("press", "Control+.")
+
+    window.open("review.ipynb", notebook("x = 1", 'print(f"a", x)'))
+    window.see(".notebook-editor .squiggly-warning")
+    for title in GUARDED, "Show the unverified diff":
+        window.see(ACTIONS, title, nudge=open_menu)
+        window.click(ACTIONS, title)
+        window.see(STATUS, "F541 review")
+    window.see(".editor.original .view-line", 'print(f"a", x)')
+    window.see(".editor.modified .view-line", 'print("a", x)')

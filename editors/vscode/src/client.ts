@@ -26,7 +26,8 @@ export function createClient(
           section === SECTION ? settings.forServer(scopeUri ? vscode.Uri.parse(scopeUri) : undefined) : null,
         ),
       // The library would send the whole section, defaults included. Null makes the server ask.
-      didChangeConfiguration: () => client.sendNotification(DidChangeConfigurationNotification.type, { settings: null }),
+      didChangeConfiguration: () =>
+        client.sendNotification(DidChangeConfigurationNotification.type, { settings: null }),
     },
     executeCommand: (command, parameters, next): unknown => {
       if (command === SHOW_DIFF) review.expect((parameters as { uri?: string }[])[0]?.uri);

@@ -17,11 +17,10 @@ export interface Places {
   searchPath: string[];
 }
 
-export class ServerMissing extends Error {}
-
 /** A setting that leads nowhere is an error, since any other server would not be the one that the user chose. */
 export function locateServer({ setting, interpreter, searchPath }: Places, workspace: Workspace): string {
-  const first = (files: string[]) => files.flatMap(spellings).find((file) => isProgram(file) && mayRun(file, workspace));
+  const first = (files: string[]) =>
+    files.flatMap(spellings).find((file) => isProgram(file) && mayRun(file, workspace));
   const within = (folders: string[], name: string) => folders.map((folder) => path.join(folder, name));
 
   if (setting) {
@@ -29,13 +28,13 @@ export function locateServer({ setting, interpreter, searchPath }: Places, works
     const found = first(path.isAbsolute(file) ? [file] : within(isBare(file) ? searchPath : workspace.folders, file));
     if (found) return found;
     const where = workspace.isTrusted ? "" : " outside this untrusted workspace";
-    throw new ServerMissing(`The setting carvit.server.path names no program${where}: ${setting}`);
+    throw new Error(`The setting carvit.server.path names no program${where}: ${setting}`);
   }
   // Conda on Windows keeps scripts one folder below the interpreter.
   const environment = interpreter ? [path.dirname(interpreter), path.join(path.dirname(interpreter), "Scripts")] : [];
   const found = first(within([...environment, ...searchPath], SERVER));
   if (found) return found;
-  throw new ServerMissing(
+  throw new Error(
     `Carvit cannot find ${SERVER}. Run "pip install ." in a clone of the Carvit repository. Then select that Python ` +
       "environment, put its scripts on PATH, or set carvit.server.path.",
   );

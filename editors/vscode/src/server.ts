@@ -6,7 +6,6 @@ import * as vscode from "vscode";
 import { type Executable, ExecuteCommandRequest, type LanguageClient, State } from "vscode-languageclient/node";
 
 import type { History } from "./history";
-import { ServerMissing } from "./locate";
 import { STATUS, type Status } from "./protocol";
 import type { StatusBar } from "./statusBar";
 import { messageOf } from "./text";
@@ -66,7 +65,7 @@ export class Server {
       if (message === this.failure) return;
       this.failure = message;
       this.parts.log.error(message);
-      if (error instanceof ServerMissing) void offerSettings(message); // The library shows the other failures.
+      void offerSettings(message);
     });
     return this.queue;
   }
@@ -87,14 +86,17 @@ export class Server {
       else if (newState !== State.Running) statusBar.showStopped("The server has stopped. The log may say why.");
     });
     // A program that never answers must not block every later restart.
-    const late = await Promise.race([client.start(), setTimeout(START_MILLISECONDS, true, { ref: false })]);
-    if (late) throw new ServerMissing(`${executable.command} does not answer as a language server.`);
+    const late = setTimeout(START_MILLISECONDS, "it does not answer", { ref: false });
+    const problem = await Promise.race([client.start().then(() => undefined, messageOf), late]);
+    if (problem !== undefined) {
+      throw new Error(`${executable.command} did not start as the Carvit server (${problem}). The log may say why.`);
+    }
     this.failure = undefined;
   }
 }
 
 async function offerSettings(message: string): Promise<void> {
-  if (await vscode.window.showErrorMessage(message, "Open Settings")) {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "carvit.server.path");
-  }
+  const choice = await vscode.window.showErrorMessage(message, "Open Settings", "Show Log");
+  if (choice === "Show Log") await vscode.commands.executeCommand("carvit.ui.showLog");
+  else if (choice) await vscode.commands.executeCommand("workbench.action.openSettings", "carvit.server.path");
 }

@@ -66,7 +66,7 @@ export class Settings {
   private given(key: string, scope?: vscode.Uri): unknown {
     const values = vscode.workspace.getConfiguration(SECTION, scope).inspect(key);
     const rules = this.declared.get(key);
-    // VS Code filters a workspace's settings by their full names, which `"carvit.model": { "url": … }` does not spell.
+    // VS Code filters a workspace's settings by full name, which `"carvit.model": { "url": … }` does not spell.
     if (rules?.isUsersOnly || (rules?.isRestricted && !vscode.workspace.isTrusted)) return values?.globalValue;
     return values?.workspaceFolderValue ?? values?.workspaceValue ?? values?.globalValue;
   }

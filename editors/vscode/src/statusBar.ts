@@ -42,10 +42,11 @@ export class StatusBar implements vscode.Disposable {
   }
 
   private show(symbol: string, label: string, message: string, command = "carvit.ui.showVerdicts"): void {
+    const { model } = this;
     const lines = [
       message,
       [...this.history.counts].map(([outcome, count]) => `${count} ${outcome}`).join(", "),
-      this.model && plain(`Model ${this.model.name}: ${this.model.state === "unknown" ? "not asked yet" : this.model.state}`),
+      model && plain(`Model ${model.name}: ${model.state === "unknown" ? "not asked yet" : model.state}`),
       !vscode.workspace.isTrusted && "Restricted Mode: this workspace chooses no program, address or key.",
     ];
     this.item.text = `${symbol} Carvit: ${plain(label)}`;

@@ -68,7 +68,7 @@ function place({ verdict: { uri, line } }: Entry): string {
 }
 
 function attemptHeading({ via, verdict, guard }: Attempt, index: number): string {
-  return `Attempt ${index + 1} (${via}): ${verdict}${guard ? `, guard ${guard}` : ""}`;
+  return `Attempt ${index + 1} (${via}): ${verdict}${guard ? ` [${guard}]` : ""}`;
 }
 
 function report(entry: Entry): string {
