@@ -1,80 +1,203 @@
-"""Real headless Neovim, set up with the Lua in docs/editors.md."""
+"""Real headless Neovim with the shipped plugin, set up with the Lua in docs/neovim.md and driven by keys."""
 
+import contextlib
 import json
-import os
 import re
-import shutil
 import subprocess
-import sysconfig
-import time
-from pathlib import Path
 
 import pytest
+from real_editor import (
+    DROP_CALL,
+    FIXED,
+    FORMATTED,
+    KEEP_CALL,
+    PATIENCE,
+    REPOSITORY,
+    TEXT,
+    TWIN_REMOVED,
+    UNTIDY,
+    environment,
+    held_model,
+    require,
+    until,
+)
 from scripted_model import ScriptedModel
 
-HERE = Path(__file__).parent
-TEXT = 'import re\n\n\ndef check(text):\n    print("😀é"); parsed = re.compile(text)\n    return True\n'
-FIXED = TEXT.replace("parsed = ", "")
-KEEP_CALL = [{"line": 5, "replace": '    print("😀é"); re.compile(text)'}]
-DROP_CALL = [{"line": 5, "replace": '    print("😀é")'}]
+PAGE = (REPOSITORY / "docs/neovim.md").read_text(encoding="utf-8").replace("~/carvit-lsp", REPOSITORY.as_posix())
+SET_UP, SETTINGS, BESIDE_RUFF = re.findall(r"```lua\n(.*?)```", PAGE, re.DOTALL)
+HARNESS = f"""
+vim.g.carvit_wait_ms = {PATIENCE * 1000}
+vim.ui.select = function(items, _, choose)
+  _G.offered = vim.tbl_map(function(item) return item.action.title end, items)
+  choose(vim.iter(items):find(function(item) return item.action.title == 'Fix with guarded AI…' end))
+end
+"""
+
+
+class Neovim:
+    def __init__(self, address, env):
+        self._command, self._env = ["nvim", "--clean", "--headless", "--server", address], env
+
+    def keys(self, keys):
+        self._remote("--remote-send", keys)
+
+    def lua(self, expression):
+        quoted = expression.replace("'", "''")
+        return json.loads(self._remote("--remote-expr", f"luaeval('vim.json.encode({quoted})')"))
+
+    def text(self):
+        return "\n".join(self.lua("vim.api.nvim_buf_get_lines(0, 0, -1, true)")) + "\n"
+
+    def status(self):
+        return self.lua("vim.api.nvim_eval_statusline(vim.o.statusline, { maxwidth = 200 }).str")
+
+    def await_status(self, pattern):
+        until(self.status, lambda line: re.search(pattern, line))
+
+    def diagnostics(self):
+        return self.lua(
+            "vim.tbl_map(function(d) return { d.source, d.lnum + 1, d.message } end, vim.diagnostic.get(0))"
+        )
+
+    def ask_model(self):
+        self.keys("gg]dgra")
+
+    def _remote(self, *arguments):
+        done = subprocess.run(
+            [*self._command, *arguments], env=self._env, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout or done.stderr
 
 
 @pytest.fixture
 def neovim(project, tmp_path_factory):
-    if not shutil.which("nvim"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("nvim is not on PATH")
-    home = tmp_path_factory.mktemp("neovim")
-    setup = re.search(r"```lua\n(.*?)```", (HERE.parent / "docs/editors.md").read_text(encoding="utf-8"), re.DOTALL)
-    (home / "init.lua").write_text(setup[1], encoding="utf-8")
+    require("nvim")
+    home = tmp_path_factory.mktemp("nvim")
 
-    def run(answer, text=TEXT, **variables):
-        root = project({"a.py": text})
-        with ScriptedModel([answer]) as model:
-            env = {
-                **os.environ,
-                **{f"XDG_{kind}_HOME": str(home) for kind in ("CONFIG", "DATA", "STATE", "CACHE")},
-                "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
-                "CARVIT_MODEL_URL": model.url,
-                "CARVIT_SELECT": "F",
-                "DRIVER": str(HERE / "neovim_driver.lua"),
-                "REPORT": str(home / "report.json"),
-                **variables,
-            }
-            command = ["nvim", "--headless", "-n", "-i", "NONE", "-u", home / "init.lua", "a.py"]
-            command += ["-c", "lua dofile(vim.env.DRIVER)"]
-            subprocess.run(command, cwd=root, env=env, stdin=subprocess.DEVNULL, timeout=200, check=True)
-        seen = json.loads((home / "report.json").read_text(encoding="utf-8"))
-        assert "failure" not in seen
-        return seen
+    with contextlib.ExitStack() as cleanup:
 
-    return run
+        def start(model, text=TEXT, lua="", attaches=True):
+            env = environment(home, cleanup.enter_context(model))
+            (home / "init.lua").write_text(SET_UP + HARNESS + lua, encoding="utf-8")
+            command = [
+                "nvim",
+                "--headless",
+                "-n",
+                "-i",
+                "NONE",
+                "-u",
+                home / "init.lua",
+                "--listen",
+                home / "s",
+                "a.py",
+            ]
+            process = subprocess.Popen(command, cwd=project({"a.py": text}), env=env, stdin=subprocess.DEVNULL)
+            cleanup.callback(process.wait, PATIENCE)
+            cleanup.callback(process.terminate)
+            until((home / "s").exists)
+            editor = Neovim(home / "s", env)
+            if attaches:
+                editor.await_status("Carvit: idle")
+                until(editor.diagnostics)
+            return editor
+
+        yield start
 
 
 def test_an_accepted_fix_changes_the_buffer_and_one_undo_restores_it(neovim):
-    seen = neovim(KEEP_CALL, TEXT.replace("\n", "\r\n"))
-    assert (seen["state"], seen["text"], seen["undone"]) == ("applied", FIXED, TEXT)
+    editor = neovim(ScriptedModel([KEEP_CALL]), TEXT.replace("\n", "\r\n"))
+    editor.ask_model()
+    editor.await_status("Carvit: F841 applied")
+    assert editor.text() == FIXED
+    editor.keys("u")
+    until(editor.text, TEXT.__eq__)
 
 
-def test_a_rejected_fix_shows_its_note(neovim):
-    seen = neovim(DROP_CALL)
-    assert (seen["state"], seen["text"]) == ("rejected", TEXT)
-    (note,) = seen["notes"]
-    assert note["line"] == 5
-    assert "re.compile" in note["message"]
+def test_a_rejected_fix_shows_its_note_its_guard_and_its_attempts(neovim):
+    editor = neovim(ScriptedModel([DROP_CALL]))
+    editor.ask_model()
+    editor.await_status("Carvit: F841 rejected")
+    ((line, note),) = [(line, message) for source, line, message in editor.diagnostics() if source == "carvit-guard"]
+    assert (editor.text(), line, "re.compile" in note) == (TEXT, 5, True)
+
+    editor.keys("K")
+    until(lambda: editor.lua("#vim.api.nvim_list_wins()") == 2)
+    editor.keys("K")
+    until(editor.text, lambda text: "Guard `" in text)
+    editor.keys("q:Carvit<CR>")
+    listing = until(editor.text, lambda text: "a.py:5 rejected by " in text)
+    assert "  1. model: rejected by " in listing
+    assert '\n+    print("😀é")\n' in listing
 
 
-def test_typing_during_a_slow_answer_applies_nothing(neovim, tmp_path_factory):
-    asked = tmp_path_factory.mktemp("signal") / "asked"
+def test_typing_during_a_slow_answer_loses_no_key_and_applies_nothing(neovim):
+    with held_model(KEEP_CALL) as model:
+        named = "vim.lsp.config('carvit', { settings = { carvit = { model = { name = '100%f' } } } })"
+        model.models = ["100%f"]
+        editor = neovim(contextlib.nullcontext(model), lua=named)
+        editor.ask_model()
+        editor.await_status("Carvit: 100%f, attempt 1/3")
+        editor.keys("Go# typed")
+        model.release.set()  # The answer races Neovim's delayed didChange. Whichever wins, the edit must not land.
+        editor.await_status("cancelled|unchanged")
+        editor.keys(" and more<Esc>")
+        until(editor.text, (TEXT + "# typed and more\n").__eq__)
 
-    def answer_once_typed(_):
-        """The answer races Neovim's delayed didChange. Whichever wins, the edit must not land."""
-        asked.touch()
-        for _ in range(6000):
-            if asked.with_suffix(".done").exists():
-                break
-            time.sleep(0.01)
-        return KEEP_CALL
 
-    seen = neovim(answer_once_typed, TYPE_WHEN=str(asked))
-    assert seen["state"] in ("cancelled", "unchanged")
-    assert seen["text"] == TEXT + "# typed\n"
+@pytest.mark.parametrize(
+    ("lua", "saved"), [("", FORMATTED), (SETTINGS, TWIN_REMOVED), ("vim.g.carvit_on_save = false", UNTIDY + "\n")]
+)
+def test_saving(neovim, project, lua, saved):
+    editor = neovim(model := ScriptedModel([KEEP_CALL]), UNTIDY, lua)
+    editor.keys("Go<Esc>:w<CR>")
+    until((project({}) / "a.py").read_text, saved.__eq__)
+    assert model.calls == []
+
+
+def test_the_fix_command_and_a_long_message(neovim):
+    editor = neovim(ScriptedModel([KEEP_CALL], models=[]))
+    editor.ask_model()
+    editor.await_status("error")
+    shown = editor.lua("vim.fn.execute('messages')").split("\n")[-1]
+    assert (shown.endswith("… (:Carvit)"), len(shown) <= editor.lua("vim.v.echospace")) == (True, True)
+    editor.keys(":Carvit fix<CR>")
+    editor.await_status("Carvit: applied")
+    assert editor.text() == FIXED
+    editor.keys(":Carvit verdicts<CR>")
+    until(editor.text, lambda text: "ollama pull" in text)
+
+
+def test_beside_ruffs_server(neovim, project):
+    editor = neovim(ScriptedModel([KEEP_CALL]), lua=BESIDE_RUFF)
+    editor.ask_model()
+    editor.await_status("Carvit: F841 applied")
+    assert any(title.startswith("Ruff") for title in editor.lua("_G.offered"))
+    editor.keys("ggOimport os<Esc>")
+    until(editor.diagnostics, lambda found: [item[:2] for item in found] == [["Ruff", 1]])
+    formatters = "vim.lsp.get_clients({ method = 'textDocument/formatting' })"
+    assert editor.lua(f"vim.tbl_map(function(client) return client.name end, {formatters})") == ["carvit"]
+    editor.keys(":w<CR>")
+    until(lambda: (project({}) / "a.py").read_text(encoding="utf-8"), lambda text: ")\n    re.compile" in text)
+    assert "carvit" not in {source for source, _, _ in editor.diagnostics()}
+
+
+def test_health_and_help(neovim):
+    editor = neovim(ScriptedModel([KEEP_CALL]))
+    editor.keys(":checkhealth carvit<CR>")
+    report = until(editor.text, lambda text: "Model: qwen2.5-coder:14b" in text)
+    assert not re.search("ERROR|WARNING", report)
+    editor.keys(":help carvit-ruff<CR>")
+    until(lambda: editor.lua("vim.api.nvim_get_current_line()"), lambda line: "*carvit-ruff*" in line)
+
+
+def test_health_says_how_to_install_a_missing_server(neovim):
+    editor = neovim(ScriptedModel([KEEP_CALL]), lua="vim.lsp.config('carvit', { cmd = { 'absent' } })", attaches=False)
+    editor.keys("<Esc>:checkhealth carvit<CR>")
+    until(editor.text, lambda text: "absent is not on PATH" in text and "pipx install" in text)
+
+
+def test_the_help_tags_are_current():
+    folder = REPOSITORY / "editors/neovim/doc"
+    defined = re.findall(r"\*([^\s*]+)\*", (folder / "carvit.txt").read_text(encoding="utf-8"))
+    assert sorted(defined) == re.findall(r"^\S+", (folder / "tags").read_text(encoding="utf-8"), re.MULTILINE)

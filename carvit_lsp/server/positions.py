@@ -8,7 +8,7 @@ from os.path import commonprefix
 from lsprotocol import types
 
 from ..finding import Splice
-from ..source import BOM, Source, hunks
+from ..source import BOM, Source, hunks, line_ending, split_lines
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -72,11 +72,17 @@ class Positions:
             )
             for hunk in hunks(old.lines, new.lines)
         )
-        return [types.TextEdit(self.range(splice.start, splice.end), splice.text) for splice in splices]
+        return list(map(self._edit, splices))
 
     def one_edit(self, after: str) -> types.TextEdit:
         """Coarser than `edits`, but in linear time."""
-        splice = _trimmed(0, self.source.text, after)
+        return self._edit(_trimmed(0, self.source.text, after))
+
+    def _edit(self, splice: Splice) -> types.TextEdit:
+        """New last lines go before the text's last line end: Neovim adds a blank line to any that come after it."""
+        end = line_ending(self.source.lines[-1]) if splice.start == len(self.source.text) > 0 else ""
+        if end and splice.text and line_ending(split_lines(splice.text)[-1]) == end:
+            splice = Splice(splice.start - len(end), splice.start - len(end), end + splice.text.removesuffix(end))
         return types.TextEdit(self.range(splice.start, splice.end), splice.text)
 
 

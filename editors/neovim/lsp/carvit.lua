@@ -1,0 +1,14 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'carvit-lsp' },
+  filetypes = { 'python' },
+  root_markers = { 'pyproject.toml', '.git' },
+  handlers = {
+    ['carvit/status'] = function(_, status, context)
+      require('carvit.status').record(context.client_id, status)
+    end,
+    ['window/showMessage'] = function(_, params)
+      require('carvit.messages').show(params.message, params.type <= vim.lsp.protocol.MessageType.Warning)
+    end,
+  },
+}
