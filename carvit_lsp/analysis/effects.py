@@ -9,6 +9,7 @@ from .imports import is_main_block, is_type_checking_block
 from .module import Module, evaluated, once_per_module, statements
 from .names import assigned_value, last_name, qualified
 from .scopes import DEFINITIONS, FUNCTIONS, line_of
+from .values import is_likely_pure
 
 _ACTING_BUILTINS = frozenset({"print", "input", "open", "exec", "eval", "exit", "quit", "breakpoint", "__import__"})
 _MUTATING_FUNCTIONS = frozenset({"builtins.setattr", "builtins.delattr", "builtins.next"})
@@ -112,17 +113,26 @@ class _Search:
             text = f"subclasses {self.module.quote(base)}"
             if own := self.definitions(base):
                 yield from _at(node, text, _either(self.running(found, "__init_subclass__") for found in own))
-            elif not known.is_standard(origin):
+            elif not origin.startswith(("builtins.", "typing.", "abc.", "enum.")):
                 yield Effect(node.lineno, text, is_certain=False, base=origin)
 
     def calling(self, callee: ast.expr, arguments: list[ast.expr], is_for_effect: bool = True) -> Effect | None:
         origin = qualified(self.module, callee)
         if origin in _MUTATING_FUNCTIONS:
             return None if arguments and self.is_own(arguments[0]) else _ACTS
+        if origin in ("builtins.map", "builtins.filter") and arguments and not isinstance(arguments[0], ast.Constant):
+            return (
+                None
+                if isinstance(arguments[0], ast.Lambda) and is_likely_pure(self.module, arguments[0].body)
+                else self.calling(arguments[0], [], False)
+            )
         if origin and origin.startswith("builtins."):
             return _ACTS if origin.removeprefix("builtins.") in _ACTING_BUILTINS else None
         if origin and known.listed("effect-free-calls", origin):
-            return None
+            # Called for nothing else, it must be changing something: its receiver, or its first argument.
+            is_bare = isinstance(self.module.parent(self.module.parent(callee) or callee), ast.Expr)
+            changes_own = origin.count(".") == 1 and arguments and self.is_own(arguments[0])
+            return _ACTS if is_bare and not changes_own else None
         if own := self.definitions(callee):
             return _either(map(self.running, own))
         method = callee.attr if isinstance(callee, ast.Attribute) else None

@@ -60,7 +60,7 @@ def looks(module: Module) -> list[Look]:
         elif attribute.attr == "__dict__" and _is_iterated(module, attribute):
             found.append(Look("order", attribute))
         elif attribute.attr == "lineno" and mentions_frames and isinstance(attribute.ctx, ast.Load):
-            found.append(Look("tracebacks", attribute))
+            found.append(Look("lines" if "catch_warnings" in module.source.text else "tracebacks", attribute))
     origins: dict[tuple[object, str], str | None] = {}
     for name in module.nodes(ast.Name):
         if isinstance(name.ctx, ast.Load):
@@ -68,7 +68,13 @@ def looks(module: Module) -> list[Look]:
                 origins[variable] = qualified(module, name)
             if origin := origins[variable]:
                 found += _through(module, name, origin)
-    return found
+    return [Look("lines", look.node) if _is_taken_apart(module, look) else look for look in found]
+
+
+def _is_taken_apart(module: Module, look: Look) -> bool:
+    """Whether a formatted traceback is searched or split, and not just shown."""
+    call = module.parent(look.node) if look.kind == "tracebacks" else None
+    return isinstance(call, ast.Call) and isinstance(module.parent(call), (ast.Compare, ast.Subscript, ast.Attribute))
 
 
 def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:
@@ -96,7 +102,7 @@ def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:
         return [Look("locals", node)]
     if origin in _FRAME_GETTERS:
         return _frame(module, call or node, origin)
-    if origin.startswith("__main__") or _is_own_module(module, node, origin):
+    if origin.startswith(("__main__", "inspect.getmodule")) or _is_own_module(module, node, origin):
         return [Look("globals", node)]
     return []
 

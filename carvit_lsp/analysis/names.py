@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePath
 
-from .module import BUILTINS, Module, once_per_node
+from .module import BUILTINS, Module
 from .scopes import Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -44,33 +44,6 @@ def called_names(module: Module, node: ast.AST) -> set[str]:
     """The last names of everything that the code calls or is decorated with."""
     callees = [call.func for call in ast.walk(node) if isinstance(call, ast.Call)]
     return {last_name(module, callee) for callee in (*callees, *getattr(node, "decorator_list", ()))} - {""}
-
-
-def makers(module: Module, value: ast.AST) -> set[str]:
-    """The last names of the calls and globals that the value may hold something from, also by way of variables."""
-    names: set[str] = set()
-    pending, seen = [value], {value}
-    while pending:
-        direct, onward = _ingredients(module, pending.pop())
-        names |= direct
-        pending += onward - seen
-        seen |= onward
-    return names - {""}
-
-
-@once_per_node
-def _ingredients(module: Module, value: ast.AST) -> tuple[set[str], set[ast.AST]]:
-    """The calls and globals in an expression, and the values of its local variables."""
-    names, values = set(), set[ast.AST]()
-    for node in ast.walk(value):
-        if isinstance(node, ast.Call):
-            names.add(last_name(module, node.func))
-        elif isinstance(node, ast.Name) and (bindings := module.bindings_of(node)):
-            if bindings[0].scope.kind == "module":
-                names.add(last_name(module, node))
-            else:
-                values.update(filter(None, (assigned_value(module, binding) for binding in bindings)))
-    return names, values
 
 
 def chain(node: ast.AST) -> tuple[ast.AST, list[str]]:

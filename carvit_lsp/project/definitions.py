@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..analysis.holdings import makers, stored_in
 from ..analysis.introspection import looks
 from ..analysis.module import Module
-from ..analysis.names import assigned_value, last_name, makers, qualified
+from ..analysis.names import assigned_value, last_name, qualified
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
 from ..evidence import Trait
 
@@ -17,11 +18,11 @@ class Definition:
     """`sources` name what the result is made from: returned values; for a class, its bases and what it stores."""
 
     line: int
-    traits: frozenset[Trait]
-    sources: frozenset[str]
-    calls: frozenset[str]
-    bases: frozenset[str]
-    entered: frozenset[str]
+    traits: frozenset[Trait] = frozenset()
+    sources: frozenset[str] = frozenset()
+    calls: frozenset[str] = frozenset()
+    bases: frozenset[str] = frozenset()
+    entered: frozenset[str] = frozenset()
     """What the object that a `with` statement gets from it is made from."""
 
 
@@ -65,13 +66,22 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
                 frozenset(entered[definition]),
             )
         )
-    for name, bindings in module.scopes.module.bindings.items():
-        for binding in bindings:
-            if (value := assigned_value(module, binding)) and (made_from := frozenset(makers(module, value))):
-                found[name].append(
-                    Definition(binding.line, frozenset(), made_from, frozenset(), frozenset(), frozenset())
-                )
+    for name, line, value in _stored_values(module):
+        if made_from := frozenset(makers(module, value)):
+            found[name].append(Definition(line, sources=made_from))
     return dict(found)
+
+
+def _stored_values(module: Module) -> Iterator[tuple[str, int, ast.expr]]:
+    """What goes into each global, and into each attribute of `self`."""
+    top = module.scopes.module
+    for name, bindings in top.bindings.items():
+        values = [assigned_value(module, binding) for binding in bindings]
+        values += [value for read in top.reads.get(name, []) for value in stored_in(module, read.node)]
+        yield from ((name, value.lineno, value) for value in values if value)
+    for node in module.nodes(ast.Attribute):
+        if getattr(node.value, "id", "") == "self":
+            yield from ((node.attr, node.lineno, value) for value in stored_in(module, node))
 
 
 def _owners(module: Module, node: ast.AST) -> Iterator[ast.AST]:
@@ -155,7 +165,8 @@ def _declared_traits(definition: ast.stmt, decorators: set[str]) -> set[Trait]:
         methods = {statement.name for statement in definition.body if isinstance(statement, FUNCTIONS)}
         if any(name.startswith("test") for name in methods):
             traits.add("test-case")
-        if "__del__" in methods:
+        assigned = (getattr(t, "id", "") for s in definition.body if isinstance(s, ast.Assign) for t in s.targets)
+        if "__del__" in methods or "__del__" in assigned:
             traits.add("finaliser")
         metaclasses = [ast.unparse(keyword.value) for keyword in definition.keywords if keyword.arg == "metaclass"]
         if "__init_subclass__" in methods or any(not name.endswith("ABCMeta") for name in metaclasses):

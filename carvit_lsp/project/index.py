@@ -25,7 +25,7 @@ _SKIPPED_FOLDERS = re.compile(
 )
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
-_DEFINED = re.compile(rb"(?:(?:def|class)[ \t]+|\n(?=\w+ *[=:]))([^\s(:=\[]+)")
+_DEFINED = re.compile(rb"(?:(?:def|class)[ \t]+|(?:\n|self\.)(?=\w+ *[=:]))([^\s(:=\[]+)")
 _PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 _RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")

@@ -13,7 +13,7 @@ from ..analysis.exports import Exports, exports
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
 from ..analysis.module import Module, ParseError
-from ..analysis.names import chain, last_name
+from ..analysis.names import chain, last_name, qualified
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
 from ..source import Source
@@ -26,6 +26,7 @@ CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
 INDEXED_SUFFIXES = (*PYTHON_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES, ".ipynb", ".pyx")
 
 _NOTHING = Module(Source(""))
+_FORMAT_FIELD = re.compile(r"\{\w*\.(\w+)")
 _NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
 
 
@@ -99,6 +100,20 @@ class Summary:
         return _attributes(self._parsed())
 
     @cached_property
+    def lists_attributes(self) -> int | None:
+        """A line that goes through the attributes of whatever a local or loop variable holds."""
+        module = self._parsed()
+        for call in module.nodes(ast.Call):
+            if (
+                call.args
+                and isinstance(call.args[0], ast.Name)
+                and last_name(module, call) in ("dir", "vars", "getmembers")
+            ):
+                if call.args[0].id not in ("self", "cls") and not qualified(module, call.args[0]):
+                    return call.lineno
+        return None
+
+    @cached_property
     def rebound(self) -> Mapping[str, int]:
         """Names that code assigns after import: through `global`, an attribute or a patching call."""
         return _rebound(self._parsed())
@@ -170,7 +185,8 @@ def _attributes(module: Module) -> dict[str, int]:
             is_own_member = getattr(root, "id", "") in ("self", "cls") and len(attributes) == 1
             if not is_own_member and not (bindings and isinstance(bindings[0].node, ast.alias)):
                 found[node.attr] = node.lineno
-    return _string_arguments(module, "getattr|hasattr|attrgetter") | found
+    fields = {name: node.lineno for node, text in module.strings if "{" in text for name in _FORMAT_FIELD.findall(text)}
+    return fields | _string_arguments(module, "getattr|hasattr|attrgetter") | found
 
 
 def _rebound(module: Module) -> dict[str, int]:

@@ -89,7 +89,9 @@ class Traits:
         if any(self._is_from_a_library(*item) for item in bases) or self.find([name], "class-hook"):
             return True
         listers = self.index.mentioning("__subclasses__")
-        return any(self.index.mentions(lister, member) for lister in listers for member, _, _ in family)
+        return any(
+            self.index.mentions(lister, member) for lister in listers for member in {name, *(n for n, _, _ in family)}
+        )
 
     def _weak_holders(self) -> set[str]:
         return {
@@ -101,7 +103,9 @@ class Traits:
 
     def _is_from_a_library(self, dotted: str, file: Path) -> bool:
         package, _, rest = dotted.partition(".")
-        return bool(package and rest) and not self.index.layout.top_level(package, file)
+        return (
+            bool(package and rest) and not known.is_standard(package) and not self.index.layout.top_level(package, file)
+        )
 
     def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A callee that does so itself, or calls a function that looks past its own caller."""

@@ -94,7 +94,7 @@ class Uses:
                     continue
                 if self.namespaces.follow(reference.path, file)[1].isdisjoint(self.holders):
                     continue
-                if reference.how == "lookup":
+                if reference.how == "lookup" or self.index.summary(file).lists_attributes:
                     yield Evidence(self.index.name(file), reference.line, "looks up this module's names at run time")
                 elif reader := self._loose_reader:
                     what = f"hands this module on, and {reader}"

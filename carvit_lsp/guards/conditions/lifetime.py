@@ -24,9 +24,10 @@ import re
 from collections.abc import Iterator
 
 from ... import known
+from ...analysis.holdings import makers
 from ...analysis.introspection import looks
 from ...analysis.module import Module
-from ...analysis.names import assigned_value, makers
+from ...analysis.names import assigned_value
 from ...analysis.scopes import Binding, line_of
 from ...analysis.values import is_literal
 from ...verdict import Problem, doubt
@@ -72,7 +73,7 @@ def evidence(case: Case, binding: Binding) -> object:
     above = before.source.line(binding.line - 1).lstrip()
     if _TELLING_COMMENT.search(before.source.line(binding.line)) or _TELLING_COMMENT.match(above):
         return "its comment says so"
-    names = makers(before, value)
+    names = makers(before, value, outlives_scope=False)
     if isinstance(before.parent(binding.node), ast.withitem):
         # `__exit__` closes what the manager holds. Only a separate object from `__enter__` can outlive the block.
         return case.facts.trait(names, "enters-finaliser")

@@ -97,7 +97,7 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
             is_query = known.listed("query-calls", last_name(before, call)) and re.search(rf"@{name}|{name}[.(]", text)
             if is_query or last_name(before, call) == "ForwardRef":
                 return f"the string on line {node.lineno} names it"
-    return case.facts.trait(_called(before), "frame-globals")
+    return case.facts.trait(_called(before), "frame-globals") or case.facts.inspector("frame-globals", name)
 
 
 def _looks(case: Case, name: str) -> Iterator[Look]:

@@ -1,0 +1,102 @@
+"""What a value may keep alive, named by the calls, globals and attributes that it comes from."""
+
+import ast
+from collections.abc import Iterator
+
+from .. import known
+from .module import Module, once_per_node
+from .names import assigned_value, last_name, qualified
+
+_TAKING_METHODS = frozenset({"pop", "popleft", "popitem", "get_nowait", "__next__"})
+_LENDING_METHODS = frozenset({"get", "copy", "setdefault", "values", "items", "__enter__", "result"})
+_STORING_METHODS = frozenset({"append", "appendleft", "add", "insert", "extend", "put", "setdefault", "update"})
+_WRAPPERS = frozenset("list tuple set frozenset dict deque iter next map zip enumerate partial closing cast".split())
+
+
+def makers(module: Module, value: ast.AST, *, outlives_scope: bool = True) -> set[str]:
+    """Unless the value `outlives_scope`, what a variable or attribute goes on holding anyway is left out."""
+    names: set[str] = set()
+    pending, seen = [value], {value}
+    while pending:
+        start = pending.pop()
+        for node in _held(module, start):
+            if start is value and not outlives_scope and _is_held_anyway(module, node):
+                continue
+            bindings = module.bindings_of(node) if isinstance(node, ast.Name) else []
+            if bindings and bindings[0].scope.kind != "module":
+                own = (b for b in bindings if not isinstance(module.parent(b.node), ast.withitem))
+                values = {assigned_value(module, binding) for binding in own}
+                scope, name = bindings[0].scope, bindings[0].name
+                values |= {added for read in scope.reads.get(name, []) for added in stored_in(module, read.node)}
+                pending += [found for found in values - seen if found]
+                seen.update(pending)
+            else:
+                names.add(last_name(module, node))
+    return names - {""}
+
+
+def stored_in(module: Module, node: ast.AST) -> list[ast.expr]:
+    """What this mention of a variable or attribute puts into it."""
+    parent = module.parent(node)
+    if isinstance(parent, ast.Subscript) and parent.value is node:
+        node, parent = parent, module.parent(parent)
+    if isinstance(parent, (ast.Assign, ast.AnnAssign)) and parent.value and parent.value is not node:
+        return [parent.value]
+    call = module.parent(parent) if isinstance(parent, ast.Attribute) and parent.attr in _STORING_METHODS else None
+    return call.args if isinstance(call, ast.Call) else []
+
+
+@once_per_node
+def _held(module: Module, value: ast.AST) -> list[ast.AST]:
+    """The calls, names and attributes whose objects the value may be, or contain."""
+    found: list[ast.AST] = []
+    pending = [value]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, (ast.Call, ast.Name, ast.Attribute)):
+            found.append(node)
+        if isinstance(node, ast.Call):
+            pending += _passed_on(module, node)
+        elif not isinstance(node, (ast.Attribute, ast.Compare, ast.JoinedStr)):
+            pending += ast.iter_child_nodes(node)
+    return found
+
+
+def _passed_on(module: Module, call: ast.Call) -> Iterator[ast.AST]:
+    callee = call.func
+    if not isinstance(callee, ast.Attribute):
+        yield callee
+    elif callee.attr in _TAKING_METHODS | _LENDING_METHODS or _may_return_itself(module, callee.value):
+        yield callee.value
+    if not known.is_standard(qualified(module, callee) or ".") or last_name(module, callee) in _WRAPPERS:
+        yield from (*call.args, *call.keywords)
+
+
+def _may_return_itself(module: Module, receiver: ast.expr) -> bool:
+    """`Lease.create()` and `Lease().start()` may both give a `Lease`."""
+    return last_name(module, receiver)[:1].isupper()
+
+
+def _is_held_anyway(module: Module, node: ast.AST) -> bool:
+    parent = module.parent(node)
+    if isinstance(node, ast.Call) or getattr(parent, "attr", "") in _TAKING_METHODS:
+        return False
+    if isinstance(parent, ast.Call) and (parent.func is node or last_name(module, parent) == "next"):
+        return False
+    function = module.scopes.scope_of[node].node
+    if isinstance(node, ast.Name):
+        scope, name = module.variable(node)
+        if scope.kind == "module" and name[:1].isupper() and not name.isupper():
+            return False  # A class, of which the call may make an instance.
+        if len(scope.bindings.get(name, [])) > 1 or any(read.deletes for read in scope.reads.get(name, [])):
+            return False
+    # The function may go on to replace the attribute, or take the item out of its container.
+    name = last_name(module, node)
+    for other in ast.walk(function):
+        if isinstance(other, (ast.Attribute, ast.Subscript)) and not isinstance(other.ctx, ast.Load):
+            if last_name(module, other) == name:
+                return False
+        elif isinstance(other, ast.Attribute) and other.attr in (*_TAKING_METHODS, "clear", "remove"):
+            if last_name(module, other.value) == name:
+                return False
+    return True

@@ -1,0 +1,3 @@
+import atexit
+
+atexit.register(print, "audit log closed")
