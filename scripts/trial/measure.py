@@ -52,6 +52,6 @@ def _probe(folder: Path, python: Path, kind: str, modules: list[str]) -> set[str
 
 
 def _run(command: list[str], folder: Path) -> None:
-    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": str(folder)}
+    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": str(folder)}
     quiet = subprocess.DEVNULL
     subprocess.run(command, cwd=folder, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, check=False)
