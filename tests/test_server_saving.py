@@ -12,10 +12,12 @@ FORMATTED = "import os\nimport re\nimport re\n\n\ndef f(x):\n    y = re.compile(
 NO_TWIN = FORMATTED.replace("import re\n", "", 1)
 NO_UNUSED = "import re\n\n\ndef f(x):\n    re.compile(x)\n"
 
-# A server in which the verdict after the first accepted one, or every scan of the project, waits for a file.
+# A save process in which the verdict after the first accepted one, or every scan of the project, waits for a file;
+# or that dies once.
 HELD = """
 import os, sys, time
-from carvit_lsp import fixer, server
+from carvit_lsp import fixer
+from carvit_lsp.server import save_worker
 from carvit_lsp.project.index import Index
 
 def wait():
@@ -31,9 +33,19 @@ def judge(*arguments, judge=fixer.Fixer.judge, verdicts=[]):
 
 if sys.argv[1] == "guard":
     fixer.Fixer.judge = judge
+elif sys.argv[1] == "crash":
+    if not os.path.exists("go"):
+        fixer.Fixer.judge = lambda *_: open("go", "w") and os._exit(1)
 else:
     Index._scan = lambda self, scan=Index._scan: wait() or scan(self)
-server.main([])
+save_worker.main()
+"""
+WITH_HELD = """
+import sys
+from carvit_lsp.server import main, save_process
+
+save_process.COMMAND = [sys.executable, "-c", *sys.argv[1:]]
+main([])
 """
 
 
@@ -50,7 +62,7 @@ def saving(editor):
 def held(launch, project):
     def start(what, timeout):
         options = {"on-save": {"fix": True, "remove-unused": True, "timeout": timeout}}
-        client = launch(project({}), options=options, command=[sys.executable, "-c", HELD, what])
+        client = launch(project({}), options=options, command=[sys.executable, "-c", WITH_HELD, HELD, what])
         return client, client.open(project({}) / "a.py", UNTIDY)
 
     return start
@@ -120,7 +132,7 @@ def test_formatting_that_the_guard_refuses_is_not_applied(editor, saving, projec
 
 @pytest.mark.parametrize(("what", "saved"), [("guard", FORMATTED.replace("y = ", "")), ("index", FORMATTED)])
 def test_at_the_deadline_the_answer_is_what_has_been_accepted(held, what, saved):
-    client, uri = held(what, timeout=5)
+    client, uri = held(what, timeout=10)
     assert client.format(uri) == saved
     assert any("on-save.timeout" in status["message"] for status in client.sent("carvit/status"))
 
@@ -141,3 +153,10 @@ def test_typing_during_a_save_gets_no_stale_edit(held, project, where):
         (client.home / "go").touch()
 
     assert client.format(uri, type_then_release) == (UNTIDY + "# typed\n" if where == "here" else FORMATTED)
+
+
+def test_a_save_process_that_dies_is_started_again(held):
+    client, uri = held("crash", timeout=PATIENCE)
+    assert client.format(uri) == FORMATTED
+    assert "error" in [status["state"] for status in client.sent("carvit/status")]
+    assert client.format(uri) == NO_UNUSED

@@ -1,6 +1,7 @@
 """The language server. Only this package knows pygls and lsprotocol.
 
-All state belongs to the event loop's thread. Ruff, the guards and the model run in worker threads, on snapshots.
+All state belongs to the event loop's thread. Ruff, the guards and the model run in worker threads, on snapshots;
+for a save, they run in a process of their own.
 """
 
 import argparse
@@ -24,5 +25,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         server.start_io(stdout=channel)
     finally:
+        server.save_process.end()
         server.scratch.remove()
     sys.exit(0 if server.was_shut_down else 1)

@@ -18,7 +18,7 @@ from .documents import Buffer, Document
 from .editor import Editor, described
 from .notes import Note, followed
 from .projects import Projects
-from .warming import Warmer
+from .save_process import SaveProcess
 
 LINT_SOURCE = "carvit"
 NOTE_SOURCE = "carvit-guard"
@@ -42,11 +42,11 @@ class _Lint:
 
 
 class Diagnostics:
-    def __init__(self, editor: Editor, projects: Projects, tasks: Tasks) -> None:
+    def __init__(self, editor: Editor, projects: Projects, save_process: SaveProcess, tasks: Tasks) -> None:
         self._editor = editor
         self._projects = projects
         self._tasks = tasks
-        self._warmer = Warmer()
+        self._save_process = save_process
         self._lints: dict[Document, _Lint] = {}
         self._slots = asyncio.Semaphore(_PARALLEL_LINTS)
 
@@ -113,8 +113,9 @@ class Diagnostics:
             )
             async with self._slots:
                 snapshot = await in_thread(check)
-            if project.fixer.settings.on_save.fix or any(finding.is_guarded for finding in snapshot.findings):
-                self._warmer.warm(project)
+            on_save = project.fixer.settings.on_save
+            may_fix = on_save.fix or on_save.remove_unused or any(f.code == "F811" for f in snapshot.findings)
+            self._save_process.warm(project.fixer, for_fixes=may_fix)
             return snapshot, None
         except SourceError as error:
             lint.failure = f"{document.path.name if document.path else document.uri}: {error}"

@@ -17,7 +17,6 @@ from .background import Tasks
 from .documents import Document
 from .editor import Editor
 from .editor_settings import SECTION, EditorSettings, Table, table
-from .excludes import ExcludingRuff
 from .scratch import Scratch
 from .uris import file_path
 
@@ -135,9 +134,7 @@ class Projects:
         for known in self._loaded.values():
             if (known.fixer.root, known.fixer.settings) == (root, settings):
                 return Project(known.fixer, fault, model_fault, known.judging)
-        fixer = Fixer(root, settings)
-        fixer.ruff = ExcludingRuff(root, settings.select, settings.ruff_path)
-        return Project(fixer, fault, model_fault)
+        return Project(Fixer(root, settings), fault, model_fault)
 
 
 def _root(path: Path | None, folder: Path | None) -> Path | None:

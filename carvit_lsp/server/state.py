@@ -13,6 +13,7 @@ from .documents import Documents
 from .editor import Editor
 from .jobs import Jobs
 from .projects import Projects
+from .save_process import SaveProcess
 from .scratch import Scratch
 
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
@@ -31,7 +32,8 @@ class Server(LanguageServer):
         self.documents = Documents()
         self.config_files = ConfigFiles()
         self.projects = Projects(self.editor, self.scratch, self.tasks)
-        self.diagnostics = Diagnostics(self.editor, self.projects, self.tasks)
+        self.save_process = SaveProcess()
+        self.diagnostics = Diagnostics(self.editor, self.projects, self.save_process, self.tasks)
         self.jobs = Jobs(self.editor, self.documents, self.projects, self.diagnostics, self.tasks)
 
     def reconfigure(self) -> None:

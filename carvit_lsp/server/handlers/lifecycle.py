@@ -33,6 +33,7 @@ def shutdown(server: Server, params: None) -> None:
         job.progress.end()
     server.editor.is_listening = False
     server.tasks.cancel()
+    server.save_process.end()
     server.scratch.remove()  # An editor may kill the process as soon as it has the answer.
 
 

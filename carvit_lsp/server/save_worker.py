@@ -1,0 +1,168 @@
+"""The process that does the work of saves. It goes from one accepted text to the next, and reports each.
+
+A thread would not do: parsing a large file holds the interpreter's lock for longer than a save may take.
+"""
+
+import contextlib
+import dataclasses
+import importlib
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from threading import Event, Lock, Thread
+
+from ..batch import Batch
+from ..errors import Cancelled, CarvitError, SourceError, excerpt
+from ..finding import Finding
+from ..fixer import Fixer
+from ..result import Result
+from ..settings import Settings
+from ..snapshot import Snapshot
+from ..source import Source
+from .excludes import ExcludingRuff
+
+
+@dataclass(frozen=True)
+class Order:
+    """Fixes only if given the project's open `buffers`."""
+
+    root: Path
+    settings: Settings
+    path: Path
+    text: str
+    formats: bool
+    buffers: Mapping[Path, str] | None
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    """Does the slow part of a project's first fix ahead of time."""
+
+    root: Path
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Report:
+    """`latest` is `formatted` with the fixes. `refusal` is formatting that the guard did not accept."""
+
+    formatted: str
+    latest: str
+    fixed: tuple[Result, ...] = ()
+    refusal: Result | None = None
+    error: str | None = None
+    is_last: bool = False
+
+
+class _Save:
+    """Formatting comes first, so that slow fixes cannot cost it, and again last, to tidy up after them."""
+
+    def __init__(self, order: Order, stopped: Event, send: Callable[[Report], None]) -> None:
+        self._order = order
+        self._stopped = stopped
+        self._send = send
+        self._fixer, self._judging = _fixer(order.root, order.settings)
+        self._report = Report(order.text, order.text)
+        self._batch: Batch | None = None
+
+    def run(self) -> None:
+        error = None
+        try:
+            self._work()
+        except (SourceError, Cancelled):
+            pass  # Code that does not parse yet is saved as it is, and its diagnostics say why.
+        except CarvitError as known:
+            error = str(known)
+        except Exception as unexpected:
+            traceback.print_exc()
+            error = f"Internal error ({excerpt(repr(unexpected), 200)}). The server's log has the traceback."
+        self._send(dataclasses.replace(self._report, error=error, is_last=True))
+
+    def _work(self) -> None:
+        order, fixer = self._order, self._fixer
+        if order.formats:
+            text = self._formatted(Snapshot(order.path, Source(order.text), ()))
+            self._tell(dataclasses.replace(self._report, formatted=text, latest=text))
+        if order.buffers is None or self._stopped.is_set():
+            return
+        snapshot = fixer.check(order.path, self._report.formatted, honour_excludes=True)
+        if not any(map(self._is_wanted, snapshot.findings)):
+            return
+        self._batch = batch = Batch(fixer, snapshot, self._stopped, wanted=self._is_wanted)
+        with self._judging:
+            if self._stopped.is_set():
+                return
+            fixer.index.refresh(order.buffers)
+            batch.settle(marks=False)
+            batch.settle(marks=True)
+        self._tell_fixes()
+        if order.formats and batch.fixed:
+            text = self._formatted(batch.snapshot)
+            self._report = dataclasses.replace(self._report, latest=text)
+
+    def _is_wanted(self, finding: Finding) -> bool:
+        """People save while typing: the use of an import or a variable may be about to be written."""
+        self._tell_fixes()  # The batch asks this before each verdict, which may be slow.
+        return finding.is_guarded and (finding.code == "F811" or self._order.settings.on_save.remove_unused)
+
+    def _formatted(self, snapshot: Snapshot) -> str:
+        result = self._fixer.format(snapshot, "rules")
+        if result.status == "accepted" and result.after is not None:
+            return result.after
+        self._report = dataclasses.replace(self._report, refusal=result)
+        return snapshot.source.text
+
+    def _tell_fixes(self) -> None:
+        if (batch := self._batch) and len(batch.fixed) > len(self._report.fixed):
+            self._tell(dataclasses.replace(self._report, latest=batch.snapshot.source.text, fixed=tuple(batch.fixed)))
+
+    def _tell(self, report: Report) -> None:
+        self._report = report
+        self._send(report)
+
+
+@lru_cache(maxsize=8)
+def _fixer(root: Path, settings: Settings) -> tuple[Fixer, Lock]:
+    """With the lock that is held while its index must show one set of buffers."""
+    fixer = Fixer(root, settings)
+    fixer.ruff = ExcludingRuff(root, settings.select, settings.ruff_path)
+    return fixer, Lock()
+
+
+def _warm(fixer: Fixer) -> None:
+    with contextlib.suppress(CarvitError, OSError), fixer.index.lock:  # The first fix meets the same error.
+        _ = fixer.index.layout
+    importlib.import_module("libcst")
+
+
+def main() -> None:
+    """Reads pairs of a number and an Order, a WarmUp, or None to stop that order. Writes numbered Reports."""
+    channel, sys.stdout = sys.stdout.buffer, sys.stderr
+    writing = Lock()
+    stops: dict[int, Event] = {}
+
+    def sender(number: int) -> Callable[[Report], None]:
+        def send(report: Report) -> None:
+            with writing:
+                pickle.dump((number, report), channel)
+                channel.flush()
+
+        return send
+
+    while True:
+        try:
+            number, message = pickle.load(sys.stdin.buffer)
+        except (EOFError, pickle.UnpicklingError):
+            os._exit(0)  # The server has gone, and nothing here is worth waiting for.
+        if isinstance(message, Order):
+            stops[number] = Event()
+            Thread(target=_Save(message, stops[number], sender(number)).run, daemon=True).start()
+        elif isinstance(message, WarmUp):
+            Thread(target=_warm, args=(_fixer(message.root, message.settings)[0],), daemon=True).start()
+        elif stopped := stops.pop(number, None):
+            stopped.set()
