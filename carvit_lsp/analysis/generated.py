@@ -136,7 +136,8 @@ class _Search:
             is_builtin = (qualified(self.module, parent.func) or "").startswith("builtins.")
             return is_builtin or is_evaluator(self.module, parent.func) or getattr(parent.func, "attr", "") == "join"
         if not isinstance(parent, ast.Attribute):
-            return not isinstance(parent, (ast.Assign, ast.keyword))
+            is_copy = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+            return is_copy or not isinstance(parent, (ast.Assign, ast.keyword))
         calls = [self._call_of(parent)]
         match self.module.parent(parent):
             case ast.Assign(targets=[ast.Name() as alias]):
