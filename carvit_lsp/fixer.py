@@ -1,5 +1,6 @@
 """The propose-judge-retry loop that every front door calls. It reads the project and writes nothing."""
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -107,7 +108,9 @@ class Fixer:
                 cancel=cancel,
                 on_attempt=on_attempt,
             )
-        return dataclasses.replace(result, suspicion=suspicion(module, finding, self.facts(snapshot).path))
+        with contextlib.suppress(RecursionError):  # The guards have then said that the code nests too deeply.
+            result = dataclasses.replace(result, suspicion=suspicion(module, finding, self.facts(snapshot).path))
+        return result
 
     def rejudge(self, snapshot: Snapshot, finding: Finding, earlier: Result, after: str) -> Result:
         """An earlier result's proposal, carried over to a newer text."""

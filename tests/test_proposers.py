@@ -48,3 +48,11 @@ def test_suspects_are_listed_first(project):
         "test_z.py": "def test_it():\n    assert 1\ndef test_it():\n    assert 2\n",
     }
     assert [result.guard for result in fix(project(files)).kept] == ["suspect", "drop-store"]
+
+
+@pytest.mark.parametrize(("terms", "expected"), [(100, "accepted"), (900, "review")])
+def test_deep_nesting_is_fixed_or_named(project, terms, expected):
+    report = fix(project({"deep.py": f"def f(g):\n    r = g({'+'.join(['g()'] * terms)})\n"}))
+    (result,) = report.fixed + report.kept
+    assert result.status == expected
+    assert ("nests too deeply" in result.note) == (expected == "review")

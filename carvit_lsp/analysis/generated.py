@@ -105,7 +105,11 @@ class _Search:
 
     def _is_list(self, node: ast.Name, or_call: bool = False) -> bool:
         kinds = (ast.List, ast.ListComp, ast.Call) if or_call else (ast.List, ast.ListComp)
-        return any(isinstance(assigned_value(self.module, b), kinds) for b in self.module.bindings_of(node))
+        values = (assigned_value(self.module, binding) for binding in self.module.bindings_of(node))
+        return any(isinstance(value, kinds) and not self._counts(value) for value in values)
+
+    def _counts(self, value: ast.AST | None) -> bool:
+        return isinstance(value, ast.Call) and qualified(self.module, value.func) in (*_NUMBERS, "builtins.enumerate")
 
     def _binding(self, binding: Binding) -> bool:
         if isinstance(binding.node, ast.arg):

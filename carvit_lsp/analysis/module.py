@@ -152,6 +152,8 @@ def compiled(code: str | ast.Module, flags: int = 0) -> object:
         with _COMPILER, warnings.catch_warnings(action="ignore"):
             return compile(code, "<carvit>", "exec", flags, dont_inherit=True)
     except SyntaxError as error:
+        if error.msg.startswith("too many"):
+            raise ParseError(f"Line {error.lineno} nests deeper than Python allows: {error.msg}.") from error
         python = f"Python {sys.version_info.major}.{sys.version_info.minor}"
         raise ParseError(f"Line {error.lineno or 1} is not valid {python}: {error.msg}.", error.lineno) from error
     except ValueError as error:

@@ -34,7 +34,7 @@ def proposals(module: Module, finding: Finding, facts: Facts, refused: Sequence[
             yield from _for_redefinition(module, flagged, bindings[0], refused)
         else:
             yield from _for_unused_variable(module, flagged, refused)
-    except ParseError:
+    except (ParseError, RecursionError):
         return
 
 
