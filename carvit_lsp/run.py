@@ -166,6 +166,8 @@ class Run:
         def ask(batch: Batch) -> None:
             nonlocal error
             if error is None or fixer.settings.proposer == "model":
+                if self.report.wrote:  # Models are slow, and people go on editing other files meanwhile.
+                    fixer.index.refresh()
                 batch.model_error = error
                 batch.ask_model(fixer.settings.proposer)
                 error = batch.model_error
@@ -189,9 +191,8 @@ class Run:
                 after = result.after if result.status == "accepted" else None
                 if after != result.before:
                     (batch.kept if after is None else batch.fixed).append(result)
-                batch.snapshot = Snapshot(
-                    path, Source(result.before if after is None else after), ()
-                )  # Frees the tree.
+                # A fresh snapshot frees the tree.
+                batch.snapshot = Snapshot(path, Source(result.before if after is None else after), ())
 
     def _open(self, fixer: Fixer, path: Path) -> Job | None:
         report = FileReport(path)

@@ -1,50 +1,17 @@
-"""Plays through what Python would load, with and without some imports, and says what would differ."""
+"""Compares what Python would load with and without some imports."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 from .. import known
-from ..analysis.effects import Effect
 from ..analysis.imports import Import
 from ..evidence import Evidence
 from .index import Index
-from .layout import Location, location_of
+from .layout import location_of
 from .namespaces import Namespaces
-from .references import OWN, Reference
+from .playthrough import Event, Playthrough
+from .steps import Load, Steps, Target
 from .traits import Traits
-
-Target = Location | str
-"""A module of the project, or the dotted name of one outside it."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Load:
-    line: int
-    record: Import
-    targets: tuple[Target, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class _Need:
-    """Code that runs at import reads `name` from a project module. `*` is all that it has so far."""
-
-    line: int
-    location: Location
-    name: str
-
-
-@dataclass(frozen=True, slots=True)
-class _Event:
-    """An effect, or with no `effect` just a point in time: a module has loaded, or a line of the edited one ran."""
-
-    target: Target
-    line: int = 0
-    effect: Effect | None = None
-
-
-_Step = _Load | _Need | Effect
 
 
 class Loading:
@@ -53,13 +20,13 @@ class Loading:
         self.traits = traits
         self.file = file
         self.home = location_of(file)
-        self.effect_imports = effect_imports
+        self.steps = Steps(index, effect_imports)
 
     def differences(
         self, dropped: Collection[Import], later: Collection[Import], busy: Collection[int]
     ) -> Iterator[Evidence]:
         """`later` are the imports that run after the module has loaded; on `busy` lines the module runs other code."""
-        loads = [step for step in self.steps(self.file) if isinstance(step, _Load)]
+        loads = [step for step in self.steps.of(self.file) if isinstance(step, Load)]
         kept = [load for load in loads if load.record not in dropped and load.record.when == "always"]
         gone = [load for load in loads if load.record in dropped and load.record.when != "never"]
         first: list[Target] = []
@@ -84,58 +51,20 @@ class Loading:
         for entry in dict.fromkeys(entries):
             for takes_branches in (True, False):
                 before, after = (
-                    _Run(self, skipped, dropped, takes_branches, busy).play(entry, later) for skipped in ((), dropped)
+                    Playthrough(self.steps, self.file, skipped, dropped, takes_branches, busy).play(entry, later)
+                    for skipped in ((), dropped)
                 )
                 yield from self._early_reads(before, after)
                 if entry == self.home:
                     yield from self._changed_effects(before, after)
                     yield from self._lost_submodules([t for t in before.progress if t not in after.progress], dropped)
 
-    def steps(self, file: Path) -> list[_Step]:
-        memo = self.index.memo(file)
-        if "steps" not in memo:
-            summary = self.index.summary(file)
-            steps: list[_Step] = [_Load(r.line, r, self._targets(r, file)) for r in summary.imports]
-            for record in summary.stars:
-                sources = self.index.layout.modules(record.level, record.module, file)
-                steps += [_Need(record.line, source, "*") for source in sources[:1]]
-            steps += [need for r in summary.references if r.at_import for need in self._needs(r, file)]
-            steps += summary.effects if summary.is_readable else [Effect(1, "cannot be parsed")]
-            memo["steps"] = sorted(steps, key=lambda step: step.line)
-        return cast(list[_Step], memo["steps"])
-
-    def _targets(self, record: Import, file: Path) -> tuple[Target, ...]:
-        layout = self.index.layout
-        for parts in (record.parts, record.module):
-            for module in layout.modules(record.level, parts, file)[:1]:
-                return (*layout.ancestors(module), module)
-        if record.level:
-            return (record.dotted,)
-        names = known.prefixes(record.module)
-        is_submodule = known.listed("lazy-submodules", record.dotted) or self.acts(record.dotted)
-        is_unknown = record.name and not known.is_standard(record.dotted) and record.name.islower()
-        return (*names, record.dotted) if is_submodule or is_unknown else tuple(names)
-
-    def _needs(self, reference: Reference, file: Path) -> Iterator[_Need]:
-        path, layout = reference.path, self.index.layout
-        if path.level == OWN:
-            return
-        starts, rest = layout.start(path.level, path.parts, file)
-        for location in starts[:1]:
-            for position, part in enumerate(rest, len(path.parts) - len(rest)):
-                if position >= path.imported and location in layout:
-                    yield _Need(reference.line, location, part)
-                location = (*location, part)
-
-    def acts(self, module: str) -> bool:
-        return known.listed("effect-imports", module, self.effect_imports) and not module.startswith("__future__")
-
-    def _early_reads(self, before: "_Run", after: "_Run") -> Iterator[Evidence]:
+    def _early_reads(self, before: Playthrough, after: Playthrough) -> Iterator[Evidence]:
         for file, need, _ in sorted(after.early - before.early, key=repr):
             name = "names" if need.name == "*" else f"`{need.name}`"
             yield Evidence(self.index.name(file), need.line, f"would ask `{need.location[-1]}` for {name} too early")
 
-    def _changed_effects(self, before: "_Run", after: "_Run") -> Iterator[Evidence]:
+    def _changed_effects(self, before: Playthrough, after: Playthrough) -> Iterator[Evidence]:
         position = {event: number for number, event in enumerate(after.events)}
         common = {event: None for event in before.events if event in position}
         rank = {event: number for number, event in enumerate(sorted(common, key=position.__getitem__))}
@@ -147,9 +76,9 @@ class Loading:
             if event not in rank or is_moved:
                 yield from self._describe(event, "would run at another time" if is_moved else "would no longer run")
 
-    def _describe(self, event: _Event, consequence: str) -> Iterator[Evidence]:
+    def _describe(self, event: Event, consequence: str) -> Iterator[Evidence]:
         if isinstance(event.target, str):
-            if self.acts(event.target):
+            if self.steps.acts(event.target):
                 yield Evidence(event.target, 0, f"is imported for its effect, and {consequence}")
         elif event.effect and (file := self.index.file_at(event.target)) and file != self.file:
             if self.traits.is_real(event.effect, file):
@@ -187,92 +116,6 @@ class Loading:
                     ):
                         what = f"reads `{'.'.join(parts[-2:])}`, which this import loads"
                         yield Evidence(self.index.name(file), reference.line, what)
-
-
-class _Run:
-    """One imagined import of a module. The `forced` imports run even if they are conditional."""
-
-    def __init__(
-        self,
-        loading: Loading,
-        skipped: Collection[Import],
-        forced: Collection[Import],
-        takes_branches: bool,
-        busy: Collection[int],
-    ) -> None:
-        self.loading = loading
-        self.skipped = skipped
-        self.forced = forced
-        self.takes_branches = takes_branches
-        self.busy = busy
-        self.progress: dict[Target, int | None] = {}
-        """The line that each module has reached; None once it has loaded."""
-        self.events: dict[_Event, None] = {}
-        self.early: set[tuple[Path, _Need, int | None]] = set()
-
-    def play(self, entry: Location, later: Collection[Import]) -> "_Run":
-        for package in (*self.loading.index.layout.ancestors(entry), entry):
-            self._load(package)
-        for step in self.loading.steps(self.loading.file):
-            if isinstance(step, _Load) and step.record in later and step.record not in self.skipped:
-                self._mark(step.line)
-                for target in step.targets:
-                    self._load(target)
-        return self
-
-    def _load(self, first: Target) -> None:
-        """Depth first, on an explicit stack: import chains can be longer than Python's recursion limit."""
-        stack = [self._run(first)]
-        while stack:
-            if (target := next(stack[-1], None)) is None:
-                stack.pop()
-            elif target not in self.progress:
-                stack.append(self._run(target))
-
-    def _run(self, target: Target) -> Iterator[Target]:
-        if target in self.progress:
-            return
-        self.progress[target] = 0
-        file = self.loading.index.file_at(target) if isinstance(target, tuple) else None
-        is_home = target == self.loading.home
-        for step in self.loading.steps(self.loading.file if is_home else file) if file else ():
-            self.progress[target] = step.line
-            if isinstance(step, Effect):
-                self.events[_Event(target, step.line, step)] = None
-            elif isinstance(step, _Need):
-                if file and not (is_home and any(r.line == step.line and r.name == step.name for r in self.skipped)):
-                    self._check(file, step)
-            elif self._runs(step.record, is_home):
-                if is_home:
-                    self._mark(step.line)
-                yield from step.targets
-        self.progress[target] = None
-        if not isinstance(target, str) or not known.is_standard(target) or self.loading.acts(target):
-            self.events[_Event(target)] = None
-
-    def _runs(self, record: Import, is_home: bool) -> bool:
-        if is_home and record in self.skipped:
-            return False
-        if record.when == "maybe":
-            return record in self.forced if is_home else self.takes_branches
-        return record.when == "always"
-
-    def _mark(self, line: int) -> None:
-        """Notes the other code that the edited module ran before an import on this line."""
-        if passed := [busy for busy in self.busy if busy < line]:
-            self.events[_Event(self.loading.home, max(passed))] = None
-
-    def _check(self, file: Path, need: _Need) -> None:
-        index, reached = self.loading.index, self.progress.get(need.location)
-        submodule = (*need.location, need.name)
-        summary = index.summary_at(need.location)
-        bound = [binding.line for binding in summary.globals.get(need.name, [])]
-        if submodule in index.layout and not bound:
-            if submodule not in self.progress:
-                self.early.add((file, need, None))
-        elif reached is not None and not any(line < reached for line in bound):
-            # A name that may come from a star import is there or not depending on how far the module has got.
-            self.early.add((file, need, None if bound else reached))
 
 
 def _loads_with_its_package(module: str) -> bool:

@@ -1,0 +1,110 @@
+"""Imports a module in the mind: follows the steps in Python's order, and notes what happens when."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from .. import known
+from ..analysis.effects import Effect
+from ..analysis.imports import Import
+from .layout import Location, location_of
+from .steps import Load, Need, Steps, Target
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """An effect, or with no `effect` just a point in time: a module has loaded, or a line of the edited one ran."""
+
+    target: Target
+    line: int = 0
+    effect: Effect | None = None
+
+
+class Playthrough:
+    """One imagined import of a module. The `forced` imports run even if they are conditional."""
+
+    def __init__(
+        self,
+        steps: Steps,
+        file: Path,
+        skipped: Collection[Import],
+        forced: Collection[Import],
+        takes_branches: bool,
+        busy: Collection[int],
+    ) -> None:
+        self.steps = steps
+        self.file = file
+        self.home = location_of(file)
+        self.skipped = skipped
+        self.forced = forced
+        self.takes_branches = takes_branches
+        self.busy = busy
+        self.progress: dict[Target, int | None] = {}
+        """The line that each module has reached; None once it has loaded."""
+        self.events: dict[Event, None] = {}
+        self.early: set[tuple[Path, Need, int | None]] = set()
+
+    def play(self, entry: Location, later: Collection[Import]) -> Self:
+        for package in (*self.steps.index.layout.ancestors(entry), entry):
+            self._load(package)
+        for step in self.steps.of(self.file):
+            if isinstance(step, Load) and step.record in later and step.record not in self.skipped:
+                self._mark(step.line)
+                for target in step.targets:
+                    self._load(target)
+        return self
+
+    def _load(self, first: Target) -> None:
+        """Depth first, on an explicit stack: import chains can be longer than Python's recursion limit."""
+        stack = [self._run(first)]
+        while stack:
+            if (target := next(stack[-1], None)) is None:
+                stack.pop()
+            elif target not in self.progress:
+                stack.append(self._run(target))
+
+    def _run(self, target: Target) -> Iterator[Target]:
+        if target in self.progress:
+            return
+        self.progress[target] = 0
+        file = self.steps.index.file_at(target) if isinstance(target, tuple) else None
+        is_home = target == self.home
+        for step in self.steps.of(self.file if is_home else file) if file else ():
+            self.progress[target] = step.line
+            if isinstance(step, Effect):
+                self.events[Event(target, step.line, step)] = None
+            elif isinstance(step, Need):
+                if file and not (is_home and any(r.line == step.line and r.name == step.name for r in self.skipped)):
+                    self._check(file, step)
+            elif self._runs(step.record, is_home):
+                if is_home:
+                    self._mark(step.line)
+                yield from step.targets
+        self.progress[target] = None
+        if not isinstance(target, str) or not known.is_standard(target) or self.steps.acts(target):
+            self.events[Event(target)] = None
+
+    def _runs(self, record: Import, is_home: bool) -> bool:
+        if is_home and record in self.skipped:
+            return False
+        if record.when == "maybe":
+            return record in self.forced if is_home else self.takes_branches
+        return record.when == "always"
+
+    def _mark(self, line: int) -> None:
+        """Notes the other code that the edited module ran before an import on this line."""
+        if passed := [busy for busy in self.busy if busy < line]:
+            self.events[Event(self.home, max(passed))] = None
+
+    def _check(self, file: Path, need: Need) -> None:
+        index, reached = self.steps.index, self.progress.get(need.location)
+        submodule = (*need.location, need.name)
+        summary = index.summary_at(need.location)
+        bound = [binding.line for binding in summary.globals.get(need.name, [])]
+        if submodule in index.layout and not bound:
+            if submodule not in self.progress:
+                self.early.add((file, need, None))
+        elif reached is not None and not any(line < reached for line in bound):
+            # A name that may come from a star import is there or not depending on how far the module has got.
+            self.early.add((file, need, None if bound else reached))

@@ -1,0 +1,80 @@
+"""A module's top level as a list of steps: what it loads, what it reads from other modules, and what it does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from .. import known
+from ..analysis.effects import Effect
+from ..analysis.imports import Import
+from .index import Index
+from .layout import Location
+from .references import OWN, Reference
+
+Target = Location | str
+"""A module of the project, or the dotted name of one outside it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    line: int
+    record: Import
+    targets: tuple[Target, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """Code that runs at import reads `name` from a project module. `*` is all that it has so far."""
+
+    line: int
+    location: Location
+    name: str
+
+
+Step = Load | Need | Effect
+
+
+class Steps:
+    def __init__(self, index: Index, effect_imports: tuple[str, ...]) -> None:
+        self.index = index
+        self.effect_imports = effect_imports
+
+    def of(self, file: Path) -> list[Step]:
+        memo = self.index.memo(file)
+        if "steps" not in memo:
+            summary = self.index.summary(file)
+            steps: list[Step] = [Load(r.line, r, self._targets(r, file)) for r in summary.imports]
+            for record in summary.stars:
+                sources = self.index.layout.modules(record.level, record.module, file)
+                steps += [Need(record.line, source, "*") for source in sources[:1]]
+            steps += [need for r in summary.references if r.at_import for need in self._needs(r, file)]
+            steps += summary.effects if summary.is_readable else [Effect(1, "cannot be parsed")]
+            memo["steps"] = sorted(steps, key=lambda step: step.line)
+        return cast(list[Step], memo["steps"])
+
+    def _targets(self, record: Import, file: Path) -> tuple[Target, ...]:
+        layout = self.index.layout
+        for parts in (record.parts, record.module):
+            for module in layout.modules(record.level, parts, file)[:1]:
+                return (*layout.ancestors(module), module)
+        if record.level:
+            return (record.dotted,)
+        names = known.prefixes(record.module)
+        is_submodule = known.listed("lazy-submodules", record.dotted) or self.acts(record.dotted)
+        is_unknown = record.name and not known.is_standard(record.dotted) and record.name.islower()
+        return (*names, record.dotted) if is_submodule or is_unknown else tuple(names)
+
+    def _needs(self, reference: Reference, file: Path) -> Iterator[Need]:
+        path, layout = reference.path, self.index.layout
+        if path.level == OWN:
+            return
+        starts, rest = layout.start(path.level, path.parts, file)
+        for location in starts[:1]:
+            for position, part in enumerate(rest, len(path.parts) - len(rest)):
+                if position >= path.imported and location in layout:
+                    yield Need(reference.line, location, part)
+                location = (*location, part)
+
+    def acts(self, module: str) -> bool:
+        return known.listed("effect-imports", module, self.effect_imports) and not module.startswith("__future__")
