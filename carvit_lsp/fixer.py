@@ -132,12 +132,14 @@ class Fixer:
         proposer: Proposer = "auto",
         cancel: Event | None = None,
         on_attempt: OnAttempt | None = None,
+        *,
+        honour_excludes: bool = False,
     ) -> Result:
         """Formats a whole file. For a file that needs nothing, the accepted text is the same text."""
         module, source = snapshot.module, snapshot.source
         result = Result(snapshot.path, None, source.text, "unsupported", "")
         if proposer != "model" or not source.text.strip():
-            after = self.ruff.format(source, snapshot.path)
+            after = self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes)
             verdict = guards.judge_format(module, Source(after))
             result = _settled(result, [Attempt("ruff", verdict, Patch.between(source, Source(after)), after)])
         if proposer == "rules" or result.status == "accepted":

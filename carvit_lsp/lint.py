@@ -50,8 +50,9 @@ class Ruff:
         found = (_finding(_joined(item, cells), source) for item in _items(self._run(arguments, _notebook(cells))))
         return sorted([*(f for f in found if not cells.is_artefact(f)), *cells.changed_displays(source.text)])
 
-    def format(self, source: Source, path: Path) -> str:
-        arguments = ["format", "--no-cache", f"--stdin-filename={path}", "-"]
+    def format(self, source: Source, path: Path, *, honour_excludes: bool = False) -> str:
+        """With `honour_excludes`, an excluded text comes back as it is."""
+        arguments = ["format", "--no-cache", *["--force-exclude"] * honour_excludes, f"--stdin-filename={path}", "-"]
         if path.suffix != NOTEBOOK_SUFFIX:
             return self._run(arguments, source.text)
         old = Cells.from_text(source.text)

@@ -24,7 +24,6 @@ from ..result import Result
 from ..settings import Settings
 from ..snapshot import Snapshot
 from ..source import Source
-from .excludes import ExcludingRuff
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ class _Save:
         return finding.is_guarded and (finding.code == "F811" or self._order.settings.on_save.remove_unused)
 
     def _formatted(self, snapshot: Snapshot) -> str:
-        result = self._fixer.format(snapshot, "rules")
+        result = self._fixer.format(snapshot, "rules", honour_excludes=True)
         if result.status == "accepted" and result.after is not None:
             return result.after
         self._report = dataclasses.replace(self._report, refusal=result)
@@ -129,9 +128,7 @@ class _Save:
 @lru_cache(maxsize=8)
 def _fixer(root: Path, settings: Settings) -> tuple[Fixer, Lock]:
     """With the lock that is held while its index must show one set of buffers."""
-    fixer = Fixer(root, settings)
-    fixer.ruff = ExcludingRuff(root, settings.select, settings.ruff_path)
-    return fixer, Lock()
+    return Fixer(root, settings), Lock()
 
 
 def _warm(fixer: Fixer) -> None:
