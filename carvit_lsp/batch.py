@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from .errors import Cancelled
+from .evidence import cites_a_file
 from .finding import Finding
 from .fixer import Fixer
 from .result import Result
@@ -13,7 +14,7 @@ from .settings import Proposer
 from .snapshot import Snapshot
 
 UNLISTED_NOTE = "No listed rewrite covers this rule, so its fix is `review` at best."
-# Reasons for review that no fix in another file can remove. An offered `__all__` has no guard.
+# An offered `__all__` has no guard.
 _LASTING = ("public-api", "drop-store", "declare-exports", "unlisted-rule", "suspect", None)
 
 
@@ -122,7 +123,7 @@ class Batch:
             return result if proposer == "model" else self.fixer.fix(snapshot, finding, "rules", self.cancel)
         if result.iterations and held(result).status != "accepted":
             self._answers[key] = result
-        elif held(result).status == "review" and held(result).guard in _LASTING:
+        elif _is_lasting(held(result)):
             self._lasting[finding] = result
         return result
 
@@ -131,6 +132,12 @@ class Batch:
         also = [f for f in result.best.verdict.cleared if f.is_guarded and f not in findings]
         self.fixed += [dataclasses.replace(result, finding=finding) for finding in (*findings, *also)]
         self.snapshot = self.fixer.advanced(self.snapshot, result.after)
+
+
+def _is_lasting(result: Result) -> bool:
+    """Whether a patch awaits review for a reason that no fix in another file can remove."""
+    is_local = result.finding is not None and result.finding.code == "F841" and not cites_a_file(result.note)
+    return result.status == "review" and (is_local or result.guard in _LASTING)
 
 
 def held(result: Result) -> Result:

@@ -1,5 +1,6 @@
 """Something that another part of the project does, as the guards quote it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,3 +30,7 @@ class Evidence:
 
     def __str__(self) -> str:
         return f"`{self.path}:{self.line}` {self.what}" if self.line else f"`{self.path}` {self.what}"
+
+
+def cites_a_file(note: str) -> bool:
+    return re.search(r"`[^`]+:\d+`", note) is not None
