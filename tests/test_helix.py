@@ -52,6 +52,13 @@ class Helix:
     def ask_model(self):
         self.keys(*["Down"] * self.menu().index(AI), "Enter")
 
+    def on_disk(self):
+        """Empty while Helix, in the middle of a save, has moved the file aside."""
+        try:
+            return self.path.read_text(encoding="utf-8")
+        except FileNotFoundError:
+            return ""
+
     def written(self, *flags):
         """The buffer, as Helix writes it."""
         self.keys(" ".join([":write", *flags]), "Enter")
@@ -116,7 +123,7 @@ def test_typing_during_a_slow_answer_loses_no_key_and_applies_nothing(helix):
 def test_saving(helix, fix, saved):
     editor = helix(model := ScriptedModel([KEEP_CALL]), UNTIDY, CARVIT_ON_SAVE_FIX=fix)
     editor.keys(":write", "Enter")
-    until(editor.path.read_text, saved.__eq__)
+    until(editor.on_disk, saved.__eq__)
     assert model.calls == []
 
 
@@ -135,4 +142,4 @@ def test_beside_ruffs_server(helix):
     editor.ask_model()
     editor.see("Fixed F841 with the model's patch")
     editor.keys(":write", "Enter")
-    until(lambda: editor.path.read_text(encoding="utf-8"), lambda text: '")\n    re.compile' in text)
+    until(editor.on_disk, lambda text: '")\n    re.compile' in text)
