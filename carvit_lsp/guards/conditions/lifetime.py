@@ -28,7 +28,7 @@ from ...analysis.holdings import makers
 from ...analysis.introspection import looks
 from ...analysis.module import Module
 from ...analysis.names import assigned_value
-from ...analysis.scopes import Binding, line_of
+from ...analysis.scopes import DEFINITIONS, Binding, line_of
 from ...analysis.values import is_literal
 from ...verdict import Problem, doubt
 from ..case import Case
@@ -56,6 +56,15 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
         if reason:
             note = f"Lines {min(line, other.line)} and {max(line, other.line)} both assign `{name}`, and one frees"
             yield doubt(ID, line, f"{note} the other's value: {reason}. Rename both to `_{name}`.")
+            return
+
+
+def check_replaced(case: Case, binding: Binding) -> Iterator[Problem]:
+    """An import or a definition frees what an assignment left in its name, just as another assignment would."""
+    for other in case.kept_bindings(binding.scope, binding.name):
+        if not isinstance(other.node, DEFINITIONS) and (reason := evidence(case, other)):
+            note = f"Line {binding.line} frees the value that line {other.line} gave `{binding.name}`: {reason}."
+            yield doubt(ID, binding.line, note)
             return
 
 

@@ -1,8 +1,8 @@
 """Deletes an import, or one name of it, that is unused, overwritten before use, or a repeat.
 
-Conditions: `scope`, `other-files`, `public-api`, `reflection`, `probe` and `import-effects`. A repeat needs an
-earlier import of the same thing that is certain to have run, here or in an enclosing scope, with no other binding in
-between; a repeated `from` import also needs the name to keep its value meanwhile.
+Conditions: `scope`, `other-files`, `public-api`, `reflection`, `lifetime`, `probe` and `import-effects`. A repeat
+needs an earlier import of the same thing that is certain to have run, here or in an enclosing scope, with no other
+binding in between; a repeated `from` import also needs the name to keep its value meanwhile.
 
 Accepted:
 
@@ -29,7 +29,7 @@ from ...analysis.scopes import Binding, Scope
 from ...verdict import Assumption, Problem, doubt
 from ..case import Case
 from ..compare import Change
-from ..conditions import probe, reflection, scope, unneeded
+from ..conditions import lifetime, probe, reflection, scope, unneeded
 
 ID = "drop-import"
 SUMMARY = "Deletes the import of {}."
@@ -47,6 +47,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             yield from reflection.check(case, binding)
     else:
         yield from unneeded.check(case, binding)
+        yield from lifetime.check_replaced(case, binding)
     yield from probe.check(case, binding, is_repeat=earlier is not None)
 
 

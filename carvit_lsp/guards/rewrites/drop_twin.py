@@ -2,7 +2,7 @@
 
 Defining it must run no code: no decorator but `staticmethod`, `classmethod` or `property`, and only inert defaults,
 annotations, bases and class body. If it has a docstring, the survivor needs one. A name keeps the place of its first
-binding in a namespace, so nothing may depend on that order. Conditions: `scope`, `reflection`.
+binding in a namespace, so nothing may depend on that order. Conditions: `scope`, `reflection`, `lifetime`.
 
 Accepted:
 
@@ -30,7 +30,7 @@ from ...analysis.values import first_live_part, is_literal
 from ...verdict import Assumption, Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
-from ..conditions import reflection, scope
+from ..conditions import lifetime, reflection, scope
 
 ID = "drop-twin"
 SUMMARY = "Deletes the earlier definition of {}."
@@ -52,6 +52,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         return
     yield from scope.check(case, binding)
     yield from reflection.check(case, binding)
+    yield from lifetime.check_replaced(case, binding)
     if part := _first_live_part(before, twin, survivor.node):
         note = f"Defining `{twin.name}` runs {before.quote(part)} on line {line_of(part)}, which may have an effect."
         yield doubt(ID, line, f"{note} If both definitions are needed, give the earlier one another name.")
