@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..analysis.flow import Reach, reach
 from ..analysis.module import Module
 from ..analysis.scopes import Binding, Read, Scope
 from ..finding import Finding
@@ -23,6 +24,7 @@ class Case:
     targets: Sequence[Finding]
     facts: Facts
     lint: Callable[[Module], Sequence[Finding]]
+    _reaches: dict[Binding, Reach] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -59,6 +61,13 @@ class Case:
 
     def kept_bindings(self, scope: Scope, name: str) -> list[Binding]:
         return [b for b in scope.bindings.get(name, []) if b not in self.lost and not self.is_removed(b.node)]
+
+    def reach_of(self, binding: Binding) -> Reach:
+        """What can run while the binding is in force. Several conditions ask, so it is worked out once."""
+        if binding not in self._reaches:
+            kept = self.kept_bindings(binding.scope, binding.name)
+            self._reaches[binding] = reach(self.before, binding.scope, binding, kept)
+        return self._reaches[binding]
 
     def kept_reads(self, scope: Scope, name: str) -> list[Read]:
         return [read for read in scope.reads.get(name, []) if not self.is_removed(read.node)]

@@ -70,7 +70,7 @@ def _local_reader(case: Case, binding: Binding, name: str) -> object:
 
 
 def _global_reader(case: Case, binding: Binding, name: str) -> object:
-    before, live = case.before, scope.reach_of(case, binding)
+    before, live = case.before, case.reach_of(binding)
     is_final = live.at_exit and not isinstance(binding.node, ast.ExceptHandler)
     if not is_final and not any(map(scope.runs_code, live.nodes)):
         return None

@@ -23,7 +23,7 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ...analysis.flow import Reach, reach
+from ...analysis.flow import Reach
 from ...analysis.imports import imports
 from ...analysis.module import Module, evaluated
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
@@ -41,7 +41,7 @@ _QUIET = (
 def check(case: Case, binding: Binding) -> Iterator[Problem]:
     before, name, line = case.before, binding.name, binding.line
     reads = case.kept_reads(binding.scope, name)
-    live = reach_of(case, binding)
+    live = case.reach_of(binding)
     for read in reads:
         is_deferred = read.is_lazy or read.written_in.runs_later_than(binding.scope)
         if live.at_exit if is_deferred else live.covers(before, read.node):
@@ -60,13 +60,9 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
             yield doubt(ID, line, f"`{name}` from line {line} is in force during later imports, and {use}.")
 
 
-def reach_of(case: Case, binding: Binding) -> Reach:
-    return reach(case.before, binding.scope, binding, case.kept_bindings(binding.scope, binding.name))
-
-
 def outlives_its_scope(case: Case, binding: Binding) -> bool:
     """Whether the module or class may finish with this binding in force."""
-    return binding.scope.kind != "function" and reach_of(case, binding).at_exit
+    return binding.scope.kind != "function" and case.reach_of(binding).at_exit
 
 
 def is_read(case: Case, binding: Binding) -> bool:

@@ -22,7 +22,7 @@ import ast
 from collections.abc import Iterator
 
 from ... import known
-from ...analysis.flow import is_bound_at, reach
+from ...analysis.flow import is_bound_at
 from ...analysis.imports import imports
 from ...analysis.names import import_origin
 from ...analysis.scopes import Binding, Scope
@@ -77,7 +77,7 @@ def _repeated(case: Case, binding: Binding) -> Binding | None:
     for rival in home.bindings[name]:
         if import_origin(before, rival) != import_origin(before, binding):
             is_beside = before.statement(rival.node) is statement
-            if is_beside or reach(before, home, rival, case.kept_bindings(home, name)).covers(before, statement):
+            if is_beside or case.reach_of(rival).covers(before, statement):
                 return None
     is_certain = before.statement(same[-1].node) is statement or is_bound_at(before, home, name, statement, case.lost)
     return same[-1] if is_certain else None
