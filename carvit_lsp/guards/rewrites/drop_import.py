@@ -89,9 +89,8 @@ def _same_value(case: Case, binding: Binding, earlier: Binding) -> Iterator[Prob
     record = imports(before)[binding.node]
     first, second = before.statement(earlier.node), before.statement(binding.node)
     block = before.block(second)
-    if first in block and all(
-        isinstance(s, (ast.Import, ast.ImportFrom)) for s in block[block.index(first) : block.index(second)]
-    ):
+    between = block[block.index(first) + 1 : block.index(second)] if first in block else None
+    if between is not None and all(_only_loads_standard_modules(case, statement) for statement in between):
         return
     advice = (
         f"so line {line} may get another value than line {earlier.line}. Delete the earlier import if it is unused."
@@ -102,3 +101,11 @@ def _same_value(case: Case, binding: Binding, earlier: Binding) -> Iterator[Prob
         found := case.facts.rebinding(record.name or binding.name)
     ):
         yield doubt(ID, line, f"{found}, {advice}")
+
+
+def _only_loads_standard_modules(case: Case, statement: ast.stmt) -> bool:
+    """Any other import runs code that may assign the name again."""
+    if not isinstance(statement, (ast.Import, ast.ImportFrom)):
+        return False
+    records = (imports(case.before)[alias] for alias in statement.names)
+    return all(known.is_standard(record.dotted) and not case.facts.is_in_project(record) for record in records)
