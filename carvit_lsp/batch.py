@@ -8,7 +8,7 @@ from threading import Event
 from .errors import Cancelled
 from .evidence import cites_a_file
 from .finding import Finding
-from .fixer import Fixer
+from .fixer import Fixer, Verify
 from .result import Result
 from .settings import Proposer
 from .snapshot import Snapshot
@@ -29,13 +29,15 @@ def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> t
 @dataclass
 class Batch:
     """`kept` describes the findings of `snapshot`, the latest text. With `judges_all`, rules without a listed rewrite
-    get a patch to review too. Findings that are not `wanted` are passed over."""
+    get a patch to review too. Findings that are not `wanted` are passed over. Every proposal that the guards do not
+    reject goes to `verify`, if there is one, and is applied only if that accepts it."""
 
     fixer: Fixer
     snapshot: Snapshot
     cancel: Event = field(default_factory=Event)
     judges_all: bool = False
     wanted: Callable[[Finding], bool] = lambda finding: True
+    verify: Verify | None = None
     fixed: list[Result] = field(default_factory=list)
     kept: list[Result] = field(default_factory=list)
     model_error: str | None = None
@@ -99,7 +101,7 @@ class Batch:
         grouped.add(statement.lineno)
         lines = self.snapshot.module.full_lines(statement)
         together = [other for other in self.snapshot.findings if other.code == "F401" and other.line in lines]
-        found = self.fixer.fix_together(self.snapshot, together) if len(together) > 1 else None
+        found = self.fixer.fix_together(self.snapshot, together, self.verify) if len(together) > 1 else None
         if found and found[0].status == "accepted":
             self._apply(*found)
             return True
@@ -117,10 +119,16 @@ class Batch:
             return dataclasses.replace(earlier, finding=finding)
         if self.model_error and proposer == "model":
             return Result(snapshot.path, finding, snapshot.source.text, "error", self.model_error)
-        result = self.fixer.fix(snapshot, finding, "rules" if self.model_error else proposer, self.cancel)
+        result = self.fixer.fix(
+            snapshot, finding, "rules" if self.model_error else proposer, self.cancel, verify=self.verify
+        )
         if result.status == "error":
             self.model_error = result.note
-            return result if proposer == "model" else self.fixer.fix(snapshot, finding, "rules", self.cancel)
+            return (
+                result
+                if proposer == "model"
+                else self.fixer.fix(snapshot, finding, "rules", self.cancel, verify=self.verify)
+            )
         if result.iterations and held(result).status != "accepted":
             self._answers[key] = result
         elif _is_lasting(held(result)):

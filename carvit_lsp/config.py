@@ -15,19 +15,28 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from .errors import SettingsError
-from .settings import FORMAT_VERSION, MAX_ATTEMPTS, NEEDS_TRUST, ModelSettings, OnSaveSettings, Settings
+from .settings import (
+    FORMAT_VERSION,
+    MAX_ATTEMPTS,
+    NEEDS_TRUST,
+    JournalSettings,
+    ModelSettings,
+    OnSaveSettings,
+    RunSettings,
+    Settings,
+)
 
 PROJECT_RUFFS = tuple(Path(name, "Scripts/ruff.exe" if os.name == "nt" else "bin/ruff") for name in (".venv", "venv"))
 """Where a project keeps its own ruff."""
 
-_SECTIONS = {"model": ModelSettings, "on-save": OnSaveSettings}
+_SECTIONS = {"model": ModelSettings, "on-save": OnSaveSettings, "run": RunSettings, "journal": JournalSettings}
 _TYPES: dict[str, Any] = {
     prefix + name.replace("_", "-"): hint
     for prefix, model in (("", Settings), *((f"{name}.", model) for name, model in _SECTIONS.items()))
     for name, hint in get_type_hints(model).items()
     if hint not in _SECTIONS.values()
 }
-_USUAL_KEYS = {"model": "model.name", "on-save": "on-save.fix"}
+_USUAL_KEYS = {"model": "model.name", "on-save": "on-save.fix", "run": "run.timeout", "journal": "journal.enabled"}
 _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", tuple[str, ...]: "a list of strings"}
 _LIMITS: dict[str, tuple[Callable[[Any], object], str]] = {
     "version": (lambda value: value == FORMAT_VERSION, f"{FORMAT_VERSION}; a later format needs a later Carvit"),
@@ -35,6 +44,11 @@ _LIMITS: dict[str, tuple[Callable[[Any], object], str]] = {
     "trusted-folders": (lambda value: all(Path(v).expanduser().is_absolute() for v in value), "absolute paths"),
     "on-save.timeout": (lambda value: 0 < value <= 60, "seconds, above 0 and at most 60"),
     "model.timeout": (lambda value: 0 < value <= 86400, "seconds, above 0 and at most 86400"),
+    "model.concurrency": (lambda value: 1 <= value <= 256, "from 1 to 256"),
+    "jobs": (lambda value: 0 <= value <= 256, "from 0 to 256"),
+    "run.timeout": (lambda value: 0 <= value <= 86400, "seconds, from 0 to 86400"),
+    "run.memory": (lambda value: value >= 64, "megabytes, at least 64"),
+    "journal.size": (lambda value: value >= 1, "megabytes, at least 1"),
     "model.context": (lambda value: value >= 512, "at least 512 tokens"),
     "model.api-key": (lambda value: value.isascii() and value.isprintable(), "printable ASCII"),
     "model.url": (
@@ -73,8 +87,8 @@ def load_config(root: Path, overrides: Mapping[str, object] | None = None, origi
     warnings = []
     if ignored:
         warnings.append(
-            f"Ignored {', '.join(ignored)} in {project_file}. A project may choose the model's address, a key or a "
-            f"program only if you list its folder under trusted-folders in {user_file()}."
+            f"Ignored {', '.join(ignored)} in {project_file}. A project may choose the model's address, a key, a "
+            f"program or how one is run only if you list its folder under trusted-folders in {user_file()}."
         )
     merged = user | {key: item for key, item in project.items() if key not in ignored} | session
 
@@ -93,6 +107,8 @@ def load_config(root: Path, overrides: Mapping[str, object] | None = None, origi
     settings = Settings(
         model=ModelSettings(**_fields(merged, "model")),
         on_save=OnSaveSettings(**_fields(merged, "on-save")),
+        run=RunSettings(**_fields(merged, "run")),
+        journal=JournalSettings(**_fields(merged, "journal")),
         **_fields(merged),
     )
     return Config(settings, {key: place for key, (_, place) in merged.items()}, tuple(warnings), trusted)

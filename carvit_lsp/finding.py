@@ -30,6 +30,7 @@ class Finding:
     noqa_line: int = field(default=0, compare=False)
     url: str | None = field(default=None, compare=False)
     ruff_fix: tuple[Splice, ...] = field(default=(), compare=False, repr=False)
+    is_ruff_fix_safe: bool = field(default=False, compare=False, repr=False)
 
     @property
     def is_guarded(self) -> bool:

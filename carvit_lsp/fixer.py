@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Event
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
 
 OnAttempt = Callable[[int, int], None]
 """Told, before each request to the model, which attempt of how many it is."""
+
+Verify = Callable[[Snapshot, str, Verdict], Verdict]
+"""Given a text, its new version and the guards' verdict, the verdict once both have been run."""
 
 _RANK = {"accepted": 0, "review": 1, "rejected": 2}
 _REMEMBERED_SNAPSHOTS = 8
@@ -87,24 +91,30 @@ class Fixer:
         proposer: Proposer = "auto",
         cancel: Event | None = None,
         on_attempt: OnAttempt | None = None,
+        verify: Verify | None = None,
     ) -> Result:
         """Raises Cancelled once `cancel` is set, and SourceError if the text cannot be judged."""
         cancel = cancel or Event()
+
+        def judge(after: str) -> Verdict:
+            verdict = self.judge(snapshot, after, [finding])
+            return verify(snapshot, after, verdict) if verify and verdict.verdict != "rejected" else verdict
+
         module = snapshot.module
         result = Result(
             snapshot.path, finding, snapshot.source.text, "unsupported", "No built-in rewrite fits this code."
         )
         if proposer != "model":
-            result = _settled(result, self._by_rules(snapshot, finding, cancel))
+            result = _settled(result, self._by_rules(snapshot, finding, judge, cancel))
         if proposer == "model" or (proposer == "auto" and result.status not in ("accepted", "review")):
             from .proposers.model import FixConversation
 
             lines = editable_lines(module, finding)
             result = self._by_model(
                 result,
-                FixConversation(self.model, snapshot.source, finding, lines),
-                judge=lambda after: self.judge(snapshot, after, [finding]),
-                candidates=lambda: self._by_rules(snapshot, finding, cancel),
+                FixConversation(self.model, snapshot.source, finding, lines, self.ruff.explanation(finding.code)),
+                judge=judge,
+                candidates=lambda: self._by_rules(snapshot, finding, judge, cancel),
                 cancel=cancel,
                 on_attempt=on_attempt,
             )
@@ -118,12 +128,17 @@ class Fixer:
         result = dataclasses.replace(earlier, finding=finding, before=snapshot.source.text, attempts=())
         return _settled(result, [attempt], earlier.iterations)
 
-    def fix_together(self, snapshot: Snapshot, findings: Sequence[Finding]) -> tuple[Result, list[Finding]] | None:
+    def fix_together(
+        self, snapshot: Snapshot, findings: Sequence[Finding], verify: Verify | None = None
+    ) -> tuple[Result, list[Finding]] | None:
         """One patch that deletes several unused names of an import statement, and the findings that it is for."""
         if proposal := builtin.without_imports(snapshot.module, findings, self.facts(snapshot)):
             after, chosen = proposal
             result = Result(snapshot.path, chosen[0], snapshot.source.text, "unsupported", "")
-            return _settled(result, [self._attempt("rules", snapshot, after, chosen)]), chosen
+            attempt = self._attempt("rules", snapshot, after, chosen)
+            if verify and attempt.verdict.accepted:
+                attempt = dataclasses.replace(attempt, verdict=verify(snapshot, after, attempt.verdict))
+            return _settled(result, [attempt]), chosen
         return None
 
     def format(
@@ -155,13 +170,18 @@ class Fixer:
             on_attempt=on_attempt,
         )
 
-    def _by_rules(self, snapshot: Snapshot, finding: Finding, cancel: Event) -> list[Attempt]:
+    def _by_rules(
+        self, snapshot: Snapshot, finding: Finding, judge: Callable[[str], Verdict], cancel: Event
+    ) -> list[Attempt]:
         """Judges the proposals made by code, in order of preference, up to the first that is accepted."""
         attempts: list[Attempt] = []
+        start = time.perf_counter()
         for via, after in self._proposals(snapshot, finding, attempts):
             if cancel.is_set():
                 raise Cancelled
-            attempts.append(self._attempt(via, snapshot, after, [finding]))
+            verdict, patch = judge(after), Patch.between(snapshot.source, Source(after))
+            attempts.append(Attempt(via, verdict, patch, after, seconds=time.perf_counter() - start))
+            start = time.perf_counter()
             if attempts[-1].verdict.accepted:
                 break
         return attempts
@@ -195,6 +215,7 @@ class Fixer:
                 judged |= {attempt.after: attempt.verdict for attempt in offered}
             if on_attempt:
                 on_attempt(number, limit)
+            start = time.perf_counter()
             try:
                 patch = conversation.ask([attempt.patch for attempt in offered if attempt.patch], cancel)
                 after = patch.apply(source)
@@ -209,6 +230,9 @@ class Fixer:
                     judged[after] = judge(after)
                 via: Via = "candidate" if any(attempt.after == after for attempt in offered) else "model"
                 answers.append(Attempt(via, judged[after], patch, after, any(a.after == after for a in answers)))
+            answers[-1] = dataclasses.replace(
+                answers[-1], seconds=time.perf_counter() - start, tokens=conversation.tokens
+            )
             if cancel.is_set():
                 raise Cancelled
             verdict = answers[-1].verdict

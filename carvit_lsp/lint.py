@@ -98,10 +98,18 @@ class Ruff:
 
     def settings_file(self, path: Path) -> str | None:
         """The configuration file that ruff uses for `path`. In a folder without Python files, ruff cannot say."""
-        for line in self._run([*_CHECK, "--show-settings", "--", str(path)], may_fail=True).split("\n")[:3]:
+        for line in self.resolved_settings(path).split("\n")[:3]:
             if line.startswith("Settings path:"):
                 return line.partition(":")[2].strip().strip('"')
         return None
+
+    def explanation(self, code: str) -> str:
+        """What `ruff rule` says of a rule, in Markdown; empty for a code that is not ruff's."""
+        return _explanation(self, code)
+
+    def resolved_settings(self, path: Path) -> str:
+        """The settings that ruff would use for `path`, one `name = value` on a line; empty if ruff cannot say."""
+        return self._run([*_CHECK, "--show-settings", "--no-force-exclude", "--", str(path)], may_fail=True)
 
     def version(self) -> str:
         return self._run(["--version"]).strip().removeprefix("ruff ")
@@ -142,6 +150,11 @@ class Ruff:
             reason = excerpt(done.stderr.decode(errors="replace").removeprefix("ruff failed"), 500)
             raise LintError(f"Ruff failed: {reason or f'exit code {done.returncode}'}")
         return done.stdout.decode(errors="surrogateescape")
+
+
+@cache
+def _explanation(ruff: Ruff, code: str) -> str:
+    return ruff._run(["rule", "--", code], may_fail=True)
 
 
 @cache
@@ -201,4 +214,5 @@ def _finding(item: dict[str, Any], source: Source) -> Finding:
         noqa_line=item["noqa_row"] or start["row"],
         url=item["url"],
         ruff_fix=tuple(Splice(offset(e["location"]), offset(e["end_location"]), e["content"]) for e in edits),
+        is_ruff_fix_safe=bool(edits) and item["fix"]["applicability"] == "safe",
     )

@@ -16,13 +16,18 @@ Status = Literal["accepted", "review", "rejected", "unsupported", "error"]
 
 @dataclass(frozen=True)
 class Attempt:
-    """One proposal and its verdict. `patch` and `after` are None when the answer was not a usable patch."""
+    """One proposal and its verdict. `patch` and `after` are None when the answer was not a usable patch.
+
+    `seconds` covers proposing and judging. `tokens` is what the model read and wrote, if its server says.
+    """
 
     via: Via
     verdict: Verdict
     patch: Patch | None = None
     after: str | None = field(default=None, repr=False)
     is_repeat: bool = False
+    seconds: float = field(default=0.0, compare=False)
+    tokens: tuple[int, int] | None = field(default=None, compare=False)
 
     def to_json(self) -> dict[str, object]:
         patch = self.patch.to_json() if self.patch else None

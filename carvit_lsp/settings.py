@@ -8,8 +8,12 @@ MAX_ATTEMPTS = 3
 
 Proposer = Literal["auto", "rules", "model"]
 Mode = Literal["logic", "format"]
+Sandbox = Literal["auto", "bubblewrap", "docker", "process"]
 
-NEEDS_TRUST = frozenset({"model.provider", "model.url", "model.api-key", "model.allow-remote", "ruff-path"})
+NEEDS_TRUST = frozenset(
+    {"model.provider", "model.url", "model.api-key", "model.allow-remote", "model.concurrency", "ruff-path"}
+    | {"verify", "sandbox", "run.python", "run.image", "run.timeout", "run.memory", "journal.enabled", "journal.size"}
+)
 """Settings that a project's own files may give only once the user has trusted that folder."""
 
 
@@ -22,6 +26,23 @@ class ModelSettings:
     timeout: float = 120.0
     context: int = 4096
     allow_remote: bool = False
+    concurrency: int = 1
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """For the runs behind receipts. A `timeout` of 0 leaves the choice to the kind of command."""
+
+    timeout: float = 0.0
+    memory: int = 4096
+    python: str | None = None
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class JournalSettings:
+    enabled: bool = True
+    size: int = 100
 
 
 @dataclass(frozen=True)
@@ -45,3 +66,9 @@ class Settings:
     trusted_folders: tuple[str, ...] = ()
     model: ModelSettings = field(default_factory=ModelSettings)
     on_save: OnSaveSettings = field(default_factory=OnSaveSettings)
+    trust_ruff: tuple[str, ...] = ()
+    jobs: int = 0
+    verify: str | None = None
+    sandbox: Sandbox = "auto"
+    run: RunSettings = field(default_factory=RunSettings)
+    journal: JournalSettings = field(default_factory=JournalSettings)

@@ -1,20 +1,11 @@
 """What the guards say about a change."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Literal, Self
 
 from .finding import Finding
 
 Decision = Literal["accepted", "review", "rejected"]
-
-
-class Assumption(StrEnum):
-    POSITIONS = "Line numbers, error wording and timing are not behaviour."
-    OUTSIDERS = "Code outside the project does not reach into this module for names that it only imports."
-    LIBRARIES = "An installed library's import has no effect that the project relies on."
-    RESULTS = "A call's result need not stay alive."
-    DOCSTRING_LAYOUT = "A docstring's indentation and surrounding white space are not behaviour."
 
 
 @dataclass(frozen=True)

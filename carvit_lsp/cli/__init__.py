@@ -1,5 +1,7 @@
 """The `carvit` command."""
 
+import importlib
+import importlib.util
 import sys
 from typing import Any
 
@@ -7,12 +9,21 @@ import click
 
 from ..errors import CarvitError, printable
 from ..report import INTERRUPTED
-from .doctor import doctor
-from .fix import fix
-from .guard import guard
+
+_COMMANDS = ("agent", "bench", "doctor", "fix", "guard", "mcp", "receipt", "repair", "replay", "stats", "undo")
+"""Each is defined in the module of its name, which is imported only for that command."""
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*(name for name in _COMMANDS if importlib.util.find_spec(f".{name}", __name__)), *self.commands])
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            return self.commands.get(name)
+        command: click.Command = getattr(importlib.import_module(f".{name}", __name__), name)
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -23,7 +34,7 @@ class _Commands(click.Group):
             sys.exit(INTERRUPTED)
 
 
-@click.group(cls=_Commands, commands=[fix, guard, doctor], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="carvit-lsp", prog_name="carvit")
 def carvit() -> None:
     """Fixes ruff findings, and applies a fix only if guards show that it keeps the code's meaning."""

@@ -20,3 +20,11 @@ select = click.option(
 
 def output_format(*formats: str) -> Callable[[F], F]:
     return click.option("--output-format", type=click.Choice(["text", *formats]), default="text", show_default=True)
+
+
+verify = click.option("--verify", metavar="COMMAND", help="Run this in a sandbox, before and after the change.")
+sandbox = click.option(
+    "--sandbox",
+    type=click.Choice(["auto", "bubblewrap", "docker", "process"]),
+    help="Where commands run. `process` is not isolated, and `auto` never picks it.",
+)

@@ -5,11 +5,12 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
 from ..analysis.module import Module, ParseError
+from ..assumptions import Assumption
 from ..errors import CarvitError, excerpt
 from ..finding import Finding
 from ..source import Source
-from ..verdict import Assumption, Problem, Verdict, doubt, fault
-from . import formatting
+from ..verdict import Problem, Verdict, doubt, fault
+from . import formatting, settling
 from .case import Case
 from .facts import Facts
 from .outcome import compiles
@@ -39,7 +40,9 @@ def judge(
             if problem.is_fault:
                 return Verdict.of(problem)
             doubts.append(problem)
-        return _described(case, Verdict.of(doubts[0]) if doubts else Verdict("accepted", None, _summary(case)))
+        return _described(
+            case, settling.undecided(case, doubts) if doubts else Verdict("accepted", None, _summary(case))
+        )
 
     return _guarded(after, decide)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from ..verdict import Assumption, Problem
+from ..assumptions import Assumption
+from ..verdict import Problem
 from . import formatting
 from .case import Case
 from .compare import Change, RewriteId

@@ -42,6 +42,8 @@ class Answer:
 
     text: str
     is_cut_off: bool = False
+    tokens: tuple[int, int] | None = None
+    """Read and written, if the server says."""
 
 
 def estimated_tokens(*texts: str) -> int:

@@ -18,6 +18,9 @@ _ECHO_CHARACTERS = 400
 
 
 class Conversation(Protocol):
+    tokens: tuple[int, int] | None
+    """What the model read and wrote for its last answer."""
+
     def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
         """The model's next patch, which it picks from `candidates` if there are any.
 
@@ -29,9 +32,13 @@ class Conversation(Protocol):
 
 
 class FixConversation:
-    """About one finding. `lines` are the ranges that may be edited, the most relevant first."""
+    """About one finding. `lines` are the ranges that may be edited, the most relevant first. `rule` is ruff's
+    explanation of the rule, in Markdown."""
 
-    def __init__(self, client: ModelClient, source: Source, finding: Finding, lines: Sequence[range]) -> None:
+    def __init__(
+        self, client: ModelClient, source: Source, finding: Finding, lines: Sequence[range], rule: str = ""
+    ) -> None:
+        self.tokens: tuple[int, int] | None = None
         self._client = client
         self._lines = [span for span in lines if span][:_MOST_RANGES] or [range(finding.line, finding.line + 1)]
         self._history = list(prompt.FIX_PREFIX)
@@ -49,6 +56,7 @@ class FixConversation:
             schema, max_tokens = answers.edits_schema(self._lines, self._max_edits), self._max_tokens
         messages = [*self._history, Message(role="user", content=text)]
         answer = self._client.chat(Question(messages, schema, max_tokens), cancel)
+        self.tokens = answer.tokens
         self._history = [*messages, Message(role="assistant", content=answer.text[:_ECHO_CHARACTERS] or "(nothing)")]
         return answers.read_patch(answer, candidates)
 
@@ -60,6 +68,7 @@ class FormatConversation:
     """About a whole file. An earlier answer would fill the context, so a retry carries only the notes."""
 
     def __init__(self, client: ModelClient, source: Source) -> None:
+        self.tokens: tuple[int, int] | None = None
         self._client = client
         self._source = source
         self._notes: list[str] = []
@@ -76,6 +85,7 @@ class FormatConversation:
             )
         max_tokens = min(2 * expected + 64, context - asked)
         answer = self._client.chat(Question(messages, answers.FILE_SCHEMA, max_tokens), cancel)
+        self.tokens = answer.tokens
         return answers.read_file(answer, self._source)
 
     def tell(self, note: str) -> None:

@@ -20,8 +20,9 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.exports import exports
+from ...assumptions import Assumption
 from ...errors import excerpt
-from ...verdict import Assumption, Problem, doubt, fault
+from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import public_api

@@ -25,7 +25,8 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ...verdict import Assumption, Problem, doubt
+from ...assumptions import Assumption
+from ...verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, unbinding, unneeded

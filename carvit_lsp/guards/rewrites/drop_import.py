@@ -26,7 +26,8 @@ from ...analysis.flow import is_bound_at
 from ...analysis.imports import imports
 from ...analysis.names import import_origin
 from ...analysis.scopes import Binding, Scope
-from ...verdict import Assumption, Problem, doubt
+from ...assumptions import Assumption
+from ...verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, probe, reflection, scope, unneeded

@@ -20,7 +20,8 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
-from ...verdict import Assumption, Problem, doubt, fault
+from ...assumptions import Assumption
+from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, unneeded

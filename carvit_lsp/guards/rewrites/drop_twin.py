@@ -27,7 +27,8 @@ from ...analysis.module import Module, docstring
 from ...analysis.names import is_builtin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
 from ...analysis.values import first_live_part, is_literal
-from ...verdict import Assumption, Problem, doubt, fault
+from ...assumptions import Assumption
+from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, reflection, scope

@@ -19,7 +19,8 @@ Refused:
 
 from collections.abc import Iterator
 
-from ...verdict import Assumption, Problem, fault
+from ...assumptions import Assumption
+from ...verdict import Problem, fault
 from ..case import Case
 from ..compare import Change
 

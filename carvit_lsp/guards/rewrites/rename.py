@@ -22,7 +22,8 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.scopes import Binding
-from ...verdict import Assumption, Problem, fault
+from ...assumptions import Assumption
+from ...verdict import Problem, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, reflection, unbinding, unneeded
