@@ -1,6 +1,7 @@
 """The loop around the model: what it is asked, how its answers are read, and what comes of them."""
 
 import json
+import re
 import threading
 
 import pytest
@@ -252,3 +253,29 @@ def test_a_file_too_long_to_rewrite_is_not_sent(reformat):
     result, requests = reformat([json.dumps({"file": TIDY})], "x=1\n" * 2000)
     assert (result.status, requests) == ("error", [])
     assert "`model.context`" in result.note
+
+
+NESTED = "def f(a, b):\n    if a:\n        if b:\n            print(a)\n"
+
+
+def test_the_rules_own_explanation_is_in_the_prompt(fix):
+    _, (request,) = fix([GOOD], NESTED, select=("SIM102",), max_attempts=1)
+    assert "Checks for nested `if` statements that can be collapsed" in last_message(request)
+    assert "Use instead:\nif foo and bar:" in last_message(request)
+    assert not re.search("```|##|https:|max-line-length", last_message(request))
+    _, (request,) = fix([GOOD])
+    assert "Checks for the presence of unused variables" in last_message(request)
+
+
+def test_the_explanation_shrinks_with_the_context(fix):
+    _, (request,) = fix([GOOD], NESTED, select=("SIM102",), max_attempts=1, context=1100)
+    assert "Checks for nested" in last_message(request)
+    assert "Nesting `if` statements leads" not in last_message(request)
+
+
+def test_each_attempt_has_its_own_tokens(fix):
+    answers = [
+        Reply({"message": {"content": json.dumps(patch)}, "prompt_eval_count": read, "eval_count": 20})
+        for patch, read in ((DROPS_CALL, 700), (GOOD, 760))
+    ]
+    assert [attempt.tokens for attempt in fix(answers)[0].attempts] == [(700, 20), (760, 20)]

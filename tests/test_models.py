@@ -4,9 +4,11 @@ import asyncio
 import base64
 import itertools
 import signal
+import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
 import pytest
@@ -441,3 +443,65 @@ def test_secrets_in_the_address_are_sent_but_never_shown():
 
 def test_a_key_that_cannot_be_a_header_is_not_quoted():
     assert KEY not in chat_failure(["hello"], api_key=KEY + "\n")
+
+
+def counted(provider, read, written):
+    if provider == "openai":
+        return completion("a", usage={"prompt_tokens": read, "completion_tokens": written})
+    return Reply({"message": {"content": "a"}, "prompt_eval_count": read, "eval_count": written})
+
+
+@both
+def test_tokens_are_counted(provider):
+    assert chat([counted(provider, 700, 21)], provider).tokens == (700, 21)
+
+
+@both
+@pytest.mark.parametrize("count", [None, "21", -1, 2.5, True, 10**30])
+def test_a_count_that_is_not_one_is_left_out(provider, count):
+    assert chat([counted(provider, 700, count)], provider) == Answer("a")
+
+
+@both
+def test_one_client_serves_several_threads_at_once(provider):
+    together = threading.Barrier(4, timeout=PATIENCE)
+
+    def echo(request):
+        together.wait()
+        if "reasoning_effort" in request:
+            return Reply({"error": {"message": "Unrecognized argument: reasoning_effort"}}, 400)
+        return request["messages"][0]["content"]
+
+    with ScriptedModel([echo]) as model, ThreadPoolExecutor(4) as pool:
+        questions = [Question([{"role": "user", "content": word}], SCHEMA, 8) for word in "abcd"]
+        assert [answer.text for answer in pool.map(client(model.url, provider).chat, questions)] == list("abcd")
+
+
+DYING_SERVER = """
+import socket, sys, time
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], flush=True)
+connection, _ = listener.accept()
+connection.recv(65536)
+connection.sendall(b"HTTP/1.1 200 OK\\r\\n" + sys.argv[1].encode() + b'{"choices": [{"mess')
+print("answering", flush=True)
+time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("framing", ["Content-Length: 99\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\n63\r\n", "\r\n"])
+def test_a_server_killed_in_mid_answer(framing):
+    server = subprocess.Popen([sys.executable, "-c", DYING_SERVER, framing], stdout=subprocess.PIPE)
+    with server, ThreadPoolExecutor(1) as pool:
+        try:
+            openai = client(f"http://127.0.0.1:{int(server.stdout.readline())}", "openai")
+            message = pool.submit(failure, openai.chat, QUESTION)
+            server.stdout.readline()
+        finally:
+            server.kill()
+        assert "broke off its reply" in message.result()
+
+
+def test_a_reply_that_only_its_connection_ends():
+    assert "broke off its reply" in chat_failure([Reply(iter([b'{"message": {"con']))])
+    assert chat([Reply(iter([b'{"message": {"con', b'tent": "a"}}']))]) == Answer("a")

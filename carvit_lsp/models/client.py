@@ -19,6 +19,7 @@ Schema = dict[str, Any]
 
 _QUICK_SECONDS = 5.0
 _NAMES_SHOWN = 8
+_MOST_TOKENS = 1 << 31
 _THINKING = re.compile(r"\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|(prompt|input) (is )?too long", re.IGNORECASE)
 _CLOUD_TAG = re.compile(r":(.*-)?cloud$", re.IGNORECASE)
@@ -43,7 +44,7 @@ class Answer:
     text: str
     is_cut_off: bool = False
     tokens: tuple[int, int] | None = None
-    """Read and written, if the server says."""
+    """Read and written, if the server says. What it had cached counts as read."""
 
 
 def estimated_tokens(*texts: str) -> int:
@@ -121,7 +122,7 @@ class ModelClient(ABC):
         except TimeoutError:
             raise ModelError(f"Timed out: {self._name} at {self.url} gave no answer in {seconds:g} s. {cure}") from None
 
-    def _answer(self, content: str, *, finished: bool, thought: bool) -> Answer:
+    def _answer(self, content: str, *, finished: bool, thought: bool, read: object, written: object) -> Answer:
         thinking = _THINKING.match(content)
         text = content[thinking.end() :] if thinking else content
         if (thought or thinking) and not text.strip():
@@ -129,7 +130,9 @@ class ModelClient(ABC):
                 f"The model {self._name} spent its whole answer on thinking. Choose a model that does not think, "
                 "or turn thinking off in the server (llama-server: `--reasoning off`)."
             )
-        return Answer(text, is_cut_off=not finished)
+        if type(read) is int and type(written) is int and 0 <= read < _MOST_TOKENS and 0 <= written < _MOST_TOKENS:
+            return Answer(text, not finished, (read, written))
+        return Answer(text, not finished)
 
     def _refuse_cloud_tag(self) -> None:
         """Ollama runs a model with such a tag in its cloud, and its /v1 listing does not say so."""

@@ -25,7 +25,9 @@ class OllamaClient(ModelClient):
             case {"message": {"content": str(content)} as message} if reply.ok:
                 # A model that repeats one token is stopped with `done: false` and no reason.
                 finished = reply.data.get("done") is not False and reply.data.get("done_reason") != "length"
-                return self._answer(content, finished=finished, thought=bool(message.get("thinking")))
+                read, written = reply.data.get("prompt_eval_count", 0), reply.data.get("eval_count")  # Omits a 0.
+                thought = bool(message.get("thinking"))
+                return self._answer(content, finished=finished, thought=thought, read=read, written=written)
         if reply.status == 404 and "model" in (reply.error or "").lower():
             raise self._unknown_model([model["name"] for model in models], self._pull)
         raise self._failure(reply)

@@ -28,7 +28,7 @@ class OpenAIClient(ModelClient):
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings)
-        self._refused: frozenset[str] = frozenset()
+        self._refused: set[str] = set()
 
     def body(self, question: Question) -> dict[str, object]:
         body: dict[str, object] = {
@@ -59,7 +59,9 @@ class OpenAIClient(ModelClient):
                 self._require_whole_prompt(question, reply)
                 finished = choice.get("finish_reason", "stop") not in ("length", None)
                 thought = bool(message.get("reasoning") or message.get("reasoning_content"))
-                return self._answer(content or "", finished=finished, thought=thought)
+                usage = reply.data["usage"] if isinstance(reply.data.get("usage"), dict) else {}
+                read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
+                return self._answer(content or "", finished=finished, thought=thought, read=read, written=written)
         if reply.status in (400, 404) and _NO_SUCH_MODEL.search((reply.error or "")[:500]):
             models = _models(await transport.request("/models", retry=False)) or []
             raise self._unknown_model([model["id"] for model in models], _ADD_MODEL)
@@ -73,7 +75,7 @@ class OpenAIClient(ModelClient):
             refused = {name for name, pattern in _REFUSABLE.items() if name in body and pattern.search(complaint)}
             if not refused:
                 return reply
-            self._refused |= refused
+            self._refused.update(refused)
 
     def _require_whole_prompt(self, question: Question, reply: Reply) -> None:
         """Ollama's /v1 cuts a long prompt without saying so. A count of fewer tokens than words gives it away."""

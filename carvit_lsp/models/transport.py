@@ -76,7 +76,11 @@ class Transport:
         except (httpx.HTTPError, OSError) as error:
             # Not chained: the library's text may repeat what the server sent.
             raise self._failure(error) from None
-        return _reply(response, bytes(received))
+        reply = _reply(response, bytes(received))
+        is_framed = "Content-Length" in response.headers or "Transfer-Encoding" in response.headers
+        if reply.ok and reply.data is None and not is_framed and bytes(received.lstrip()[:1]) in (b"", b"{"):
+            raise self._failure(EOFError("the connection closed before the JSON ended"))
+        return reply
 
     def _client(self) -> httpx.AsyncClient:
         address = self._address

@@ -10,11 +10,12 @@ from ..finding import Finding
 from ..models import Message, ModelClient, Question, estimated_tokens
 from ..patch import Patch
 from ..source import Source
-from . import answers, prompt
+from . import answers, explanation, prompt
 
 _MOST_RANGES = 8
 _CHOICE_TOKENS = 32
 _ECHO_CHARACTERS = 400
+_RULE_TOKENS = 256
 
 
 class Conversation(Protocol):
@@ -42,10 +43,13 @@ class FixConversation:
         self._client = client
         self._lines = [span for span in lines if span][:_MOST_RANGES] or [range(finding.line, finding.line + 1)]
         self._history = list(prompt.FIX_PREFIX)
-        self._next = prompt.task(source, finding, self._lines)
         self._max_edits = 1 if finding.code == "F811" else len(self._lines)
         shown = [json.dumps(source.line(number)) for number in prompt.shown(self._lines)]
         self._max_tokens = min(96 + estimated_tokens(*shown), client.settings.context // 4)
+        task, context = prompt.task(source, finding, self._lines), client.settings.context
+        spare = context - self._max_tokens - estimated_tokens(task, *(message["content"] for message in self._history))
+        # The explanation comes first, so that findings of one rule share more of what the server caches.
+        self._next = explanation.trimmed(rule, finding, min(spare // 2, _RULE_TOKENS)) + task
 
     def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
         if candidates:
