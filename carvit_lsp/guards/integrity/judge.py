@@ -1,0 +1,60 @@
+"""Runs the integrity guards in order."""
+
+from collections.abc import Collection, Iterator
+
+from ...analysis.module import Module, ParseError, compiled
+from ...errors import CarvitError, excerpt
+from ...source import BOM, Source
+from ...verdict import Problem, Verdict, doubt
+from ..judge import FAILURE_GUARD
+from ..outcome import compiles
+from . import glued_body, imported_names, removals, undefined_names
+from .edit import Declaring, Edit, Neighbours, Version
+
+# What no declaration excuses comes first, so that a note never asks for one in vain.
+_GUARDS = (glued_body, imported_names, undefined_names, removals)
+_MAX_NOTES = 4
+
+
+def judge_integrity(
+    before: str | None,
+    after: str | None,
+    removes: Collection[str],
+    facts: Neighbours,
+    declaring: Declaring | None = None,
+) -> Verdict:
+    """None stands for a file that does not exist. A refusal has the first fault's guard, and the notes of several.
+
+    `removes` declares what may vanish: `name`, `Class.method`, `name.__doc__`, `__doc__`, `#!`, or `*` for all of
+    them. Without `declaring`, notes do not mention that.
+    """
+    old, new = (Version(Source((text or "").removeprefix(BOM))) for text in (before, after))
+    try:
+        error = _compile_error(new)
+        if error and not _compile_error(old):
+            return Verdict.of(compiles.problem(error))
+        problems = list(_problems(Edit(old, new, removes, facts, declaring, deletes_file=after is None)))
+    except Exception as failure:  # Whatever went wrong, the edit must not pass.
+        reason = str(failure) if isinstance(failure, CarvitError) else f"{type(failure).__name__}: {failure}"
+        return Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {excerpt(reason, 200)}"))
+    if problems:
+        notes = list(dict.fromkeys(problem.note for problem in problems))
+        rest = [f"There are {len(notes) - _MAX_NOTES} more faults."] if len(notes) > _MAX_NOTES + 1 else notes[-1:]
+        note = " ".join(dict.fromkeys(notes[:_MAX_NOTES] + rest))
+        return Verdict("rejected", problems[0].guard, note, problems[0].line)
+    if error:
+        return Verdict("accepted", None, f"The file did not compile before, and still does not. {error}", error.line)
+    return Verdict("accepted", None, "The code is whole.")
+
+
+def _problems(edit: Edit) -> Iterator[Problem]:
+    for guard in _GUARDS:
+        yield from guard.check(edit)
+
+
+def _compile_error(version: Version) -> ParseError | None:
+    try:
+        compiled((version.module or Module(version.source)).tree)
+    except ParseError as error:
+        return error
+    return None

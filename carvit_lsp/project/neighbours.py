@@ -1,0 +1,96 @@
+"""Answers the integrity guards' questions about the project around the old version of one file."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+from ..analysis.imports import Import
+from ..analysis.module import Module
+from ..errors import SourceError
+from ..evidence import Evidence
+from ..files import SourceFile
+from ..source import Source
+from .facts import SECONDS_PER_VERDICT
+from .index import Index
+from .layout import location_of
+from .namespaces import Namespaces
+from .uses import Uses
+
+# The string "config.json" names a file, and not the `json` that `config.py` imports.
+_FILE_SUFFIXES = frozenset(
+    "cfg conf csv db env html ini json lock log md pickle py sql sqlite3 toml txt xml yaml".split()
+)
+
+
+class ProjectNeighbours:
+    """See `guards.integrity.edit.Neighbours` for what each question means. The index keeps `before` until a refresh."""
+
+    def __init__(self, index: Index, path: Path, before: str | None) -> None:
+        self._index = index
+        self._file = path.resolve()
+        self._home = location_of(self._file)
+        self._before = before or ""
+        self._deadline = time.monotonic() + SECONDS_PER_VERDICT
+        self._modules: dict[Path, Module | None] = {}
+        self.path = PurePath(index.name(self._file))
+
+    def user_of(self, name: str, *, by_star: bool = False) -> Evidence | None:
+        with self._asking() as index:
+            for use in Uses(index, Namespaces(index), self._file, name).evidence():
+                if use.path == self.path.as_posix() or (by_star and "star import" not in use.what):
+                    continue
+                if "by string" in use.what and name in _FILE_SUFFIXES:
+                    continue
+                if use.is_certain and not (use.what.startswith("imports") and self.has_submodule(name)):
+                    return use
+                if "cannot be parsed" in use.what and self._seems_to_use(index.root / use.path, name):
+                    return Evidence(use.path, 0, "seems to get it from this module")
+        return None
+
+    def importer(self) -> Evidence | None:
+        with self._asking() as index:
+            depth = len(self._home)
+            files = index.layout.files
+            others = (file for place in files if place[:depth] == self._home for file in files[place])
+            if self._file.suffix == ".pyi" or any(file != self._file and file.suffix != ".pyi" for file in others):
+                return None
+            for file in index.mentioning(self._home[-1]):
+                for record in index.summary(file).imports if file != self._file else ():
+                    for parts in {record.module, record.parts}:
+                        # A module of the same name that is nearer to the importer is the one that it means.
+                        if index.layout.modules(record.level, parts, file)[:1] == [self._home]:
+                            return Evidence(index.name(file), record.line, "imports it")
+        return None
+
+    def has_submodule(self, name: str) -> bool:
+        with self._asking() as index:
+            if self._file.stem != "__init__":
+                return False
+            return (*self._home, name) in index.layout or any(self._file.parent.glob(f"{name}.*"))
+
+    def source_of(self, record: Import, importer: PurePath) -> tuple[PurePath, Module] | None:
+        with self._asking() as index:
+            places = index.layout.modules(record.level, record.module, index.root / importer)
+            file = index.file_at(places[0]) if places else None
+        if file is None or file == self._file:
+            return None
+        if file not in self._modules:
+            try:
+                self._modules[file] = Module(Source(SourceFile.read(file).text))
+            except SourceError:
+                self._modules[file] = None
+        return (PurePath(index.name(file)), module) if (module := self._modules[file]) else None
+
+    def _seems_to_use(self, file: Path, name: str) -> bool:
+        home = re.escape(self._home[-1])
+        pattern = rf"\b{home}(\.|[ \t]+import[ \t]+(\([^)]*?|.*?)\b){re.escape(name)}\b"
+        return re.search(pattern, file.read_text(errors="replace")) is not None
+
+    @contextmanager
+    def _asking(self) -> Iterator[Index]:
+        with self._index.lock:
+            self._index.deadline = self._deadline
+            self._index.put(self._file, self._before)
+            yield self._index
