@@ -59,6 +59,7 @@ ACCEPTED = {
     "was undefined already": case("print(x)\n", "print(x)\nprint(x, 2)\n"),
     "later global": case(None, "def f():\n    return X\nX = 1\n"),
     "bound on an earlier pass": case(None, "for i in (0, 1):\n    if i:\n        print(x)\n    x = 1\n"),
+    "lambda": case(None, "f = lambda x: x\n"),
     "walrus": case(None, "print(y if (y := 1) else 0, [z for z in (1,)])\n"),
     "class reads the global": case(None, "x = 1\nclass C:\n    x = x\n"),
     "probe for a name": case(None, "try:\n    unicode\nexcept NameError:\n    unicode = str\n"),
