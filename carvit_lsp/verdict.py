@@ -1,9 +1,10 @@
 """What the guards say about a change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from .finding import Finding
+from .receipt import Receipt
 
 Decision = Literal["accepted", "review", "rejected"]
 
@@ -23,7 +24,7 @@ class Verdict:
     """The decision, with the guard and note of its most serious problem.
 
     `rewrites` names the listed rewrites that make up the change, `cleared` the findings that it removes and `raised`
-    the style findings that it brings.
+    the style findings that it brings. `receipts` are the runs before and after the change, if any were made.
     """
 
     verdict: Decision
@@ -35,6 +36,7 @@ class Verdict:
     rewrites: tuple[str, ...] = ()
     cleared: tuple[Finding, ...] = ()
     raised: tuple[str, ...] = ()
+    receipts: tuple[Receipt, ...] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
@@ -55,6 +57,7 @@ class Verdict:
             "rewrites": list(self.rewrites),
             "cleared": [{"code": finding.code, "line": finding.line} for finding in self.cleared],
             "raised": list(self.raised),
+            "receipts": [receipt.to_json() for receipt in self.receipts],
         }
 
 

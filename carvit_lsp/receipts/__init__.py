@@ -1,0 +1,7 @@
+"""Runs a command on a throw-away copy of the project, in a sandbox, and compares runs."""
+
+from .process import Finished, run_process
+from .runner import Runner
+from .sameness import difference
+
+__all__ = ["Finished", "Runner", "difference", "run_process"]
