@@ -1,9 +1,11 @@
 """Runs the integrity guards in order."""
 
+import ast
 from collections.abc import Collection, Iterator
 
 from ...analysis.module import Module, ParseError, compiled
 from ...errors import CarvitError, excerpt
+from ...notebook import NOTEBOOK_SUFFIX
 from ...source import BOM, Source
 from ...verdict import Problem, Verdict, doubt
 from ..judge import FAILURE_GUARD
@@ -25,13 +27,14 @@ def judge_integrity(
 ) -> Verdict:
     """None stands for a file that does not exist. A refusal has the first fault's guard, and the notes of several.
 
-    `removes` declares what may vanish: `name`, `Class.method`, `name.__doc__`, `__doc__`, `#!`, or `*` for all of
-    them. Without `declaring`, notes do not mention that.
+    `removes` declares what may vanish: `name`, `Class.method`, `name.__doc__`, `__doc__`, `#!`, `coding`, or `*`
+    for all of them. Without `declaring`, notes do not mention that.
     """
     old, new = (Version(Source((text or "").removeprefix(BOM))) for text in (before, after))
     try:
-        error = _compile_error(new)
-        if error and not _compile_error(old):
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if facts.path.suffix == NOTEBOOK_SUFFIX else 0
+        error = _compile_error(new, flags)
+        if error and not _compile_error(old, flags):
             return Verdict.of(compiles.problem(error))
         problems = list(_problems(Edit(old, new, removes, facts, declaring, deletes_file=after is None)))
     except Exception as failure:  # Whatever went wrong, the edit must not pass.
@@ -52,9 +55,9 @@ def _problems(edit: Edit) -> Iterator[Problem]:
         yield from guard.check(edit)
 
 
-def _compile_error(version: Version) -> ParseError | None:
+def _compile_error(version: Version, flags: int) -> ParseError | None:
     try:
-        compiled((version.module or Module(version.source)).tree)
+        compiled((version.module or Module(version.source)).tree, flags)
     except ParseError as error:
         return error
     return None

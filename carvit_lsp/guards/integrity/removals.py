@@ -1,4 +1,4 @@
-'''No definition, docstring or shebang vanishes, unless the edit declares that removal.
+'''No definition, docstring, shebang or coding line other than UTF-8's vanishes, unless the edit declares that removal.
 
 A definition that moves to another module of the project, and is imported back, has not vanished.
 
@@ -15,10 +15,11 @@ Refused:
           return sum(prices)
 '''
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ...analysis.comments import shebang
+from ...analysis.comments import coding, shebang
 from ...analysis.module import Module, docstring
 from ...analysis.scopes import line_of
 from ...verdict import Problem, fault
@@ -30,6 +31,7 @@ from .skim import skim
 
 EVERYTHING = "*"
 SHEBANG = "#!"
+CODING = "coding"
 
 _DOC = "__doc__"
 _ROLE_TITLES = {"": "the definition", "overload": "an overload", "register": "a registered variant"}
@@ -52,6 +54,8 @@ def check(edit: Edit) -> Iterator[Problem]:
     else:
         losses = list(_lost_from_lines(edit))
         declared = {*edit.removes, *(".".join(name.split(".")[-1 - name.endswith(_DOC) :]) for name in edit.removes)}
+    if not re.fullmatch("(?i)utf[-_]?8", coding(edit.before.source) or "utf8") and not coding(edit.after.source):
+        losses.insert(0, _Loss(CODING, "the coding line", 1))
     if shebang(edit.before.source) and not shebang(edit.after.source):
         losses.insert(0, _Loss(SHEBANG, "the shebang", 1))
     if not (losses := [loss for loss in losses if not _is_declared(loss.name, declared)]):
@@ -61,7 +65,7 @@ def check(edit: Edit) -> Iterator[Problem]:
     note = f"The edit loses {', '.join(listed)}. Keep {'it' if len(losses) == 1 else 'them'}"
     if edit.declaring:
         note += f" or, if that is meant, {edit.declaring(list(dict.fromkeys(loss.name for loss in losses)))}"
-    yield fault(header.ID if losses[0].name == SHEBANG else definitions.ID, losses[0].line, f"{note}.")
+    yield fault(header.ID if losses[0].name in (SHEBANG, CODING) else definitions.ID, losses[0].line, f"{note}.")
 
 
 def _lost(old: Owner, new: Owner, prefix: str, namespace: Namespace) -> Iterator[_Loss]:

@@ -19,9 +19,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...analysis.exports import exports
-from ...analysis.module import BUILTINS, Module
+from ...analysis.module import BUILTINS, Module, once_per_module
 from ...analysis.names import last_name
 from ...analysis.scopes import DEFINITIONS, Binding, Read, Scope
+from ...notebook import NOTEBOOK_SUFFIX
 from ...verdict import Problem, fault
 from .edit import Edit
 from .namespace import Namespace, is_for_type_checkers
@@ -33,6 +34,8 @@ _IMPLICIT = frozenset(
     {"__file__", "__path__", "__builtins__", "__cached__", "__annotations__", "__class__", "__module__", "__qualname__"}
     | {"WindowsError"}
 )
+_IN_NOTEBOOKS = frozenset({"display", "get_ipython", "In", "Out", "_"})
+_HOLD_VALUES = ("Literal", "Annotated")
 _UNBOUND = "which nothing defines. Define or import it in the same edit, or first"
 _TOO_EARLY = "before it has a value. Assign or import it earlier"
 _DELETED = "after it is deleted. Delete it later"
@@ -60,7 +63,9 @@ def check(edit: Edit) -> Iterator[Problem]:
         old = list(_uses(namespace := Namespace(before, facts.path, facts)))
         was_bound = {binding.name for binding in before.scopes.binding_at.values()} | namespace.starred()
         was_undefined = {use.name for use in old if use.trouble and (use.is_certain or after.star_imports)}
-        was_fine = {(use.name, use.place) for use in old} - {(use.name, use.place) for use in old if use.trouble}
+        was_troubled = {(use.name, use.place) for use in old if use.trouble}
+        was_fine = {(use.name, use.place) for use in old} - was_troubled
+        troubled = [use for use in troubled if use.is_certain or (use.name, use.place) not in was_troubled]
         if _stars(after) - _stars(before):
             was_bound = set()
     else:
@@ -78,9 +83,14 @@ def _uses(namespace: Namespace) -> Iterator[_Use]:
     module = namespace.module
     top, is_open, is_stub = module.scopes.module, namespace.is_open(), namespace.path.suffix == ".pyi"
     given = BUILTINS | _IMPLICIT | module.scopes.type_parameters | namespace.starred()
+    if namespace.path.suffix == NOTEBOOK_SUFFIX:
+        given |= _IN_NOTEBOOKS
+    given |= {read.name for read in module.scopes.reads if _expects_name_error(module, read.node)} - top.locals
     for read in module.scopes.reads:
         owner = read.written_in.owner(read.name)
-        if (read.name in module.scopes.type_parameters) or _expects_name_error(module, read.node):
+        if read.name in module.scopes.type_parameters or _is_plain_string(module, read.node):
+            continue
+        if _expects_name_error(module, read.node):
             continue
         trouble = _trouble(module, read, owner, is_stub)
         if trouble and owner.kind == "class":  # Until the class body binds the name, the read finds the global.
@@ -130,20 +140,28 @@ def _takes_effect(module: Module, binding: Binding) -> int:
     return module.end(binding.node) if isinstance(binding.node, DEFINITIONS) else module.start(binding.node)
 
 
+def _is_plain_string(module: Module, node: ast.AST) -> bool:
+    """Whether a string in an annotation is a value, and not a quoted type."""
+    return isinstance(node, ast.Constant) and any(
+        isinstance(outer, ast.Call) or (isinstance(outer, ast.Subscript) and last_name(module, outer) in _HOLD_VALUES)
+        for outer in module.ancestry(node)
+    )
+
+
 def _expects_name_error(module: Module, node: ast.AST) -> bool:
-    if "NameError" not in module.source.text and "UnboundLocalError" not in module.source.text:
-        return False
-    for child in module.ancestry(node):
-        parent = module.parent(child)
-        catchers: list[ast.AST] = []
-        if isinstance(parent, ast.Try) and child in parent.body:
-            catchers += [handler.type for handler in parent.handlers if handler.type]
-        elif isinstance(parent, ast.With):
-            catchers += parent.items
+    return any(block in _name_error_blocks(module) for block in module.ancestry(node))
+
+
+@once_per_module
+def _name_error_blocks(module: Module) -> set[ast.stmt]:
+    found: set[ast.stmt] = set()
+    for block in (*module.nodes(ast.Try), *module.nodes(ast.With)):
+        assert isinstance(block, (ast.Try, ast.With))
+        catchers = block.items if isinstance(block, ast.With) else [h.type for h in block.handlers if h.type]
         names = {last_name(module, part) for catcher in catchers for part in ast.walk(catcher)}
         if names & {"NameError", "UnboundLocalError"}:
-            return True
-    return False
+            found.update(block.body)
+    return found
 
 
 def _stars(module: Module) -> set[tuple[int, str | None]]:
