@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 _READER_PATIENCE_SECONDS = 10.0
 _PRUNED_TO = 0.9
+_MOST_MARKS = 100
 
 # Paths are bytes, since a file's name need not be text. `attempts` repeats what `carvit stats` needs of `details`.
 _SCHEMA = """
@@ -83,13 +84,15 @@ class Store:
 
     def run_of(self, journal: "Journal") -> int:
         settings, root = journal.settings, os.fsencode(journal.root.resolve())
+        if known := self.value("SELECT id FROM runs WHERE name = ? AND root = ?", journal.run, root):
+            return int(known)
         setup = {name: getattr(settings, name) for name in ("select", "effect_imports", "keep_alive_calls")}
         self.rows(
-            "INSERT OR IGNORE INTO runs (name, root, folder, door, time, model, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO runs (name, root, folder, door, time, model, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(journal.run, root, os.fsencode(Path.cwd()), journal.door, time.time(), settings.model.name),
             json.dumps({**setup, "guards": guards_digest()}),
         )
-        return int(self.value("SELECT id FROM runs WHERE name = ? AND root = ?", journal.run, root))
+        return int(self.value("SELECT last_insert_rowid()"))
 
     def add_entry(self, run: int, entry: Entry) -> None:
         if len(entry.text.data) + len(entry.details) > self.limit / 2:  # It would push out all the others.
@@ -203,6 +206,8 @@ def readable() -> Iterator[Store]:
 def mark_incomplete(run: str) -> None:
     """Says, beside a journal that could not take one of a run's writes, that the others are not the whole run."""
     location().with_name(f"incomplete-{run}").touch(mode=0o600)
+    for old in sorted(location().parent.glob("incomplete-*"), key=os.path.getmtime)[:-_MOST_MARKS]:
+        old.unlink()
 
 
 def is_incomplete(run: str) -> bool:

@@ -39,7 +39,7 @@ class Journal:
         self.run = run or os.urandom(12).hex()
         self.fault: str | None = None
         self._patient_from = 0.0
-        self._has_written = False
+        self._writes = 0
 
     def record(self, results: Iterable[Result]) -> None:
         """Stores every attempt of each result. Give each once, many to a call, and numbered as in its own `before`.
@@ -76,7 +76,7 @@ class Journal:
             if number is not None:
                 with self._noting_faults(), self._opened() as store:
                     store.take_back(number)
-                    self._has_written = store.has_writes(store.run_of(self))
+                    self._writes -= 1
             raise
 
     def wrote(self, path: Path, before: bytes | None, after: bytes | None) -> None:
@@ -109,13 +109,13 @@ class Journal:
             folders = sum(not folder.exists() for folder in path.parents)
             with self._opened() as store:
                 run = store.run_of(self)
-                if self._has_written and not store.has_writes(run):
+                if self._writes and not store.has_writes(run):  # Another process pruned them.
                     store.drop_writes(run)
                 number = store.add_write(run, path, old, None if after is None else digest(after), mode, folders)
                 store.prune(run)
                 if not store.has_writes(run):
                     self.fault = "This run cannot be undone: its files do not fit in the journal. Raise `journal.size`."
-            self._has_written = True
+                self._writes += 1
             return number
         with suppress(OSError):
             mark_incomplete(self.run)

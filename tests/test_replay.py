@@ -1,0 +1,172 @@
+"""Exporting samples, and `carvit replay`."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from cli_runner import PROBE, carvit
+from journalled import fix
+from real_editor import require
+
+from carvit_lsp.fixer import Fixer
+from carvit_lsp.guards.outcome import comments
+from carvit_lsp.journal import Journal, export
+from carvit_lsp.notebook import Cells
+from carvit_lsp.proposers.prompt import FIX_PREFIX
+from carvit_lsp.settings import Settings
+from carvit_lsp.verdict import fault
+
+GOOD = {"source": "import os\nprint(1)\n", "patch": [{"line": 1, "replace": ""}], "expect": "accept"}
+MARKED = {"lib.py": "from os import sep\n\n\ndef f():\n    pass\n", "main.py": "from lib import sep\nprint(sep)\n"}
+
+
+def exported(root, *arguments):
+    return [json.loads(line) for line in carvit(root, "stats", "--export=-", *arguments).stdout.split("\n")[:-1]]
+
+
+@pytest.fixture
+def replay(tmp_path_factory):
+    """Replays samples, or raw lines, away from any project. Gives the exit code and the JSON or text."""
+
+    def replay(samples, *arguments, text=False):
+        folder = tmp_path_factory.mktemp("elsewhere")
+        lines = (line if isinstance(line, bytes) else json.dumps(line).encode() for line in samples)
+        (folder / "samples.jsonl").write_bytes(b"\r\n".join(lines))
+        done = carvit(folder, "replay", "samples.jsonl", *arguments, *["--output-format=json"] * (not text))
+        return done.exit_code, done.output if text else json.loads(done.stdout)
+
+    return replay
+
+
+def test_a_sample_is_fit_for_training(project):
+    root = project({"pkg/a.py": "import os, re, sys\r\nprint(sys)\r\n" + PROBE})
+    fix(root, "pkg/a.py")
+    carvit(root, "undo")
+    fix(root, "pkg/a.py")
+    (sample,) = exported(root)
+    assert (sample["version"], sample["path"], sample["proposer"], sample["model"]) == (1, "pkg/a.py", "rules", None)
+    assert sample["patch"] == [{"line": 1, "replace": "import sys"}]
+    assert [finding["flagged"] for finding in sample["findings"]] == ["os", "re"]
+    *prefix, question, answer = sample["messages"]
+    assert prefix == list(FIX_PREFIX)
+    assert "`os`" in question["content"] and "`re`" in question["content"]
+    assert json.loads(answer["content"]) == {"edits": sample["patch"]}
+    assert str(root) not in json.dumps(sample)
+
+
+def test_a_verdict_that_rested_on_the_project_is_the_same_without_it(project, replay):
+    config = '[tool.ruff.lint]\ndummy-variable-rgx = "^unused$"\n'
+    root = project({**MARKED, "pyproject.toml": config, "b.py": "def f():\n    _x = 1\n    return 2\n"})
+    fix(root, "lib.py", "b.py")
+    samples = exported(root)
+    shutil.rmtree(root)
+    assert replay(samples, text=True) == (0, "Replayed 2 samples. Verdicts: 2 same, 0 changed.\n")
+    assert replay([{**sample, "context": {}} for sample in samples])[1]["changed"] == 2
+
+
+def test_a_project_that_changed_before_the_export_gives_no_false_change(project, replay):
+    root = project({**MARKED, "b.py": "import os\nprint(1)\n"})
+    fix(root, "lib.py", "b.py")
+    (root / "main.py").write_text("from b import os\nprint(os)\n")
+    assert "1 of them cannot be replayed" in carvit(root, "stats", "--export=out.jsonl").stdout
+    code, report = replay((root / "out.jsonl").read_bytes().split(b"\n"))
+    assert (code, report["same"], report["skipped"]) == (0, 1, 1)
+
+
+@pytest.mark.parametrize("is_exported_first", [True, False])
+def test_a_changed_guard_is_reported(project, replay, monkeypatch, is_exported_first):
+    root = project({"a.py": GOOD["source"]})
+    fix(root, "a.py")
+    samples = exported(root) if is_exported_first else None
+    monkeypatch.setattr(comments, "check", lambda case: [fault("comments", 1, "Stricter now.")])
+    monkeypatch.setattr(export, "guards_digest", lambda: "later")
+    code, output = replay(samples or exported(root), text=True)
+    assert code == 1
+    assert "samples.jsonl, line 1: a.py" in output and "rejected [comments] Stricter now." in output
+
+
+def test_an_edited_patch_is_judged_afresh(project, replay):
+    root = project({"a.py": "def f():\n    r = print(30)\n"})
+    fix(root, "a.py")
+    (sample,) = exported(root)
+    assert replay([{**sample, "patch": [{"line": 2, "replace": "    print(3)"}]}])[0] == 1
+    assert replay([{**sample, "patch": [{"line": 2, "replace": "    _ = print(30)"}]}])[0] == 0
+
+
+def test_receipts_formats_and_notebooks_replay_the_same(project, replay):
+    root = project({})
+    fixer = Fixer(root, Settings(select=("F",)))
+    probe, book = fixer.check(root / "a.py", PROBE), fixer.check(root / "b.ipynb", Cells(["import os\n1"]).text)
+
+    def settle(snapshot, after, verdict):
+        assert verdict.verdict == "review"
+        return dataclasses.replace(verdict, verdict="accepted", guard=None, evidence="receipt")
+
+    results = [
+        fixer.fix(probe, probe.findings[0], "rules", verify=settle),
+        fixer.fix(book, book.findings[0], "rules"),
+        fixer.format(fixer.check(root / "c.py", "x=1\r\ny=2\n"), "rules"),
+    ]
+    Journal(root, fixer.settings, "fix").record(results)
+    samples = exported(root)
+    assert [(sample["task"], sample["evidence"]) for sample in samples] == [
+        ("fix", "receipt"),
+        ("fix", "static"),
+        ("format", "static"),
+    ]
+    assert replay(samples)[1]["same"] == 3
+
+
+def test_what_needs_another_python_is_skipped(replay):
+    syntax = {**GOOD, "source": "import os\nnew syntax\n", "context": {"python": "3.99"}}
+    library = {**GOOD, "source": PROBE, "patch": [{"line": 2, "replace": "    pass"}]}
+    contexts = [{"python": "3.99", "standard": names} for names in (["turbo"], [])]
+    _, report = replay([syntax, *({**library, "context": context} for context in contexts)])
+    assert [line["status"] for line in report["lines"]] == ["skipped", "skipped", "changed"]
+
+
+def test_the_labelled_patches_replay_the_same(replay):
+    lines = (Path(__file__).parent / "cases/patches.jsonl").read_bytes().splitlines()
+    code, report = replay(lines)
+    assert (code, report["same"]) == (0, len(lines))
+    assert replay([{**GOOD, "expect": "reject"}])[0] == 1
+
+
+def test_bad_lines_are_named_and_the_rest_replayed(replay, tmp_path):
+    paths = ["../out.py", str(tmp_path / "out.py"), "a/../../out.py", "C:out.py", "..\\out.py", "", "a\0", 3]
+    contexts = [3, {"select": "F"}, {"select": ["NO"]}, {"findings": {"a": [[1]]}}, {"answers": {"a": {"b": 1}}}]
+    bad = [
+        *(b"{", b"\xff", b"[]", b"[" * 100_000, {}, {"source": ""}),
+        *({**GOOD, "path": path} for path in paths),
+        *({**GOOD, "context": context} for context in contexts),
+        *({**GOOD, **field} for field in ({"expect": []}, {"findings": [1]}, {"source": "(\n"}, {"version": 2})),
+    ]
+    code, report = replay([b"\xef\xbb\xbf" + json.dumps(GOOD).encode(), b"", *bad, GOOD])
+    assert (code, report["same"]) == (2, 2)
+    assert [(line["line"], line["status"]) for line in report["lines"]] == [(n + 3, "invalid") for n in range(len(bad))]
+    assert "Upgrade Carvit" in report["lines"][-1]["note"]
+    assert replay([], text=True) == (
+        2,
+        "carvit: samples.jsonl holds no samples. `carvit stats --export FILE` writes some.\n",
+    )
+
+
+def test_nothing_runs_unless_asked_and_then_in_the_sandbox(replay, tmp_path):
+    sample = {**GOOD, "source": f"import os\nopen({str(tmp_path / 'ran')!r}, 'w')\n", "path": "-a b;'.py"}
+    assert replay([sample], "--sandbox=process")[0] == 0
+    assert not (tmp_path / "ran").exists()
+    assert replay([sample], "--run", "--sandbox=process")[1]["outputs"]["same"] == 1
+    (tmp_path / "ran").unlink()
+    require("bwrap")
+    assert replay([sample, GOOD], "--run", "--sandbox=bubblewrap")[1]["outputs"]["same"] >= 1
+    assert not (tmp_path / "ran").exists()
+
+
+def test_running_finds_what_the_guards_assume_away(replay):
+    loaded = "import wave\nimport sys\nprint('wa' + 've' in vars(sys)['mod' + 'ules'])\n"
+    sources = [GOOD["source"], loaded, "import absent\nprint(1)\n", "import re\nimport os\nprint(os.urandom(9))\n"]
+    code, report = replay([{**GOOD, "source": source} for source in sources], "--run", "--sandbox=process")
+    assert (code, report["outputs"]) == (1, {"same": 1, "changed": 1, "skipped": 2})
+    assert "`True` became `False`" in report["lines"][0]["output_note"]
