@@ -34,6 +34,10 @@ _MODULES: dict[str, Kind] = {
 }
 _DEBUGGERS = frozenset({"builtins.breakpoint", "pdb.set_trace", "ipdb.set_trace", "IPython.embed", "code.interact"})
 _FRAME_GETTERS = frozenset({"sys._getframe", "inspect.currentframe", "inspect.stack", "inspect.trace"})
+_TELLING = frozenset(
+    "globals locals vars dir eval exec exec_ inspect modules import_module __import__ __main__".split()
+).union(SIGNS, _MODULES, (name.rpartition(".")[2] for name in _DEBUGGERS | _FRAME_GETTERS))
+"""`_through` finds nothing in a dotted name that has none of these parts."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ def looks(module: Module) -> list[Look]:
         elif attribute.attr == "lineno" and mentions_frames and isinstance(attribute.ctx, ast.Load):
             found.append(Look("lines" if "catch_warnings" in module.source.text else "tracebacks", attribute))
     origins: dict[tuple[object, str], str | None] = {}
-    for name in module.nodes(ast.Name):
+    for name in module.nodes(ast.Name) if _spells_a_telling_name(module) else ():
         if isinstance(name.ctx, ast.Load):
             if (variable := module.variable(name)) not in origins:
                 origins[variable] = qualified(module, name)
@@ -75,6 +79,12 @@ def _is_taken_apart(module: Module, look: Look) -> bool:
     """Whether a formatted traceback is searched or split, and not just shown."""
     call = module.parent(look.node) if look.kind == "tracebacks" else None
     return isinstance(call, ast.Call) and isinstance(module.parent(call), (ast.Compare, ast.Subscript, ast.Attribute))
+
+
+def _spells_a_telling_name(module: Module) -> bool:
+    words = {name.id for name in module.nodes(ast.Name)} | {node.attr for node in module.nodes(ast.Attribute)}
+    paths = [alias.name for alias in module.nodes(ast.alias)] + [s.module or "" for s in module.nodes(ast.ImportFrom)]
+    return not _TELLING.isdisjoint(words.union(".".join(paths).split(".")))
 
 
 def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:

@@ -5,13 +5,15 @@ import builtins
 import sys
 import threading
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import TypeVar, cast
 
 from ..errors import SourceError, excerpt
 from ..finding import Finding
 from ..source import Source
+from .collector import collector_paused
 from .scopes import DEFINITIONS, FUNCTIONS, Binding, Read, Scope, Scopes, line_of
 
 T = TypeVar("T")
@@ -41,8 +43,14 @@ class Module:
 
     @cached_property
     def scopes(self) -> Scopes:
-        with _COMPILER, warnings.catch_warnings(action="ignore"):
+        with _COMPILER, warnings.catch_warnings(action="ignore"), collector_paused():
             return Scopes(self.tree)
+
+    def discard(self) -> None:
+        """Undoes the reference cycles, so that the tree is freed at once. Nobody may hold a binding or a scope."""
+        self.memo.clear()
+        for scope in self.scopes.opened_by.values():
+            del scope.bindings, scope.reads
 
     def nodes(self, kind: type[N]) -> list[N]:
         return cast(list[N], self.scopes.by_type.get(kind, []))
@@ -85,7 +93,9 @@ class Module:
         return any(ancestor is outer for ancestor in self.ancestry(node))
 
     def statement(self, node: ast.AST) -> ast.stmt:
-        return next(ancestor for ancestor in self.ancestry(node) if isinstance(ancestor, ast.stmt))
+        while not isinstance(node, ast.stmt):
+            node = self.scopes.parent[node]
+        return node
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
         parent = self.scopes.parent[statement]
@@ -107,12 +117,7 @@ class Module:
     def binding_flagged_by(self, finding: Finding) -> Binding | None:
         """The innermost binding at the finding's position."""
         offset = self.source.offset(finding.line, finding.column)
-        around = [
-            binding
-            for node, binding in self.scopes.binding_at.items()
-            if getattr(node, "lineno", 0) <= finding.line <= getattr(node, "end_lineno", 0)
-            and self.start(node) <= offset < self.end(node)
-        ]
+        around = [b for b in self._bindings_on.get(finding.line, ()) if self.start(b.node) <= offset < self.end(b.node)]
         return max(around, key=lambda binding: self.start(binding.node), default=None)
 
     def start(self, node: ast.AST) -> int:
@@ -141,6 +146,14 @@ class Module:
             first -= 1
         return range(first, lines.stop)
 
+    @cached_property
+    def _bindings_on(self) -> dict[int, list[Binding]]:
+        found = defaultdict(list)
+        for node, binding in self.scopes.binding_at.items():
+            for line in lines_of(node):
+                found[line].append(binding)
+        return found
+
     def _offset(self, line: int, byte_column: int) -> int:
         text = self.source.line(line)
         return self.source.offset(line, byte_column if text.isascii() else len(text.encode()[:byte_column].decode()))
@@ -149,7 +162,7 @@ class Module:
 def compiled(code: str | ast.Module, flags: int = 0) -> object:
     """What `compile` makes of the code, which is never run."""
     try:
-        with _COMPILER, warnings.catch_warnings(action="ignore"):
+        with _COMPILER, warnings.catch_warnings(action="ignore"), collector_paused():
             return compile(code, "<carvit>", "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         if error.msg.startswith("too many"):
@@ -189,9 +202,7 @@ def lines_of(node: ast.AST) -> range:
 def blocks(node: ast.AST) -> list[list[ast.stmt]]:
     """The statement lists directly under a node, its `except` and `case` clauses included."""
     found: list[list[ast.stmt]] = []
-    if isinstance(node, (ast.Assign, ast.Expr, ast.Return)):
-        return found
-    for name in ("body", "handlers", "cases", "orelse", "finalbody"):
+    for name in _block_fields(node._fields):
         value = getattr(node, name, None)
         if isinstance(value, list) and value:
             found += [value] if isinstance(value[0], ast.stmt) else [clause.body for clause in value]
@@ -203,7 +214,9 @@ def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     pending = list(body)[::-1]
     while pending:
         yield (statement := pending.pop())
-        pending += [inner for block in blocks(statement) for inner in block][::-1]
+        if _block_fields(statement._fields):
+            for block in reversed(blocks(statement)):
+                pending += block[::-1]
 
 
 def evaluated(node: ast.AST) -> Iterator[ast.AST]:
@@ -211,10 +224,20 @@ def evaluated(node: ast.AST) -> Iterator[ast.AST]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
-        for name, value in reversed(list(ast.iter_fields(current))):
-            if name != "body" or not isinstance(current, (*FUNCTIONS, ast.Lambda)):
-                pending += [v for v in (value[::-1] if isinstance(value, list) else [value]) if isinstance(v, ast.AST)]
+        for name in reversed(current._fields):
+            value = getattr(current, name, None)
+            if name == "body" and isinstance(current, (*FUNCTIONS, ast.Lambda)):
+                continue
+            if isinstance(value, ast.AST):
+                pending.append(value)
+            elif value and isinstance(value, list):
+                pending += [item for item in reversed(value) if isinstance(item, ast.AST)]
 
 
 def docstring(node: ast.AST) -> str | None:
     return ast.get_docstring(node, clean=False) if isinstance(node, (ast.Module, *DEFINITIONS)) else None
+
+
+@cache
+def _block_fields(fields: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in ("body", "handlers", "cases", "orelse", "finalbody") if name in fields)

@@ -5,7 +5,8 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, cast
+from functools import cache
+from typing import Any, Literal, cast
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
@@ -16,6 +17,7 @@ _BINDERS += (*DEFINITIONS, *COMPREHENSIONS)
 _TYPE_PARAMETERS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple"})
 # Annotations, type parameters and `type` statements may be evaluated at any later time.
 _LAZY_FIELDS = frozenset({"annotation", "returns", "type_params"})
+_LEAF_FIELDS = frozenset({"ctx", "op", "ops", "attr", "type_comment"})
 
 
 @dataclass(eq=False)
@@ -37,15 +39,15 @@ class Scope:
 
     def owner(self, name: str) -> "Scope":
         """The scope whose variable `name` means here."""
-        *inner, module = self.outwards()
-        for scope in inner:
-            if scope.kind == "class" and scope is not self:
-                continue
-            if isinstance(scope.declared.get(name), ast.Global):
-                break
-            if name in scope.locals and name not in scope.declared:
-                return scope
-        return module
+        scope = self
+        while scope.parent:
+            if scope.kind != "class" or scope is self:
+                if isinstance(scope.declared.get(name), ast.Global):
+                    return list(scope.outwards())[-1]
+                if name in scope.locals and name not in scope.declared:
+                    break
+            scope = scope.parent
+        return scope
 
     def mangled(self, name: str) -> str:
         private = name.startswith("__") and not name.endswith("__") and self.class_name.strip("_")
@@ -53,15 +55,15 @@ class Scope:
 
     def runs_later_than(self, outer: "Scope") -> bool:
         """Whether this scope's code waits for a call or an iteration that `outer` may make at any time."""
-        for scope in self.outwards():
-            if scope is outer:
-                break
+        scope: Scope | None = self
+        while scope and scope is not outer:
             if scope.kind == "function" or isinstance(scope.node, ast.GeneratorExp):
                 return True
+            scope = scope.parent
         return False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Binding:
     """`node` stores a value in the variable `name` of `scope`, from code that stands in `written_in`."""
 
@@ -75,7 +77,7 @@ class Binding:
         return line_of(self.node)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Read:
     """Anything that needs the variable to exist: a load, `del`, `+=`, `nonlocal` or a quoted annotation."""
 
@@ -114,22 +116,45 @@ class Scopes:
         return [*self.reads, *self.binding_at.values()]
 
     def _walk(self, tree: ast.Module) -> None:
-        pending: list[tuple[ast.AST, Scope, bool]] = [(tree, self.module, False)]
+        """The hottest loop of all. A pair on the stack gives the scope and laziness of the nodes that come next."""
+        scope, lazy = self.module, False
+        scope_of, parent, by_type, reads = self.scope_of, self.parent, self.by_type, self.reads
+        pending: list[Any] = [tree]
         while pending:
-            node, scope, lazy = pending.pop()
-            self.scope_of[node] = scope
-            self.by_type[type(node)].append(node)
-            if isinstance(node, ast.Name):
-                self._name(node, scope, lazy)
-            elif isinstance(node, ast.Constant):
+            node = pending.pop()
+            kind: type = type(node)
+            if kind is tuple:
+                scope, lazy = node
+                continue
+            scope_of[node] = scope
+            by_type[kind].append(node)
+            if kind is ast.Name:
+                if type(node.ctx) is ast.Load and "__" not in node.id:
+                    reads.append(Read(node.id, node, scope, lazy))
+                else:
+                    self._name(node, scope, lazy)
+            elif kind is ast.Constant:
                 if lazy and isinstance(node.value, str):
                     self._quoted_annotation(node, node.value, scope)
+            elif (fields := _plain_fields(kind)) is not None:
+                for name in fields:
+                    value = getattr(node, name)
+                    if type(value) is list:
+                        for child in value[::-1]:
+                            if isinstance(child, ast.AST):
+                                parent[child] = node
+                                pending.append(child)
+                    elif isinstance(value, ast.AST):
+                        parent[value] = node
+                        pending.append(value)
             else:
                 inner = self._enter(node, scope)
-                for child, field_name in reversed(_children(node)):
-                    self.parent[child] = node
-                    is_lazy = lazy or field_name in _LAZY_FIELDS or type(node).__name__ == "TypeAlias"
-                    pending.append((child, self._scope_for(node, field_name, scope, inner), is_lazy))
+                pending.append((scope, lazy))
+                for name in reversed(node._fields):
+                    if children := _nodes_in(getattr(node, name, None)):
+                        parent.update(dict.fromkeys(children, node))
+                        is_lazy = lazy or name in _LAZY_FIELDS or kind.__name__ == "TypeAlias"
+                        pending += (*children[::-1], (self._scope_for(node, name, scope, inner), is_lazy))
 
     def _name(self, node: ast.Name, scope: Scope, lazy: bool) -> None:
         parent, name = self.parent[node], scope.mangled(node.id)
@@ -151,8 +176,6 @@ class Scopes:
 
     def _enter(self, node: ast.AST, scope: Scope) -> Scope | None:
         """Records what the node binds, and returns the scope that it opens."""
-        if not isinstance(node, _BINDERS) and type(node).__name__ not in _TYPE_PARAMETERS:
-            return None
         match node:
             case ast.alias() if node.name != "*":
                 self._bind(node.asname or node.name.partition(".")[0], node, scope)
@@ -197,16 +220,17 @@ class Scopes:
         for binding in self.binding_at.values():
             binding.scope = binding.scope.owner(binding.name)
             binding.scope.bindings[binding.name].append(binding)
-        variables: dict[tuple[Scope, str], tuple[Scope, str]] = {}
-        for node in self.by_type[ast.Name]:
-            scope, written = spelling = self.scope_of[node], cast(ast.Name, node).id
-            if spelling not in variables:
-                variables[spelling] = scope.owner(scope.mangled(written)), scope.mangled(written)
-            self.variable_at[node] = variables[spelling]
+        variable_at, scope_of = self.variable_at, self.scope_of
+        variables: dict[Scope, dict[str, tuple[Scope, str]]] = {scope: {} for scope in self.opened_by.values()}
+        for node in cast(list[ast.Name], self.by_type[ast.Name]):
+            scope = scope_of[node]
+            if not (variable := variables[scope].get(node.id)):
+                name = scope.mangled(node.id)
+                variable = variables[scope][node.id] = scope.owner(name), name
+            variable_at[node] = variable
         for read in self.reads:
-            owner = (
-                self.variable_at[read.node][0] if read.node in self.variable_at else read.written_in.owner(read.name)
-            )
+            variable = variable_at.get(read.node)
+            owner = variable[0] if variable else read.written_in.owner(read.name)
             owner.reads[read.name].append(read)
             if owner.kind == "class":  # Until the class body binds the name, the read finds the global.
                 self.module.reads[read.name].append(read)
@@ -216,12 +240,16 @@ def line_of(node: ast.AST) -> int:
     return int(getattr(node, "lineno", 1))
 
 
-def _children(node: ast.AST) -> list[tuple[ast.AST, str]]:
-    children = []
-    for name in node._fields:
-        value = getattr(node, name, None)
-        if isinstance(value, list):
-            children += [(item, name) for item in value if isinstance(item, ast.AST)]
-        elif isinstance(value, ast.AST) and name != "ctx" and name != "op":
-            children.append((value, name))
-    return children
+@cache
+def _plain_fields(kind: type[ast.AST]) -> tuple[str, ...] | None:
+    """The fields that may hold nodes, last first. None if such a node binds a name or changes where its parts run."""
+    is_special = issubclass(kind, (*_BINDERS, ast.comprehension)) or kind.__name__ in (*_TYPE_PARAMETERS, "TypeAlias")
+    if is_special or not _LAZY_FIELDS.isdisjoint(kind._fields):
+        return None
+    return tuple(name for name in reversed(kind._fields) if name not in _LEAF_FIELDS)
+
+
+def _nodes_in(value: object) -> list[ast.AST]:
+    if isinstance(value, list):
+        return value and [item for item in value if isinstance(item, ast.AST)]
+    return [value] if isinstance(value, ast.AST) else []

@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ..source import Source, split_lines
 from .module import Module, ParseError, once_per_module
@@ -43,14 +44,21 @@ def _program(pieces: Iterable[str]) -> Module:
 
     def parsable(candidates: Iterable[str], split: bool) -> Iterator[str]:
         for piece in candidates:
-            try:
-                Module(Source(piece + "\n"))
+            if _parses(piece):
                 yield piece
-            except ParseError:
-                if split:
-                    yield from parsable((line.strip() for line in split_lines(piece)), split=False)
+            elif split:
+                yield from parsable((line.strip() for line in split_lines(piece)), split=False)
 
     try:
         return Module(Source("\n".join(parsable(pieces, split=True)) + "\n"))
     except ParseError:
         return Module(Source(""))
+
+
+@lru_cache(maxsize=1024)
+def _parses(piece: str) -> bool:
+    try:
+        Module(Source(piece + "\n"))
+    except ParseError:
+        return False
+    return True

@@ -1,19 +1,22 @@
 """The project's files. Each is scanned for its words at once, and parsed only when a question concerns it."""
 
+import errno
 import math
 import os
 import re
+import stat
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..analysis.module import Module
 from ..errors import CarvitError, SourceError
 from ..files import MAX_FILE_BYTES, SourceFile
 from .layout import PYTHON_SUFFIXES, Layout, Location
-from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, summarise
+from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, lend, summarise
 
 MAX_FILES = 50_000
 STAR = "import:*"
@@ -25,7 +28,11 @@ _SKIPPED_FOLDERS = re.compile(
 )
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
-_DEFINED = re.compile(rb"(?:(?:def|class)[ \t]+|(?:\n|self\.)(?=\w+ *[=:]))([^\s(:=\[]+)")
+# Apart, because a pattern that starts with a literal is searched for several times faster.
+_DEFINED = [
+    re.compile(start + rb"([^\s(:=\[]+)")
+    for start in (rb"def[ \t]+", rb"class[ \t]+", rb"\n(?=\w+ *[=:])", rb"self\.(?=\w+ *[=:])")
+]
 _PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 _RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
@@ -34,12 +41,17 @@ _NO_FILE = Summary.without_code()
 
 @dataclass
 class _Entry:
-    """`stamp` is the file's time and size, or its text if that comes from memory."""
+    """`stamp` is the file's time and size, or its text if that comes from memory. `marks` are words with a colon."""
 
     stamp: tuple[int, int] | str
     words: bytes
+    marks: bytes
     summary: Summary | None = None
     memo: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def terms(self) -> set[bytes]:
+        return {*self.words.split(), *self.marks.split()}
 
 
 class Index:
@@ -51,7 +63,6 @@ class Index:
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, _Entry] = {}
         self._having: dict[str, list[Path]] = {}
-        self._borrower: _Entry | None = None
         self._links: list[Path] = []
         self._layout: Layout | None = None
         self._is_fresh = False
@@ -64,22 +75,21 @@ class Index:
 
     def put(self, path: Path, text: str, module: Module | None = None) -> None:
         """Takes `text` for that file until the next refresh."""
-        path = path.resolve()
         with self.lock:
+            path = path if path in self._overlay else path.resolve()
             self._overlay[path] = text
-            if path not in self._entries:
+            old = self._entries.get(path)
+            if old is None:
                 self._layout = None
-            if path not in self._entries or self._entries[path].stamp != text:
-                old = self._entries.get(path, _Entry("", b""))
+            if old is None or old.stamp != text:
                 self._entries[path] = new = _entry(path, text)
-                for word in set(old.words.split()).symmetric_difference(new.words.split()):
+                if old and old.summary and text and old.summary.code == text and path.suffix in PYTHON_SUFFIXES:
+                    new.summary, new.memo = old.summary, old.memo
+                for word in new.terms ^ (old.terms if old else set()):
                     self._having.pop(word.decode(errors="replace"), None)
-            entry = self._entries[path]
-            if module and not entry.summary:
-                # Only the file in hand borrows its tree, so that a long run does not keep one for every file.
-                if self._borrower:
-                    self._borrower.summary = None
-                entry.summary, self._borrower = Summary(lambda: module), entry
+            if module:
+                lend(module)
+                self._entries[path].summary = self._entries[path].summary or Summary(text)
 
     @property
     def layout(self) -> Layout:
@@ -94,8 +104,13 @@ class Index:
         """The files that hold any of the words."""
         self._scan()
         for word in set(words) - self._having.keys():
-            needle = f" {word} ".encode()
-            self._having[word] = [path for path, entry in self._entries.items() if needle in entry.words]
+            needle, entries = f" {word} ".encode(), self._entries.items()
+            if ":" in word:
+                self._having[word] = [path for path, entry in entries if needle in entry.marks]
+            else:
+                self._having[word] = [path for path, entry in entries if needle in entry.words]
+        if len(words) == 1:
+            return list(self._having[words[0]])
         return list(dict.fromkeys(path for word in words for path in self._having[word]))
 
     def running(self, path: Path) -> list[Path]:
@@ -111,19 +126,25 @@ class Index:
         return self.mentioning(f"def:{name}")
 
     def mentions(self, path: Path, word: str) -> bool:
-        return f" {word} ".encode() in self._entries[path].words
+        entry = self._entries[path]
+        return f" {word} ".encode() in (entry.marks if ":" in word else entry.words)
 
     def summary(self, path: Path) -> Summary:
         entry = self._entries[path]
         if entry.summary is None:
             if time.monotonic() > self.deadline:
                 raise CarvitError("Reading the project took too long. Try again: what has been read is kept.")
-            try:
-                text = entry.stamp if isinstance(entry.stamp, str) else _read(path)
-                entry.summary = summarise(path, text)
-            except (SourceError, OSError):
-                entry.summary = Summary.without_code(is_readable=False)
+            entry.summary = _summarised((path, entry.stamp))
         return entry.summary
+
+    def summarise_all(self, spread: Callable[[Callable[[Any], Summary], list[Any]], Iterable[Summary]]) -> None:
+        """Reads every Python file now. `spread` is a `map`, such as that of a pool of processes."""
+        with self.lock:
+            self._scan()
+            unread = {p: e for p, e in self._entries.items() if not e.summary and p.suffix in PYTHON_SUFFIXES}
+            summaries = spread(_summarised, [(path, entry.stamp) for path, entry in unread.items()])
+            for entry, summary in zip(unread.values(), summaries, strict=True):
+                entry.summary = summary
 
     def memo(self, path: Path) -> dict[str, object]:
         """A place for results that hold until this file changes, or files come or go."""
@@ -142,20 +163,22 @@ class Index:
     def _scan(self) -> None:
         if self._is_fresh:
             return
-        stamps: dict[Path, tuple[int, int] | str] = {**dict(_walk(self.root)), **self._overlay}
+        known = {str(path): path for path in self._entries}
+        found = [(known.get(name) or Path(name), stamp, is_link) for name, stamp, is_link in _walk(self.root)]
+        stamps: dict[Path, tuple[int, int] | str] = {**{path: stamp for path, stamp, _ in found}, **self._overlay}
         if stamps.keys() != self._entries.keys():
             self._layout = None
         self._entries = {
             path: entry if (entry := self._entries.get(path)) and entry.stamp == stamp else _entry(path, stamp)
-            for path, stamp in sorted(stamps.items())
+            for path, stamp in sorted(stamps.items(), key=lambda item: item[0].parts)
         }
-        self._links = [path for path in stamps if path.suffix in PYTHON_SUFFIXES and path.is_symlink()]
+        self._links = [path for path, _, is_link in found if is_link and path.suffix in PYTHON_SUFFIXES]
         self._having.clear()
         self._is_fresh = True
 
 
-def _walk(root: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
-    """Files that ruff or git ignore are included: they can import a module like any other."""
+def _walk(root: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:
+    """Each file, its stamp, and whether it is a link. What ruff or git ignore can import a module like any other."""
     if root.parent == root and not (root / "pyproject.toml").exists():
         raise CarvitError("The file is in no project folder, and Carvit does not search a whole disk.")
     count = 0
@@ -164,15 +187,22 @@ def _walk(root: Path) -> Iterator[tuple[Path, tuple[int, int]]]:
             folders.clear()
             continue
         folders[:] = [name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name)]
-        for path in (Path(folder, name) for name in names if name.endswith(INDEXED_SUFFIXES) or "." not in name):
+        for path in (folder + os.sep + name for name in names if name.endswith(INDEXED_SUFFIXES) or "." not in name):
             if (count := count + 1) > MAX_FILES:
                 raise CarvitError(
                     f"{root} holds more than {MAX_FILES:,} files. Put a pyproject.toml at the project's real root."
                 )
-            if path.is_file():
-                status = path.stat()
-                if status.st_size <= MAX_FILE_BYTES or path.suffix in (*PYTHON_SUFFIXES, ".ipynb"):
-                    yield path, (status.st_mtime_ns, status.st_size)
+            try:
+                status = os.lstat(path)
+                if is_link := stat.S_ISLNK(status.st_mode):
+                    status = Path(path).stat()
+            except OSError as error:
+                if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+                    continue
+                raise
+            is_code = path.endswith((*PYTHON_SUFFIXES, ".ipynb"))
+            if stat.S_ISREG(status.st_mode) and (is_code or status.st_size <= MAX_FILE_BYTES):
+                yield path, (status.st_mtime_ns, status.st_size), is_link
 
 
 def _entry(path: Path, stamp: tuple[int, int] | str) -> _Entry:
@@ -189,8 +219,16 @@ def _entry(path: Path, stamp: tuple[int, int] | str) -> _Entry:
         try:
             data = SourceFile.read(path).text.encode()
         except SourceError:
-            return _Entry(stamp, _words(data), Summary.without_code(is_readable=False))
-    return _Entry(stamp, _words(data))
+            return _Entry(stamp, _words(data), _marks(data), Summary.without_code(is_readable=False))
+    return _Entry(stamp, _words(data), _marks(data))
+
+
+def _summarised(file: tuple[Path, tuple[int, int] | str]) -> Summary:
+    path, stamp = file
+    try:
+        return summarise(path, stamp if isinstance(stamp, str) else _read(path))
+    except (SourceError, OSError):
+        return Summary.without_code(is_readable=False)
 
 
 def _read(path: Path) -> str:
@@ -200,8 +238,12 @@ def _read(path: Path) -> str:
 
 
 def _words(data: bytes) -> bytes:
-    words = set(data.translate(_SEPARATORS).split()) | {b"def:" + name for name in _DEFINED.findall(b"\n" + data)}
-    words.update(b"run:" + name for name in _RUN_MAGIC.findall(data))
+    return b" %b " % b" ".join(set(data.translate(_SEPARATORS).split()))
+
+
+def _marks(data: bytes) -> bytes:
+    marks = {b"def:" + name for pattern in _DEFINED for name in pattern.findall(b"\n" + data)}
+    marks.update(b"run:" + name for name in _RUN_MAGIC.findall(data))
     if _STAR_IMPORT.search(data):
-        words.add(STAR.encode())
-    return b" " + b" ".join(words) + b" "
+        marks.add(STAR.encode())
+    return b" %b " % b" ".join(marks)

@@ -36,6 +36,7 @@ class Layout:
         self.packages: set[Location] = set()
         self._named: defaultdict[str, list[Location]] = defaultdict(list)
         self._locations: set[Location] = set()
+        self._meanings: dict[tuple[str, Path], list[Location]] = {}
         for path in sorted(path for path in paths if path.suffix in PYTHON_SUFFIXES):
             location = location_of(path)
             self.files.setdefault(location, []).append(path)
@@ -51,16 +52,9 @@ class Layout:
 
     def top_level(self, name: str, importer: Path) -> list[Location]:
         """Everything that `import name` can mean in that file, the likeliest first."""
-        others = [location for location in self._named.get(name, []) if location != location_of(importer)]
-        if importer.stem == "__init__" and location_of(importer)[-1] == name:
-            others.append(location_of(importer))
-        importable = [location for location in others if location[:-1] not in self.packages]
-        if known.is_standard(name):
-            return [location for location in importable if location in self.files and self._is_near(location, importer)]
-        # A module inside a package is reached by its bare name when run as a script, or through `sys.path`.
-        beside = [location for location in others if location[:-1] == importer.parts[:-1]]
-        found = list(dict.fromkeys(importable + beside)) or others
-        return sorted(found, key=lambda location: (not self._is_near(location, importer), location not in self.files))
+        if (name, importer) not in self._meanings:
+            self._meanings[name, importer] = self._find_top_level(name, importer)
+        return self._meanings[name, importer]
 
     def start(self, level: int, parts: tuple[str, ...], importer: Path) -> tuple[list[Location], tuple[str, ...]]:
         """Where a dotted path starts, and the parts that are left to follow from there."""
@@ -76,6 +70,19 @@ class Layout:
         """The packages that Python loads before this module, outermost first."""
         parents = (location[:length] for length in range(len(self.root), len(location)))
         return [parent for parent in parents if parent in self.packages]
+
+    def _find_top_level(self, name: str, importer: Path) -> list[Location]:
+        home = location_of(importer)
+        others = [location for location in self._named.get(name, []) if location != home]
+        if importer.stem == "__init__" and home[-1] == name:
+            others.append(home)
+        importable = [location for location in others if location[:-1] not in self.packages]
+        if known.is_standard(name):
+            return [location for location in importable if location in self.files and self._is_near(location, importer)]
+        # A module inside a package is reached by its bare name when run as a script, or through `sys.path`.
+        beside = [location for location in others if location[:-1] == importer.parts[:-1]]
+        found = list(dict.fromkeys(importable + beside)) or others
+        return sorted(found, key=lambda location: (not self._is_near(location, importer), location not in self.files))
 
     def _is_near(self, location: Location, importer: Path) -> bool:
         folder = location[:-1]

@@ -1,9 +1,8 @@
 """Imports a module in the mind: follows the steps in Python's order, and notes what happens when."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from .. import known
 from ..analysis.effects import Effect
@@ -12,8 +11,7 @@ from .layout import Location, location_of
 from .steps import Load, Need, Steps, Target
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """An effect, or with no `effect` just a point in time: a module has loaded, or a line of the edited one ran."""
 
     target: Target

@@ -3,8 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..analysis.exports import exports
 from ..analysis.imports import Import, imports
@@ -24,11 +23,11 @@ How = Literal["import", "read", "string", "value", "lookup"]
 _DOTTED = re.compile(r"(?<![\w./-])[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
 _LOADERS = frozenset({"import_module", "__import__", "importorskip", "import_fresh_module", "reload"})
 _FILE_LOADERS = frozenset({"module_from_spec", "load_module", "load_source"})
+_ANY_LOADERS = _LOADERS | _FILE_LOADERS
 _LISTERS = frozenset({"getattr", "hasattr", "vars", "dir", "getmembers"})
 
 
-@dataclass(frozen=True, slots=True)
-class DottedPath:
+class DottedPath(NamedTuple):
     """The first `imported` parts are loaded by an import; the rest are read as attributes."""
 
     level: int
@@ -39,8 +38,7 @@ class DottedPath:
         return DottedPath(self.level, self.parts + parts, self.imported)
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     path: DottedPath
     how: How
     line: int
@@ -50,7 +48,7 @@ class Reference:
 def references(module: Module) -> list[Reference]:
     found = list(_Finder(module, is_embedded=False).references())
     for line, _, program in embedded(module):
-        found += [replace(reference, line=line) for reference in embedded_references(program)]
+        found += [reference._replace(line=line) for reference in embedded_references(program)]
     for node, text in module.strings:
         if len(text) < 300 and ("." in text or ":" in text) and not isinstance(module.parent(node), ast.Expr):
             if text.count(" ") <= 2:
@@ -61,7 +59,7 @@ def references(module: Module) -> list[Reference]:
 
 
 def embedded_references(program: Module) -> list[Reference]:
-    return [replace(found, at_import=False) for found in _Finder(program, is_embedded=True).references()]
+    return [found._replace(at_import=False) for found in _Finder(program, is_embedded=True).references()]
 
 
 def string_references(text: str, line: int) -> list[Reference]:
@@ -99,10 +97,14 @@ class _Finder:
         for record in self.imports.values():
             if record.name not in (None, "*"):
                 yield Reference(import_path(record), "import", record.line, record.when == "always")
-        names = (node for node in module.nodes(ast.Name) if not isinstance(node.ctx, ast.Store))
-        loaders = (call for call in module.nodes(ast.Call) if _callee(call) in _LOADERS | _FILE_LOADERS)
+        for name in module.nodes(ast.Name):
+            if not isinstance(name.ctx, ast.Store):
+                paths = self.variables.get(module.scopes.variable_at[name])
+                if paths or (paths is None and (paths := self.paths(name, 0))):
+                    yield from self.uses(name, paths)
+        loaders = (call for call in module.nodes(ast.Call) if _callee(call) in _ANY_LOADERS)
         registry = (node for node in module.nodes(ast.Subscript) if getattr(node.value, "attr", "") == "modules")
-        for root in (*names, *loaders, *registry):
+        for root in (*loaders, *registry):
             if paths := self.paths(root, 0):
                 yield from self.uses(root, paths)
 
@@ -115,7 +117,8 @@ class _Finder:
         how, keys = self.treatment(node, parent)
         for path in paths:
             yield Reference(path.then(*attributes), how, line, at_import)
-            yield from (Reference(path.then(*attributes, key), "string", line) for key in keys)
+            for key in keys:
+                yield Reference(path.then(*attributes, key), "string", line)
 
     def treatment(self, node: ast.AST, parent: ast.AST | None) -> tuple[How, list[str]]:
         """What the code does with the thing, and the attributes of it that it names by string."""

@@ -2,12 +2,13 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
+from weakref import WeakValueDictionary
 
+from ..analysis.collector import collector_paused
 from ..analysis.effects import Effect, call_effect, import_effects
 from ..analysis.exports import Exports, exports
 from ..analysis.imports import Import, imports, probe_around
@@ -25,13 +26,12 @@ PROSE_SUFFIXES = (".rst", ".md", ".txt")
 CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
 INDEXED_SUFFIXES = (*PYTHON_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES, ".ipynb", ".pyx")
 
-_NOTHING = Module(Source(""))
+_IN_USE: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _FORMAT_FIELD = re.compile(r"\{\w*\.(\w+)")
 _NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Global:
+class Global(NamedTuple):
     """One binding of a module-level name. `paths` are what it is an alias of."""
 
     line: int
@@ -42,19 +42,25 @@ class Global:
 class Summary:
     """Each part is worked out when it is first asked for. Mappings to `int` give a line on which the key occurs."""
 
-    def __init__(self, parsed: Callable[[], Module], is_readable: bool = True) -> None:
-        self._parsed = parsed
+    def __init__(self, code: str, is_readable: bool = True) -> None:
+        self.code = code
+        self._own: Module | None = None
         self.is_readable = is_readable
 
     @classmethod
     def without_code(cls, found: Iterable[Reference] = (), is_readable: bool = True) -> Self:
-        summary = cls(lambda: _NOTHING, is_readable)
+        summary = cls("", is_readable)
         summary.references = tuple(found)
         return summary
 
     def prepared(self) -> Self:
         """Works out the parts that most questions need, while the tree is at hand."""
-        _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks
+        with collector_paused():
+            self._own = None if self.code in _IN_USE else Module(Source(self.code))
+            _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks, self.attributes
+            if self._own:
+                self._own.discard()
+            self._own = None
         return self
 
     @cached_property
@@ -92,7 +98,8 @@ class Summary:
 
     @cached_property
     def definitions(self) -> Mapping[str, list[Definition]]:
-        return definitions(self._parsed())
+        with collector_paused():
+            return definitions(self._parsed())
 
     @cached_property
     def attributes(self) -> Mapping[str, int]:
@@ -134,6 +141,14 @@ class Summary:
         """Functions called where an ImportError would be caught."""
         return _probed_calls(self._parsed())
 
+    def _parsed(self) -> Module:
+        return self._own or _IN_USE.get(self.code) or _parse(self.code)
+
+
+def lend(module: Module) -> None:
+    """Spares summaries a second parse of this text, for as long as someone else keeps the tree."""
+    _IN_USE[module.source.text] = module
+
 
 def summarise(path: Path, text: str) -> Summary:
     """The summary keeps the text and not the tree, which is many times larger."""
@@ -144,12 +159,12 @@ def summarise(path: Path, text: str) -> Summary:
         if path.suffix in PROSE_SUFFIXES:
             return Summary.without_code(embedded_references(doctest_program(text)))
         code = notebook_program(text).source.text if path.suffix == ".ipynb" else text
-        return Summary(lambda: _parse(code)).prepared()
+        return Summary(code).prepared()
     except (ParseError, RecursionError):
         return Summary.without_code(is_readable=False)
 
 
-@lru_cache(maxsize=24)
+@lru_cache(maxsize=2)
 def _parse(text: str) -> Module:
     return Module(Source(text))
 
