@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from .files import SourceFile, check_size
 from .fixer import Fixer
 from .guards import PATCH_GUARD
 from .ipynb import NotebookFile
+from .journal import Journal
 from .notebook import NOTEBOOK_SUFFIX
 from .patch import Patch, PatchError
 from .places import Places
@@ -46,11 +48,17 @@ def guard(path: AnyPath, patch: object = None, *, after: str | None = None, **se
     """Judges a change to a file, and writes nothing. Give a patch, as a list or JSON text, or the whole new text."""
     if (patch is None) == (after is None):
         raise CarvitError("Give either a patch or the new text.")
-    file = absolute(Path(path))
-    return judge_file(Run(settings).fixer_for(file), file, patch, after)
+    return guard_file(Run(settings, door="guard"), absolute(Path(path)), patch, after)
 
 
-def judge_file(fixer: Fixer, path: Path, patch: object, after: str | None) -> Verdict:
+def guard_file(run: Run, path: Path, patch: object, after: str | None) -> Verdict:
+    """Judges a change, and notes it in the run's journal."""
+    fixer = run.fixer_for(path)
+    with run.journal(fixer) as journal:
+        return judge_file(fixer, path, patch, after, journal)
+
+
+def judge_file(fixer: Fixer, path: Path, patch: object, after: str | None, journal: Journal | None = None) -> Verdict:
     notebook = None
     try:
         text = SourceFile.read(path).text
@@ -65,14 +73,34 @@ def judge_file(fixer: Fixer, path: Path, patch: object, after: str | None) -> Ve
         if after is None:
             after = Patch.from_json(_loaded(patch)).apply(Source(text))
     except PatchError as error:
-        return Verdict.of(fault(PATCH_GUARD, None, str(error)))
+        verdict = Verdict.of(fault(PATCH_GUARD, None, str(error)))
+        if journal:
+            journal.judged(path, snapshot.source.text, None, verdict)
+        return verdict
     after = after.removeprefix(BOM)
     if not snapshot.findings:
         return Verdict.of(fault(PATCH_GUARD, None, "Ruff reports nothing in this file, so no change can be a fix."))
     if notebook:
-        return _judge_notebook(fixer, snapshot, notebook, after)
+        return _judge_notebook(fixer, snapshot, notebook, after, journal)
     check_size(len(after))
-    return fixer.judge(snapshot, after)
+    return _judged(fixer, snapshot, after, journal)
+
+
+def _judged(fixer: Fixer, snapshot: Snapshot, after: str, journal: Journal | None) -> Verdict:
+    start = time.perf_counter()
+    verdict = verified(fixer, snapshot, after, fixer.judge(snapshot, after))
+    if journal:
+        journal.judged(snapshot.path, snapshot.source.text, after, verdict, time.perf_counter() - start)
+    return verdict
+
+
+def verified(fixer: Fixer, snapshot: Snapshot, after: str, verdict: Verdict) -> Verdict:
+    """The verdict once the `verify` command, if there is one, has run before and after."""
+    if not fixer.settings.verify:
+        return verdict
+    from .receipts import Verifier
+
+    return Verifier(fixer.root, fixer.settings)(snapshot, after, verdict)
 
 
 def _loaded(patch: object) -> object:
@@ -82,7 +110,9 @@ def _loaded(patch: object) -> object:
         raise CarvitError(f"The patch is not valid JSON: {error}") from error
 
 
-def _judge_notebook(fixer: Fixer, snapshot: Snapshot, old: NotebookFile, after: str) -> Verdict:
+def _judge_notebook(
+    fixer: Fixer, snapshot: Snapshot, old: NotebookFile, after: str, journal: Journal | None
+) -> Verdict:
     try:
         new = NotebookFile(after).cells
         if len(new.sources) != len(old.cells.sources) or json.loads(after) != json.loads(old.with_sources(new.sources)):
@@ -92,7 +122,7 @@ def _judge_notebook(fixer: Fixer, snapshot: Snapshot, old: NotebookFile, after: 
         old.cells.split(new.text)
     except SourceError as error:
         return Verdict.of(fault(PATCH_GUARD, None, str(error)))
-    verdict = fixer.judge(snapshot, new.text)
+    verdict = _judged(fixer, snapshot, new.text, journal)
     places = Places(old.cells.text, is_notebook=True)
     return dataclasses.replace(
         verdict,

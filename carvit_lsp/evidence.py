@@ -32,5 +32,16 @@ class Evidence:
         return f"`{self.path}:{self.line}` {self.what}" if self.line else f"`{self.path}` {self.what}"
 
 
+@dataclass(frozen=True)
+class Remark:
+    """A clause about the module in hand, with the lines that a run must reach to try it."""
+
+    text: str
+    lines: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def cites_a_file(note: str) -> bool:
     return re.search(r"`[^`]+:\d+`", note) is not None

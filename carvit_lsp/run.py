@@ -15,6 +15,7 @@ from .finding import SYNTAX_ERROR
 from .fixer import Fixer
 from .git import Revision
 from .ipynb import NotebookFile
+from .journal import Journal
 from .notebook import NOTEBOOK_SUFFIX, Cells
 from .places import Places
 from .project import find_root
@@ -50,6 +51,7 @@ class Run:
         origin: str = "the arguments",
         write: bool = True,
         judges_all: bool = False,
+        door: str = "fix",
     ) -> None:
         self.overrides = overrides
         self.origin = origin
@@ -59,6 +61,8 @@ class Run:
         """Its results are numbered as they were found. See `outcome`."""
         self.jobs: list[Job] = []
         self._fixers: dict[Path, Fixer] = {}
+        self._door = door
+        self._journals: dict[Fixer, Journal] = {}
         self._given: dict[Path, bytes] = {}
 
     def fix(
@@ -103,6 +107,18 @@ class Run:
             self.report.notices += config.warnings
             self._fixers[root] = Fixer(root, config.settings)
         return self._fixers[root]
+
+    @contextmanager
+    def journal(self, fixer: Fixer) -> Iterator[Journal]:
+        """The project's journal. A fault in it becomes a notice."""
+        if fixer not in self._journals:
+            run = next((journal.run for journal in self._journals.values()), None)
+            self._journals[fixer] = Journal(fixer.root, fixer.settings, self._door, run=run)
+        try:
+            yield self._journals[fixer]
+        finally:
+            if fault := self._journals[fixer].fault:
+                self._notice(fault)
 
     @contextmanager
     def working_on(self, job: Job) -> Iterator[Batch]:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import click
 
-from ..api import judge_file
+from ..api import guard_file
 from ..errors import SourceError
 from ..files import SourceFile
 from ..run import Run, absolute
@@ -19,6 +19,8 @@ from .terminal import Terminal, print_json
 @click.option("--patch", type=click.File("rb"), metavar="P.json", help="A JSON patch; - reads standard input.")
 @click.option("--after", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The whole new file.")
 @options.select
+@options.verify
+@options.sandbox
 @options.output_format("json")
 def guard(file: Path, patch: BinaryIO | None, after: Path | None, output_format: str, **settings: object) -> None:
     """Judge a change to FILE. Writes nothing."""
@@ -28,9 +30,8 @@ def guard(file: Path, patch: BinaryIO | None, after: Path | None, output_format:
         new_text = SourceFile.read(after).text if after else None
     except SourceError as error:
         raise SourceError(f"{after}: {error}") from error
-    run = Run(settings, origin=options.FLAGS)
-    fixer = run.fixer_for(absolute(file))
-    verdict = judge_file(fixer, absolute(file), patch.read() if patch else None, new_text)
+    run = Run(settings, origin=options.FLAGS, door="guard")
+    verdict = guard_file(run, absolute(file), patch.read() if patch else None, new_text)
     for notice in run.report.notices:
         Terminal(stderr=True).say((notice, "yellow"))
     if output_format == "json":
@@ -40,4 +41,5 @@ def guard(file: Path, patch: BinaryIO | None, after: Path | None, output_format:
         terminal.verdict(verdict.verdict, verdict.guard, verdict.note)
         for assumption in verdict.assumptions:
             terminal.say((f"Assumes: {assumption}", "dim"), indent=2)
+        terminal.receipts(verdict.receipts)
     sys.exit(0 if verdict.accepted else 1)

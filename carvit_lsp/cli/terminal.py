@@ -11,6 +11,7 @@ from rich.style import Style
 from rich.text import Text
 
 from ..errors import printable
+from ..receipt import Receipt
 from ..source import split_lines, unified_diff
 
 _STATUS_STYLES = {"accepted": "green", "review": "yellow", "rejected": "red", "unsupported": "dim", "error": "red"}
@@ -30,6 +31,13 @@ class Terminal:
 
     def verdict(self, status: str, guard: str | None, note: str, indent: int = 0) -> None:
         self.say((f"{status} [{guard}]" if guard else status, _STATUS_STYLES[status]), f" {note}", indent=indent)
+
+    def receipts(self, receipts: Sequence[Receipt]) -> None:
+        """One line for the run before a change, and one for the run after it."""
+        for when, receipt in zip(("before", "after"), receipts, strict=False):
+            tests = f" ({receipt.facts()['Tests']})" if receipt.tests else ""
+            ran = f"`{receipt.command}` {receipt.ending}{tests} in {receipt.seconds:.2f} s"
+            self.say((f"Receipt, {when}: {ran}; sandbox: {receipt.sandbox_label}", "dim"), indent=2)
 
     def diff(self, before: str, after: str, name: str) -> None:
         lines = [line.rstrip("\r\n") for line in split_lines(unified_diff(before, after, printable(name)))]

@@ -3,5 +3,6 @@
 from .process import Finished, run_process
 from .runner import Runner
 from .sameness import difference
+from .verifier import Verifier
 
-__all__ = ["Finished", "Runner", "difference", "run_process"]
+__all__ = ["Finished", "Runner", "Verifier", "difference", "run_process"]

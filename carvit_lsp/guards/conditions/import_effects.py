@@ -29,6 +29,7 @@ from ... import known
 from ...analysis.imports import Import, imports
 from ...analysis.module import Module, statements
 from ...analysis.names import chain, qualified
+from ...evidence import Remark
 from ...verdict import Problem, doubt
 from ..case import Case
 from .scope import runs_code
@@ -49,8 +50,10 @@ def check(case: Case) -> Iterator[Problem]:
     dropped = {alias: record for alias, record in dropped.items() if record.when != "never"}
     kept = [record for alias, record in records.items() if alias not in dropped and not case.is_removed(alias)]
     for record in dropped.values():
-        if reason := _known_effect(case, record, kept) or _wanted(before, record) or _may_load(before, record, kept):
-            yield doubt(ID, record.line, f"The import of `{record.dotted}` on line {record.line} {reason}.")
+        for reason in filter(
+            None, (_known_effect(case, record, kept), _wanted(before, record), _may_load(before, record, kept))
+        ):
+            yield doubt(ID, record.line, f"The import of `{record.dotted}` on line {record.line} {reason}.", reason)
 
     # Imports inside one function are played through together, after those of the module.
     for function in {before.function_around(alias) for alias in dropped}:
@@ -60,10 +63,10 @@ def check(case: Case) -> Iterator[Problem]:
         busy = [s.lineno for s in statements(owner.body) if before.function_around(s) is function and runs_code(s)]
         if found := case.facts.loading_difference(list(dropped.values()), later, busy):
             line = min(record.line for record in dropped.values())
-            yield doubt(ID, line, f"Without the import on line {line}, {found}.")
+            yield doubt(ID, line, f"Without the import on line {line}, {found}.", found)
 
 
-def _known_effect(case: Case, record: Import, kept: list[Import]) -> str | None:
+def _known_effect(case: Case, record: Import, kept: list[Import]) -> Remark | None:
     for name in known.prefixes(record.parts) if not record.level or len(record.parts) > 1 else ():
         if known.listed("effect-imports", name, case.facts.effect_imports):
             is_still_loaded = any(
@@ -72,7 +75,7 @@ def _known_effect(case: Case, record: Import, kept: list[Import]) -> str | None:
                 for other in kept
             )
             if not is_still_loaded:
-                return "has an effect of its own"
+                return Remark("has an effect of its own")
     return None
 
 
@@ -83,7 +86,7 @@ def _wanted(module: Module, record: Import) -> str | None:
     return None
 
 
-def _may_load(module: Module, record: Import, kept: list[Import]) -> str | None:
+def _may_load(module: Module, record: Import, kept: list[Import]) -> Remark | None:
     """A standard submodule that the file reads but never imports is there only because some import loads it."""
     if record.module[:1] and record.module[0] in _BUILT_IN and not record.level:
         return None
@@ -93,5 +96,6 @@ def _may_load(module: Module, record: Import, kept: list[Import]) -> str | None:
     for node in module.nodes(ast.Attribute):
         if isinstance(chain(node)[0], ast.Name) and (name := qualified(module, node)) and name not in imported:
             if known.listed("lazy-submodules", name) and name.count(".") == 1:
-                return f"may be what loads `{name}`, which line {node.lineno} reads without importing it"
+                text = f"may be what loads `{name}`, which line {node.lineno} reads without importing it"
+                return Remark(text, (node.lineno,))
     return None

@@ -20,6 +20,7 @@ Refused:
 """
 
 import ast
+import dataclasses
 import re
 from collections.abc import Iterator
 
@@ -30,7 +31,8 @@ from ...analysis.module import Module
 from ...analysis.names import assigned_value
 from ...analysis.scopes import DEFINITIONS, Binding, line_of
 from ...analysis.values import is_literal
-from ...verdict import Problem, doubt
+from ...evidence import Remark
+from ...verdict import Problem, Site, doubt
 from ..case import Case
 
 ID = "lifetime"
@@ -45,17 +47,20 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
     before, name, line = case.before, binding.name, binding.line
     new_name = case.lost[binding].new_name
     if not new_name and (reason := evidence(case, binding)):
-        yield doubt(ID, line, f"`{name}` on line {line} may keep its object alive: {reason}. Rename it to `_{name}`.")
+        note = f"`{name}` on line {line} may keep its object alive: {reason}. Rename it to `_{name}`."
+        yield doubt(ID, line, note, reason)
     for other in binding.scope.bindings[name]:
         change = case.lost.get(other)
         if other is binding or (change and change.new_name == new_name) or _are_both_handlers(binding, other):
             continue
         reason = evidence(case, other) or (new_name and evidence(case, binding))
         if not reason and _is_release(before, binding, other):
-            reason = "assigning `None` is the usual way to free it"
+            reason = Remark("assigning `None` is the usual way to free it")
         if reason:
             note = f"Lines {min(line, other.line)} and {max(line, other.line)} both assign `{name}`, and one frees"
-            yield doubt(ID, line, f"{note} the other's value: {reason}. Rename both to `_{name}`.")
+            yield _about(
+                other, doubt(ID, line, f"{note} the other's value: {reason}. Rename both to `_{name}`.", reason)
+            )
             return
 
 
@@ -64,7 +69,7 @@ def check_replaced(case: Case, binding: Binding) -> Iterator[Problem]:
     for other in case.kept_bindings(binding.scope, binding.name):
         if not isinstance(other.node, DEFINITIONS) and (reason := evidence(case, other)):
             note = f"Line {binding.line} frees the value that line {other.line} gave `{binding.name}`: {reason}."
-            yield doubt(ID, binding.line, note)
+            yield _about(other, doubt(ID, binding.line, note, reason))
             return
 
 
@@ -73,12 +78,13 @@ def evidence(case: Case, binding: Binding) -> object:
     before, value = case.before, assigned_value(case.before, binding)
     if isinstance(binding.node, (ast.alias, ast.ExceptHandler)) or (value and is_literal(value)):
         return None
-    if look := next((look for look in looks(before) if look.kind == "collector"), None):
-        return f"{before.quote(look.node)} on line {line_of(look.node)} watches objects being freed"
+    if watchers := [look.node for look in looks(before) if look.kind == "collector"]:
+        text = f"{before.quote(watchers[0])} on line {line_of(watchers[0])} watches objects being freed"
+        return Remark(text, tuple(map(line_of, watchers)))
     if value is None:
         return case.facts.inspector("collector")
     if _TELLING_NAME.search(binding.name) and not isinstance(before.parent(binding.node), ast.withitem):
-        return "its name says so"
+        return Remark("its name says so")
     above = before.source.line(binding.line - 1).lstrip()
     if _TELLING_COMMENT.search(before.source.line(binding.line)) or _TELLING_COMMENT.match(above):
         return "its comment says so"
@@ -87,10 +93,14 @@ def evidence(case: Case, binding: Binding) -> object:
         # `__exit__` closes what the manager holds. Only a separate object from `__enter__` can outlive the block.
         return case.facts.trait(names, "enters-finaliser")
     if call := known.any_listed("keep-alive-calls", sorted(names), case.facts.keep_alive_calls):
-        return f"the result of `{call}(...)` acts when it is freed"
+        return Remark(f"the result of `{call}(...)` acts when it is freed")
     return case.facts.trait(names, "finaliser") or (
         _comes_from_caller(before, value) and case.facts.inspector("collector")
     )
+
+
+def _about(other: Binding, problem: Problem) -> Problem:
+    return dataclasses.replace(problem, about=(*problem.about, Site(other.line)))
 
 
 def _comes_from_caller(module: Module, value: ast.expr) -> bool:

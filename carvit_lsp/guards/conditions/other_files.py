@@ -28,6 +28,7 @@ from ...analysis.exports import exports
 from ...analysis.imports import imports
 from ...analysis.names import is_test_file, last_name
 from ...analysis.scopes import Binding
+from ...evidence import Remark
 from ...verdict import Problem, doubt, fault
 from ..case import Case
 
@@ -37,16 +38,19 @@ ID = "other-files"
 def check(case: Case, binding: Binding) -> Iterator[Problem]:
     name, line = binding.name, binding.line
     if use := case.facts.outside_use(name) or case.facts.stub_declaring(name):
-        yield (fault if use.is_certain else doubt)(ID, line, f"`{name}` looks unused here, but {use}.")
+        note = f"`{name}` looks unused here, but {use}."
+        yield fault(ID, line, note) if use.is_certain else doubt(ID, line, note, use)
     if declared := exports(case.before):
         if name in declared.names:
             yield fault(ID, line, f"`{name}` looks unused here, but it joins `__all__` (line {declared.line}).")
         elif not declared.is_complete:
-            yield doubt(ID, line, f"`__all__` (line {declared.line}) is built at run time, and may name `{name}`.")
+            note = f"`__all__` (line {declared.line}) is built at run time, and may name `{name}`."
+            yield Problem(ID, note, line, is_settleable=False)
     if known.listed("entry-names", f"{case.facts.path.name}:{name}"):
-        yield doubt(ID, line, f"`{name}` looks unused here, but tools look that name up in such a module.")
+        note = f"`{name}` looks unused here, but tools look that name up in such a module."
+        yield Problem(ID, note, line, is_settleable=False)
     if reason := _collected(case, binding):
-        yield doubt(ID, line, f"`{name}` looks unused here, but {reason}.")
+        yield doubt(ID, line, f"`{name}` looks unused here, but {reason}.", reason)
 
 
 def _collected(case: Case, binding: Binding) -> object:
@@ -65,10 +69,11 @@ def _collected(case: Case, binding: Binding) -> object:
         is_fixture = any("fixture" in last_name(before, decorator) for decorator in function.decorator_list)
         is_called_by_pytest = function.name.startswith("test") or is_fixture
         if is_called_by_pytest and any(p.arg == name for p in (*function.args.args, *function.args.kwonlyargs)):
-            return f"`{function.name}` on line {function.lineno} asks pytest for a fixture of that name"
+            text = f"`{function.name}` on line {function.lineno} asks pytest for a fixture of that name"
+            return Remark(text, (function.lineno,))
     for node, text in before.strings:
         if text == name and "fixture" in last_name(before, before.parent(node) or node):
-            return f"line {node.lineno} asks pytest for a fixture of that name"
+            return Remark(f"line {node.lineno} asks pytest for a fixture of that name", (node.lineno,))
     paths = [case.facts.path, *case.facts.star_receivers(name)]
     if any(path.name == "conftest.py" for path in paths) and not case.facts.is_in_project(record) and name.islower():
         return "pytest takes fixtures and hooks from the names in `conftest.py`"

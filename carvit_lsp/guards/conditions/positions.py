@@ -21,6 +21,7 @@ from collections.abc import Iterator
 from ...analysis.introspection import looks
 from ...analysis.names import called_names, is_test_file, last_name
 from ...analysis.scopes import line_of
+from ...evidence import Remark
 from ...verdict import Problem, doubt
 from ..case import Case
 
@@ -35,10 +36,12 @@ def check(case: Case) -> Iterator[Problem]:
     functions = {before.function_around(change.node) for change in case.changes} - {None}
     kinds = ("lines", "tracebacks") if is_test_file(case.facts.path) else ("lines",)
     reason: object = None
-    for look in looks(before):
-        # Without a shift only the text of the changed lines differs, which matters near the inspection.
-        if look.kind in kinds and (shifts or functions) and not case.is_removed(look.node):
-            reason = reason or f"{before.quote(look.node)} on line {line_of(look.node)} inspects lines"
+    nodes = [look.node for look in looks(before) if look.kind in kinds and not case.is_removed(look.node)]
+    # Without a shift only the text of the changed lines differs, which matters near the inspection.
+    if nodes and (shifts or functions):
+        reason = Remark(
+            f"{before.quote(nodes[0])} on line {line_of(nodes[0])} inspects lines", tuple(map(line_of, nodes))
+        )
     if not reason and shifts:
         first = case.hunks[0].old.start
         below = {last_name(before, call) for call in before.nodes(ast.Call) if call.lineno >= first}
@@ -47,4 +50,4 @@ def check(case: Case) -> Iterator[Problem]:
         reason = case.facts.trait({name for f in functions if f for name in called_names(before, f)}, "lines")
     if reason:
         line = case.hunks[0].old.start
-        yield doubt(ID, line, f"The change at line {line} alters the file's lines, and {reason}.")
+        yield doubt(ID, line, f"The change at line {line} alters the file's lines, and {reason}.", reason)

@@ -28,6 +28,7 @@ from ...analysis.module import Module, lines_of, once_per_module
 from ...analysis.names import WORD, called_names, last_name
 from ...analysis.scopes import Binding, line_of
 from ...analysis.snippets import embedded
+from ...evidence import Remark
 from ...verdict import Problem, doubt
 from ..case import Case
 from . import scope
@@ -45,20 +46,23 @@ def check(case: Case, binding: Binding, name: str | None = None) -> Iterator[Pro
     else:
         reason = _global_reader(case, binding, name)
     if reason:
-        yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.")
+        yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.", reason)
 
 
 def _local_reader(case: Case, binding: Binding, name: str) -> object:
     before, function = case.before, binding.scope.node
-    for look in _looks(case, name):
-        if look.kind == "frame-locals" or (look.kind == "locals" and before.is_within(look.node, function)):
-            return _quoted(before, look)
+    if readers := [
+        look
+        for look in _looks(case, name)
+        if look.kind == "frame-locals" or (look.kind == "locals" and before.is_within(look.node, function))
+    ]:
+        return _quoted(before, readers)
     for node, text in before.strings:
         if name in text and before.is_within(node, function) and not isinstance(before.parent(node), ast.Expr):
             callees = (last_name(before, call) for call in before.ancestry(node) if isinstance(call, ast.Call))
             is_query = name in WORD.findall(text) and known.any_listed("query-calls", callees)
             if is_query or re.search(rf"(?<!\w)@{re.escape(name)}\b", text):
-                return f"the string on line {node.lineno} names it"
+                return Remark(f"the string on line {node.lineno} names it", (node.lineno,))
     for read in before.undefined:
         if before.is_within(read.node, function):
             return f"`{read.name}` on line {read.line} is undefined, and may be meant for it"
@@ -74,11 +78,14 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
     is_final = live.at_exit and not isinstance(binding.node, ast.ExceptHandler)
     if not is_final and not any(map(scope.runs_code, live.nodes)):
         return None
+    readers = []
     for look in _looks(case, name):
         is_here = look.kind == "locals" and before.scopes.scope_of[look.node] is binding.scope
         if look.kind in ("globals", "frame-globals") or is_here:
             if live.covers(before, look.node) or not before.runs_at_import(look.node):
-                return _quoted(before, look)
+                readers.append(look)
+    if readers:
+        return _quoted(before, readers)
     if not is_final:
         return None
     for line, is_doctest, program in embedded(before):
@@ -96,7 +103,7 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
         if name in text and isinstance(call, ast.Call) and name in WORD.findall(text):
             is_query = known.listed("query-calls", last_name(before, call)) and re.search(rf"@{name}|{name}[.(]", text)
             if is_query or last_name(before, call) == "ForwardRef":
-                return f"the string on line {node.lineno} names it"
+                return Remark(f"the string on line {node.lineno} names it", (node.lineno,))
     return case.facts.trait(_called(before), "frame-globals") or case.facts.inspector("frame-globals", name)
 
 
@@ -108,8 +115,9 @@ def _looks(case: Case, name: str) -> Iterator[Look]:
             yield look
 
 
-def _quoted(module: Module, look: Look) -> str:
-    return f"{module.quote(look.node)} on line {line_of(look.node)} can read it"
+def _quoted(module: Module, readers: list[Look]) -> Remark:
+    lines = tuple(line_of(look.node) for look in readers)
+    return Remark(f"{module.quote(readers[0].node)} on line {lines[0]} can read it", lines)
 
 
 @once_per_module

@@ -27,7 +27,7 @@ from ...analysis.flow import Reach
 from ...analysis.imports import imports
 from ...analysis.module import Module, evaluated
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
-from ...verdict import Problem, doubt, fault
+from ...verdict import Problem, Site, doubt, fault
 from ..case import Case
 
 ID = "scope"
@@ -48,7 +48,8 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
             yield fault(ID, line, f"Line {read.line} uses the `{name}` from line {line}. Keep line {line}'s `{name}`.")
         elif is_deferred and (runner := _runner(before, binding, live, read)):
             note = f"Line {line_of(runner)} may run line {read.line} while `{name}` is still the one from line {line}."
-            yield doubt(ID, line, f"{note} If both are needed, give the earlier one another name.")
+            note += " If both are needed, give the earlier one another name."
+            yield Problem(ID, note, line, about=(Site(line_of(runner)), Site(read.line)))
     if binding.scope.kind == "function" and reads and not case.kept_bindings(binding.scope, name):
         yield fault(ID, line, f"`{name}` on line {reads[0].line} would no longer be local. Keep one binding of it.")
     if binding.scope.kind == "class" and live.at_exit and not isinstance(binding.node, ast.ExceptHandler):
@@ -57,7 +58,7 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
         # A project module imported meanwhile can import the name back.
         between = [r for alias, r in imports(before).items() if live.covers(before, alias) and r.when != "later"]
         if any(map(case.facts.is_in_project, between)) and (use := case.facts.outside_use(name)):
-            yield doubt(ID, line, f"`{name}` from line {line} is in force during later imports, and {use}.")
+            yield doubt(ID, line, f"`{name}` from line {line} is in force during later imports, and {use}.", use)
 
 
 def outlives_its_scope(case: Case, binding: Binding) -> bool:

@@ -26,7 +26,7 @@ import ast
 from collections.abc import Iterator
 
 from ...assumptions import Assumption
-from ...verdict import Problem, doubt
+from ...verdict import Problem
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, unbinding, unneeded
@@ -39,7 +39,8 @@ ASSUMES: tuple[Assumption, ...] = (Assumption.RESULTS,)
 def check(case: Case, change: Change) -> Iterator[Problem]:
     for binding in case.bindings_lost_by(change):
         if isinstance(case.before.parent(binding.node), ast.AnnAssign) and binding.written_in.kind != "function":
-            yield doubt(ID, binding.line, f"The annotation on line {binding.line} is stored in `__annotations__`.")
+            note = f"The annotation on line {binding.line} is stored in `__annotations__`."
+            yield Problem(ID, note, binding.line, is_settleable=False)
         yield from unbinding.check(case, binding, ID)
         yield from unneeded.check(case, binding)
         yield from lifetime.check(case, binding)

@@ -101,7 +101,7 @@ def _same_value(case: Case, binding: Binding, earlier: Binding) -> Iterator[Prob
     elif (record.name or earlier.scope is not binding.scope) and (
         found := case.facts.rebinding(record.name or binding.name)
     ):
-        yield doubt(ID, line, f"{found}, {advice}")
+        yield doubt(ID, line, f"{found}, {advice}", found)
 
 
 def _only_loads_standard_modules(case: Case, statement: ast.stmt) -> bool:

@@ -43,7 +43,8 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             )
             yield fault(ID, line, note)
     if isinstance(store, ast.AnnAssign) and before.scopes.scope_of[store].kind != "function":
-        yield doubt(ID, line, f"The annotation on line {line} is stored in `__annotations__`, where code may read it.")
+        note = f"The annotation on line {line} is stored in `__annotations__`, where code may read it."
+        yield Problem(ID, note, line, is_settleable=False)
     for binding in case.bindings_lost_by(change):
         yield from unneeded.check(case, binding)
         yield from lifetime.check(case, binding)

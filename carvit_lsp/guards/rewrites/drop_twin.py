@@ -28,6 +28,7 @@ from ...analysis.names import is_builtin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
 from ...analysis.values import first_live_part, is_literal
 from ...assumptions import Assumption
+from ...evidence import Remark
 from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
@@ -131,15 +132,16 @@ def _order(case: Case, binding: Binding, survivor: Binding) -> Iterator[Problem]
     reason: object = None
     kinds = ("order",) if isinstance(owner, ast.ClassDef) else ("order", "globals")
     if look := next((look for look in looks(case.before) if look.kind in kinds and look.names is None), None):
-        reason = f"{case.before.quote(look.node)} on line {line_of(look.node)} lists a namespace"
+        at = line_of(look.node)
+        reason = Remark(f"{case.before.quote(look.node)} on line {at} lists a namespace", (at,))
     elif isinstance(owner, ast.ClassDef):
         bases = [last_name(case.before, base) for base in owner.bases]
         hooks = [h for h in (*owner.decorator_list, *owner.keywords) if "ABCMeta" not in ast.unparse(h)]
         if hooks:
-            reason = f"{case.before.quote(hooks[0])} sees the class's namespace"
+            reason = Remark(f"{case.before.quote(hooks[0])} sees the class's namespace")
         else:
             reason = case.facts.trait(bases, "class-hook") or case.facts.inspector("order", owner.name)
     else:
         reason = case.facts.inspector("order")
     if reason:
-        yield doubt(ID, line, f"`{binding.name}` would move later in its namespace, and {reason}.")
+        yield doubt(ID, line, f"`{binding.name}` would move later in its namespace, and {reason}.", reason)

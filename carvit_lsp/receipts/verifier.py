@@ -1,0 +1,48 @@
+"""Gives one change's verdict the evidence of a run."""
+
+from pathlib import Path
+from threading import Event, Lock
+
+from ..errors import CarvitError
+from ..files import SourceFile
+from ..ipynb import NotebookFile
+from ..notebook import NOTEBOOK_SUFFIX
+from ..settings import Settings
+from ..snapshot import Snapshot
+from ..verdict import Verdict
+from .needs import Step, Texts
+from .runner import Files, Runner
+from .trial import Trial
+
+
+class Verifier:
+    """A `fixer.Verify` for the `verify` command. It remembers its runs, so make one for each piece of work.
+
+    `unsaved` has the texts of the project's other files, where they differ from the disk. A notebook's text is that of
+    its cells. Raises CarvitError if there is no sandbox, and Cancelled once `cancel` is set.
+    """
+
+    def __init__(
+        self, root: Path, settings: Settings, cancel: Event | None = None, unsaved: Texts | None = None
+    ) -> None:
+        if not settings.verify:
+            raise CarvitError("There is no command to run. Set `verify`.")
+        self._trial = Trial(Runner(root, settings), settings.verify, _files, cancel)
+        self._unsaved = unsaved or {}
+        self._lock = Lock()
+
+    def __call__(self, snapshot: Snapshot, after: str, verdict: Verdict) -> Verdict:
+        if verdict.verdict == "rejected":
+            return verdict
+        step = Step(snapshot.path, snapshot.source.text, after, verdict)
+        with self._lock:
+            return self._trial.outcomes({**self._unsaved, step.path: step.before}, [step])[0].applied_to(verdict)
+
+
+def _files(texts: Texts, paths: set[Path]) -> Files:
+    return {path: _notebook(path, text) if path.suffix == NOTEBOOK_SUFFIX else text for path, text in texts.items()}
+
+
+def _notebook(path: Path, cells: str) -> str:
+    notebook = NotebookFile(SourceFile.read(path).text)
+    return notebook.with_sources(notebook.cells.split(cells))
