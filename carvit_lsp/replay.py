@@ -1,13 +1,10 @@
 """Puts samples through today's guards, offline. Nothing is run unless a sandbox is asked for."""
 
 import dataclasses
-import re
-import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import BinaryIO, Literal
 
 from . import guards
 from .analysis.module import Module, ParseError
@@ -15,20 +12,12 @@ from .errors import CarvitError, excerpt
 from .files import check_size
 from .fixer import Fixer
 from .journal.context import PYTHON, Context, standard_imports
-from .journal.samples import Sample, SampleError, empty_project
+from .journal.outputs import Comparison, Outputs
+from .journal.samples import MAX_LINE_BYTES, Sample, SampleError, empty_project
 from .patch import PatchError
+from .receipts import Runner
 from .source import Source
 from .verdict import Verdict, fault
-
-if TYPE_CHECKING:
-    from .receipt import Receipt
-    from .receipts import Runner
-
-MAX_LINE_BYTES = 64_000_000
-
-_MISSING_MODULE = re.compile(r"(?m)^(ModuleNotFound|Import)Error\b.*")
-
-Comparison = Literal["same", "changed", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -56,13 +45,10 @@ class Replayed:
         }
 
 
-def replay_samples(file: BinaryIO, runner: "Runner | None" = None) -> Iterator[Replayed]:
-    """With a `runner`, accepted samples are also run, in its sandbox and with its Python, but not in its project."""
+def replay_samples(file: BinaryIO, runner: Runner | None = None) -> Iterator[Replayed]:
+    """With a `runner`, accepted samples are also run, in its sandbox and with its Python."""
     with empty_project() as alone:
-        if runner:
-            run = dataclasses.replace(runner.settings.run, python=str(runner.environment.python))
-            runner = type(runner)(alone(Context()).root, dataclasses.replace(runner.settings, run=run))
-            _ = runner.executor  # Raises if there is no sandbox.
+        outputs = Outputs(runner, alone(Context()).root) if runner else None
         for number in count(1):
             if not (line := file.readline(MAX_LINE_BYTES)):
                 return
@@ -72,15 +58,15 @@ def replay_samples(file: BinaryIO, runner: "Runner | None" = None) -> Iterator[R
                 )
                 return
             if line.strip():
-                yield _replayed(number, line, alone, runner)
+                yield _replayed(number, line, alone, outputs)
 
 
-def _replayed(number: int, line: bytes, alone: Callable[[Context], Fixer], runner: "Runner | None") -> Replayed:
+def _replayed(number: int, line: bytes, alone: Callable[[Context], Fixer], outputs: Outputs | None) -> Replayed:
     try:
         sample = Sample.parse(line)
         replayed = _judged(number, sample, alone)
-        if runner and (sample.expect == "accept" or (replayed.verdict and replayed.verdict.accepted)):
-            output, note = _compared_runs(sample, runner)
+        if outputs and (sample.expect == "accept" or (replayed.verdict and replayed.verdict.accepted)):
+            output, note = outputs.compare(sample)
             return dataclasses.replace(replayed, output=output, output_note=note)
         return replayed
     except CarvitError as error:
@@ -117,38 +103,3 @@ def _has_other_library(sample: Sample, context: Context) -> bool:
         return not sample.is_format and standard_imports(Module(Source(sample.source))) != context.standard
     except ParseError:
         return True
-
-
-def _compared_runs(sample: Sample, runner: "Runner") -> tuple[Comparison, str]:
-    def run(text: str) -> "Receipt":
-        return runner.run(f"python {shlex.quote(f'./{sample.path}')}", {Path(sample.path): text})
-
-    try:
-        fixed = sample.fixed()
-    except PatchError as error:
-        return "skipped", str(error)
-    before = run(sample.source)
-    if before.exit_code is None:
-        return "skipped", f"The original {before.ending}."
-    if not before.success and (missing := _MISSING_MODULE.search(before.stderr)):
-        return "skipped", f"The original does not run alone: {excerpt(missing[0], 120)}"
-    after = run(fixed)
-    if _agree(before, after):
-        return (
-            ("same", "") if before.success or before.stdout else ("skipped", "The original fails and prints nothing.")
-        )
-    if not _agree(before, run(sample.source)):
-        return "skipped", "The original prints something else each time."
-    if before.exit_code != after.exit_code:
-        return "changed", f"The original {before.ending}, and the fixed program {after.ending}."
-    old, new = (receipt.stdout.split("\n") for receipt in (before, after))
-    first = next(((a, b) for a, b in zip(old, new, strict=False) if a != b), None)
-    shown = f": `{excerpt(first[0])}` became `{excerpt(first[1])}`" if first else ""
-    return "changed", f"The fixed program prints something else{shown}."
-
-
-def _agree(before: "Receipt", after: "Receipt") -> bool:
-    """A digest leaves out what is not behaviour, such as addresses, and covers output that is too long to keep."""
-    is_whole = not before.truncated and not after.truncated
-    is_same = before.digest == after.digest or (is_whole and before.stdout == after.stdout)
-    return is_same and before.exit_code == after.exit_code

@@ -10,6 +10,7 @@ from cli_runner import PROBE, carvit
 from journalled import fix
 from real_editor import require
 
+import carvit_lsp
 from carvit_lsp.fixer import Fixer
 from carvit_lsp.guards.outcome import comments
 from carvit_lsp.journal import Journal, export
@@ -135,8 +136,26 @@ def test_the_labelled_patches_replay_the_same(replay):
 
 
 def test_bad_lines_are_named_and_the_rest_replayed(replay, tmp_path):
-    paths = ["../out.py", str(tmp_path / "out.py"), "a/../../out.py", "C:out.py", "..\\out.py", "", "a\0", 3]
-    contexts = [3, {"select": "F"}, {"select": ["NO"]}, {"findings": {"a": [[1]]}}, {"answers": {"a": {"b": 1}}}]
+    paths = [
+        "../out.py",
+        str(tmp_path / "out.py"),
+        "a/../../out.py",
+        "C:out.py",
+        "..\\out.py",
+        "",
+        "a\0",
+        "\ud800",
+        "é" * 200,
+        3,
+    ]
+    contexts = [
+        3,
+        {"select": "F"},
+        {"select": ["\0"]},
+        {"select": ["NO"]},
+        {"findings": {"a": [[1]]}},
+        {"answers": {"a": {"b": 1}}},
+    ]
     bad = [
         *(b"{", b"\xff", b"[]", b"[" * 100_000, {}, {"source": ""}),
         *({**GOOD, "path": path} for path in paths),
@@ -170,3 +189,35 @@ def test_running_finds_what_the_guards_assume_away(replay):
     code, report = replay([{**GOOD, "source": source} for source in sources], "--run", "--sandbox=process")
     assert (code, report["outputs"]) == (1, {"same": 1, "changed": 1, "skipped": 2})
     assert "`True` became `False`" in report["lines"][0]["output_note"]
+
+
+def test_in_its_project_a_sample_runs_beside_the_other_files(project, replay):
+    code = "import os\nfrom . import size\nprint(size)\n"
+    root = project({"src/pkg/__init__.py": "size = 3\n", "src/pkg/a.py": code})
+    fix(root, "src/pkg/a.py")
+    carvit(root, "stats", "--export=out.jsonl")
+    assert "Outputs: 1 same" in carvit(root, "replay", "out.jsonl", "--run", "--sandbox=process").stdout
+    assert (root / "src/pkg/a.py").read_text() == code.removeprefix("import os\n")
+    assert replay(exported(root), "--run", "--sandbox=process")[1]["outputs"]["skipped"] == 1
+
+
+@pytest.mark.parametrize(("old", "code"), [(json.dumps(GOOD), 0), (json.dumps({"version": 2}), 2), ("import os", 2)])
+def test_an_export_overwrites_only_samples_that_it_can_read(project, old, code):
+    root = project({"a.py": GOOD["source"], "out": old})
+    fix(root, "a.py")
+    assert carvit(root, "stats", "--export=out").exit_code == code
+    assert ((root / "out").read_text() == old) == bool(code)
+
+
+def test_the_question_of_a_marked_export_says_who_needs_the_name(project):
+    root = project(MARKED)
+    fix(root, "lib.py")
+    assert "main.py:1" in exported(root)[0]["messages"][-2]["content"]
+
+
+def test_a_finding_that_is_numbered_for_the_user_is_found_in_its_own_text(project):
+    root = project({**MARKED, "lib.py": "import re\n" + MARKED["lib.py"]})
+    report = carvit_lsp.fix(root, select="F", proposer="rules", journal={"enabled": False})
+    Journal(root, Settings(select=("F",)), "mcp").record(report.fixed)
+    assert [result.finding.line for result in report.fixed] == [1, 2]
+    assert [sample["finding"]["line"] for sample in exported(root)] == [1, 1]

@@ -1,6 +1,7 @@
 """`carvit stats`."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +56,9 @@ def stats(everywhere: bool, export: Path | None, output_format: str) -> None:
 def _export(project: Path | None, file: Path, output_format: str) -> None:
     from ..journal.export import write_samples
 
-    counts = write_samples(project, file)
-    is_piped = file == Path("-")
+    is_piped, console = file == Path("-"), Terminal(stderr=True).console
+    with console.status("Judging each sample again") if console.is_terminal and not is_piped else nullcontext():
+        counts = write_samples(project, file)
     if output_format == "json":
         print_json(counts, stderr=is_piped)
         return

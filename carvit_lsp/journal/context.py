@@ -75,7 +75,8 @@ class Context:
             name: data[name] for name in ("standard", "select", "effect_imports", "keep_alive_calls") if name in data
         }
         if not all(
-            isinstance(words, list) and all(isinstance(word, str) for word in words) for words in lists.values()
+            isinstance(words, list) and all(isinstance(word, str) and word.isprintable() for word in words)
+            for words in lists.values()
         ):
             raise ValueError(lists)
         answers = dict(data.get("answers", {}).items())

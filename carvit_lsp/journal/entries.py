@@ -50,7 +50,7 @@ def _entry(path: Path, groups: list[list[Result]], journal: "Journal", by_caller
     first = text = keys.hidden_in_text(groups[0][0].before)
     outcomes, rows = [], []
     for index, group in enumerate(groups):
-        result, findings = group[0], [each.finding for each in group if each.finding]
+        result, findings = group[0], _findings(group)
         previous, text = text, keys.hidden_in_text(result.before)
         after = result.after if result.status == "accepted" else None
         attempts = [_attempt_to_json(attempt, by_caller) for attempt in result.attempts]
@@ -73,6 +73,17 @@ def _entry(path: Path, groups: list[list[Result]], journal: "Journal", by_caller
         ]
     details = zlib.compress(keys.hidden_in_text(json.dumps(outcomes)).encode(), 1)
     return Entry(path.absolute(), Text.of(first.encode(errors="surrogatepass"), keys), details, rows)
+
+
+def _findings(group: list[Result]) -> list[Finding]:
+    """In the numbering of `before`. A report renumbers a result's finding for the user, but not its verdict's."""
+    findings = [result.finding for result in group if result.finding]
+    cleared = group[0].best.verdict.cleared if group[0].best else ()
+    if set(findings) <= set(cleared):
+        return findings
+    names = {(finding.code, finding.flagged) for finding in findings}
+    alike = [finding for finding in cleared if (finding.code, finding.flagged) in names]
+    return alike if len(alike) == len(findings) else findings
 
 
 def _attempt_to_json(attempt: Attempt, by_caller: bool) -> dict[str, Any]:

@@ -15,17 +15,20 @@ from ..errors import CarvitError
 from ..finding import Finding
 from ..fixer import Fixer
 from ..guards.region import editable_lines
+from ..lint import Ruff
 from ..models import Message
 from ..patch import Patch, PatchError
-from ..proposers import prompt
+from ..proposers import explanation, prompt
 from ..source import Source
 from .context import PYTHON, Context, standard_imports
 from .entries import unpacked
 from .runs import StoredRun, runs_in, stored_path
-from .samples import FORMAT_VERSION, Sample, empty_project
-from .store import digest, guards_digest, location, readable
+from .samples import FORMAT_VERSION, MAX_LINE_BYTES, Sample, empty_project
+from .store import digest, guards_digest, readable
 
 Outcome = dict[str, Any]
+
+_RULE_TOKENS = 256
 
 
 def write_samples(project: Path | None, file: Path) -> dict[str, int]:
@@ -41,8 +44,6 @@ def write_samples(project: Path | None, file: Path) -> dict[str, int]:
 
     if file == Path("-"):
         sys.stdout.writelines(lines())
-    elif file.resolve() == location().resolve():
-        raise CarvitError(f"{file} is the journal itself. Name another file.")
     else:
         try:
             _replace(file, lines())
@@ -56,6 +57,12 @@ def _replace(file: Path, lines: Iterable[str]) -> None:
         with file.open("w", newline="") as stream:
             stream.writelines(lines)
         return
+    if file.exists() and file.stat().st_size:
+        with file.open("rb") as old:
+            try:
+                Sample.parse(old.readline(MAX_LINE_BYTES))
+            except CarvitError as error:
+                raise CarvitError(f"Only samples are overwritten, and line 1 of {file} is not one. {error}") from error
     with tempfile.TemporaryDirectory(prefix=".carvit-", dir=file.resolve().parent) as folder:
         scratch = Path(folder, "samples")
         scratch.touch(mode=0o600)
@@ -140,7 +147,7 @@ def _sample(
         "note": attempt["note"],
         "proposer": attempt["via"],
         "model": run.model if attempt["via"] in ("model", "candidate") else None,
-        "messages": _messages(module, findings, patch, after),
+        "messages": _messages(module, findings, patch, outcome, alone(Context()).ruff),
     }
     if findings:
         context = _context(run, data, module, fixer, alone)
@@ -176,13 +183,17 @@ def _context(
     return None
 
 
-def _messages(module: Module, findings: list[Finding], patch: Patch, after: str) -> list[Message]:
+def _messages(module: Module, findings: list[Finding], patch: Patch, outcome: Outcome, ruff: Ruff) -> list[Message]:
     """The conversation that the model would have. A patch for several findings answers all their tasks."""
     answer: dict[str, object]
     if findings:
-        tasks = (prompt.task(module.source, finding, editable_lines(module, finding)) for finding in findings)
-        asked = [*prompt.FIX_PREFIX, Message(role="user", content="\n".join(tasks))]
+        rule = explanation.trimmed(ruff.explanation(findings[0].code), findings[0], _RULE_TOKENS)
+        parts = [prompt.task(module.source, finding, editable_lines(module, finding)) for finding in findings]
+        *earlier, best = outcome["attempts"][: outcome["best"] + 1]
+        if earlier and "mark-export" in best["rewrites"]:  # Only the note tells why the name has to stay.
+            parts.append(prompt.refusal(earlier[-1]["note"]))
+        asked = [*prompt.FIX_PREFIX, Message(role="user", content=rule + "\n".join(parts))]
         answer = {"edits": patch.to_json()}
     else:
-        asked, answer = prompt.formatting(module.source, []), {"file": after}
+        asked, answer = prompt.formatting(module.source, []), {"file": outcome["after"]}
     return [*asked, Message(role="assistant", content=json.dumps(answer, ensure_ascii=False))]

@@ -1,6 +1,8 @@
 """A line of a sample file, as a replay reads it. The file is not trusted."""
 
 import json
+import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +20,10 @@ from ..verdict import Verdict
 from .context import Context, Place
 
 FORMAT_VERSION = 1
-_LONGEST_PATH = 1000
+MAX_LINE_BYTES = 64_000_000
+_LONGEST_PATH = 500
+_LONGEST_NAME = 255
+_IN_NO_PATH = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 _AGREEING = {"accept": ("accepted",), "review": ("review",), "reject": ("review", "rejected")}
 
 
@@ -121,8 +126,9 @@ def _choice(data: dict[str, Any], name: str, *choices: str) -> str:
 
 def _inside(name: object) -> str:
     """Windows' rules are the stricter, so a path that passes is inside the folder on any system."""
-    if isinstance(name, str) and "\0" not in name and len(name) <= _LONGEST_PATH:
+    if isinstance(name, str) and not _IN_NO_PATH.search(name) and len(name) <= _LONGEST_PATH:
         path = PureWindowsPath(name)
-        if path.name and not path.anchor and ".." not in path.parts:
+        fits = all(len(os.fsencode(part)) <= _LONGEST_NAME for part in path.parts)
+        if fits and path.name and not path.anchor and ".." not in path.parts:
             return path.as_posix()
     raise SampleError(f"`path` must name a file inside the project, without `..`, not {excerpt(repr(name))}.")

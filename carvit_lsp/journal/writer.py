@@ -42,7 +42,7 @@ class Journal:
         self._writes = 0
 
     def record(self, results: Iterable[Result]) -> None:
-        """Stores every attempt of each result. Give each once, many to a call, and numbered as in its own `before`.
+        """Stores every attempt of each result. Give each result once, and many to a call.
 
         For a repair or a format, `finding` is None:
         `Result(path, None, before, status, note, best, attempts=(Attempt("model", verdict, patch, after), ...))`.
