@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 
 import ruff.__main__
 
+from . import standby
 from .errors import LintError, excerpt
 from .finding import SYNTAX_ERROR, Finding, Splice
 from .notebook import NOTEBOOK_SUFFIX, Cells
@@ -22,6 +24,7 @@ SUPPORTED_VERSIONS = ((0, 14), (0, 17))
 _SUFFIXES = (".py", ".pyi", ".pyw", NOTEBOOK_SUFFIX)
 _OTHER_FILES = (".toml", ".md")  # Ruff reads these too, but not as Python.
 _TIMEOUT_SECONDS = 120
+_SILENT = f"Ruff gave no answer in {_TIMEOUT_SECONDS} s."
 _FILES_PER_CALL = 100  # Keeps the command line within what Windows allows.
 # A project's configuration may say `fix = true` or name a cache folder. Neither may make ruff write.
 _CHECK = ("check", "--no-fix", "--no-fix-only", "--no-cache", "--exit-zero")
@@ -35,20 +38,24 @@ class Ruff:
 
     def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
         """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`."""
-        arguments = [
-            *_CHECK,
-            "--output-format=json",
-            "--force-exclude" if honour_excludes else "--no-force-exclude",
-            *self._selection,
-            f"--stdin-filename={path}",
-            "-",
-        ]
+        arguments = self._checking(path, honour_excludes)
         if path.suffix != NOTEBOOK_SUFFIX:
-            return sorted(_finding(item, source) for item in _items(self._run(arguments, source.text)))
+            return sorted(_finding(item, source) for item in self._listed(arguments, source.text))
         # Ruff gets real cells, so that its rules for notebooks apply.
         cells = Cells.from_text(source.text)
-        found = (_finding(_joined(item, cells), source) for item in _items(self._run(arguments, _notebook(cells))))
+        found = (_finding(_joined(item, cells), source) for item in self._listed(arguments, _notebook(cells)))
         return sorted([*(f for f in found if not cells.is_artefact(f)), *cells.changed_displays(source.text)])
+
+    def prepare(self, path: Path, *, honour_excludes: bool = False) -> None:
+        """Starts ruff now for the next such `check`, which then takes half the time and finds the same."""
+        arguments = self._checking(path, honour_excludes)
+        command, pipe = [self.command, *arguments], subprocess.PIPE
+
+        def start() -> subprocess.Popen[bytes]:
+            silent = subprocess.DEVNULL
+            return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=silent, cwd=self.root, env=_environment())
+
+        standby.prepare((self, *arguments), start, self.root, path)
 
     def format(self, source: Source, path: Path, *, honour_excludes: bool = False) -> str:
         """With `honour_excludes`, an excluded text comes back as it is."""
@@ -122,6 +129,18 @@ class Ruff:
     def _selection(self) -> list[str]:
         return [f"--select={','.join(self.select)}"] if self.select else []
 
+    def _checking(self, path: Path, honour_excludes: bool) -> list[str]:
+        excludes = "--force-exclude" if honour_excludes else "--no-force-exclude"
+        return [*_CHECK, "--output-format=json", excludes, *self._selection, f"--stdin-filename={path}", "-"]
+
+    def _listed(self, arguments: list[str], text: str) -> list[dict[str, Any]]:
+        waiting = standby.take((self, *arguments))
+        try:
+            output = waiting.answer(text.encode(errors="replace"), _TIMEOUT_SECONDS) if waiting else None
+        except TimeoutError as error:
+            raise LintError(_SILENT) from error
+        return _items(output.decode(errors="surrogateescape") if output else self._run(arguments, text))
+
     def _is_exempt_from_format(self, path: Path) -> bool:
         probe = _notebook(Cells(["x=1"])) if path.suffix == NOTEBOOK_SUFFIX else "x=1"
         return "x = 1" not in self._run(
@@ -139,13 +158,16 @@ class Ruff:
                 input=text.encode(errors="replace"),
                 capture_output=True,
                 cwd=self.root,
-                env={k: v for k, v in os.environ.items() if not k.startswith(("RUFF_OUTPUT_", "CARVIT_"))},
+                env=_environment(),
                 timeout=_TIMEOUT_SECONDS,
             )
         except OSError as error:
             raise LintError(f"Cannot run {self.command}: {error.strerror}. Check the `ruff-path` setting.") from error
         except subprocess.TimeoutExpired as error:
-            raise LintError(f"Ruff gave no answer in {_TIMEOUT_SECONDS} s.") from error
+            raise LintError(_SILENT) from error
+        if done.returncode < 0 and not may_fail:
+            cause = excerpt(f"{signal.strsignal(-done.returncode)} {done.stderr.decode(errors='replace')}", 500)
+            raise LintError(f"Ruff was ended by signal {-done.returncode} ({cause}) before it answered. Try again.")
         if done.returncode and not may_fail:
             reason = excerpt(done.stderr.decode(errors="replace").removeprefix("ruff failed"), 500)
             raise LintError(f"Ruff failed: {reason or f'exit code {done.returncode}'}")
@@ -164,6 +186,10 @@ def _bundled() -> str:
         return os.fsdecode(ruff.__main__.find_ruff_bin())
     except FileNotFoundError as error:
         raise LintError("Ruff is not installed beside Carvit. Run `pip install ruff`, or set `ruff-path`.") from error
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith(("RUFF_OUTPUT_", "CARVIT_"))}
 
 
 def _items(output: str) -> list[dict[str, Any]]:

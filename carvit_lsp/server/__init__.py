@@ -5,6 +5,9 @@ for a save, they run in a process of their own.
 """
 
 import argparse
+import contextlib
+import gc
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -16,14 +19,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--stdio", action="store_true", help="accepted for editors that add it; always on")
     parser.parse_known_args(arguments)
 
+    import asyncio
+
+    from .connection import serve
     from .routes import create_server
 
-    # KeyboardInterrupt would wait for the thread that is blocked on standard input.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     server = create_server()
+    gc.freeze()  # The modules are most of what a full collection would scan, in the middle of someone's typing.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit())
     channel, sys.stdout = sys.stdout.buffer, sys.stderr  # A stray print must not corrupt the protocol.
+    # Python would abort at exit if a thread were still waiting on `sys.stdin` itself.
+    source = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
     try:
-        server.start_io(stdout=channel)
+        with contextlib.suppress(SystemExit):
+            asyncio.run(serve(server, source, channel))
     finally:
         server.save_process.end()
         server.scratch.remove()

@@ -1,15 +1,15 @@
-"""Lints each document once typing pauses, and publishes findings and notes, never for a text that has gone."""
+"""Lints each document as it changes, and publishes findings and notes, never for a text that has gone."""
 
 import asyncio
-import contextlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from lsprotocol import types
 
 from ..errors import LintError, SourceError, printable
 from ..finding import SYNTAX_ERROR, Finding
+from ..fixer import Fixer
 from ..result import Result
 from ..snapshot import Snapshot
 from ..source import Source
@@ -17,13 +17,12 @@ from .background import Tasks, in_thread
 from .documents import Buffer, Document
 from .editor import Editor, described
 from .notes import Note, followed
-from .projects import Projects
+from .projects import Project, Projects
 from .save_process import SaveProcess
 
 LINT_SOURCE = "carvit"
 NOTE_SOURCE = "carvit-guard"
 
-_PAUSE_SECONDS = 0.08
 _PARALLEL_LINTS = 4
 _ERRORS = frozenset({SYNTAX_ERROR, "F821", "E902"})
 _UNUSED = frozenset({"F401", "F841"})
@@ -36,7 +35,6 @@ class _Lint:
 
     task: asyncio.Task[None] | None = None
     is_due: bool = False
-    is_awaited: asyncio.Event = field(default_factory=asyncio.Event)
     is_shown: bool = True
     failure: str = "The document is closed."
 
@@ -50,20 +48,17 @@ class Diagnostics:
         self._lints: dict[Document, _Lint] = {}
         self._slots = asyncio.Semaphore(_PARALLEL_LINTS)
 
-    def refresh(self, document: Document, *, after_pause: bool = False) -> None:
+    def refresh(self, document: Document) -> None:
         document.snapshot = None
         lint = self._lints.setdefault(document, _Lint())
         lint.is_due = True
-        if not after_pause:
-            lint.is_awaited.set()
         if lint.task is None or lint.task.done():
             lint.task = self._tasks.start(self._run(document, lint))
 
     async def snapshot(self, document: Document) -> Snapshot:
-        """The findings of the present text, without waiting for a pause. Raises LintError if there are none to have."""
+        """The findings of the present text. Raises LintError if there are none to have."""
         lint = self._lints.get(document, _Lint())
         while lint.task and not lint.task.done():
-            lint.is_awaited.set()
             await asyncio.wait([lint.task])
         if document.snapshot is None:
             raise LintError(lint.failure)
@@ -90,19 +85,21 @@ class Diagnostics:
     async def _run(self, document: Document, lint: _Lint) -> None:
         while lint.is_due:
             lint.is_due = False
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_PAUSE_SECONDS):
-                    await lint.is_awaited.wait()
-            if lint.is_due and not lint.is_awaited.is_set():
-                continue
-            lint.is_due = False
-            snapshot, problem = await self._check(document, lint)
-        lint.is_awaited.clear()
+            project, snapshot, problem = await self._check(document, lint)
         document.snapshot = snapshot
         self._editor.set_problem(document, problem)
         self._publish(document)
+        if project and snapshot:
+            self._get_ready(project.fixer, snapshot)
 
-    async def _check(self, document: Document, lint: _Lint) -> tuple[Snapshot | None, str | None]:
+    def _get_ready(self, fixer: Fixer, snapshot: Snapshot) -> None:
+        """For the next edit, and the next save."""
+        fixer.ruff.prepare(snapshot.path, honour_excludes=True)
+        on_save = fixer.settings.on_save
+        may_fix = on_save.fix or on_save.remove_unused or any(f.code == "F811" for f in snapshot.findings)
+        self._save_process.warm(fixer, for_fixes=may_fix)
+
+    async def _check(self, document: Document, lint: _Lint) -> tuple[Project | None, Snapshot | None, str | None]:
         """The snapshot, or else what to tell the user."""
         project = None
         try:
@@ -112,17 +109,13 @@ class Diagnostics:
                 project.fixer.check, project.path_of(document), document.text_to_lint(), honour_excludes=True
             )
             async with self._slots:
-                snapshot = await in_thread(check)
-            on_save = project.fixer.settings.on_save
-            may_fix = on_save.fix or on_save.remove_unused or any(f.code == "F811" for f in snapshot.findings)
-            self._save_process.warm(project.fixer, for_fixes=may_fix)
-            return snapshot, None
+                return project, await in_thread(check), None
         except SourceError as error:
             lint.failure = f"{document.path.name if document.path else document.uri}: {error}"
         except Exception as error:
             # A pyproject.toml that does not parse fails ruff too, and the user has been told of it.
             lint.failure = (project and project.fault) or described(error)
-        return None, lint.failure
+        return project, None, lint.failure
 
     def _publish(self, document: Document) -> None:
         items: dict[Buffer, list[types.Diagnostic]] = {buffer: [] for buffer in document.buffers}

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -28,6 +28,14 @@ class Buffer:
     def update(self, text: str, version: int) -> None:
         self.version = version
         self.positions = Positions(text, self._counting)
+
+    def change(self, edits: Iterable[types.TextDocumentContentChangeEvent], version: int) -> None:
+        """Some editors send ranges even under Full sync, as VS Code does for a cell."""
+        for edit in edits:
+            text = edit.text
+            if isinstance(edit, types.TextDocumentContentChangePartial):
+                text = self.positions.replaced(edit.range, text)
+            self.update(text, version)
 
 
 class Document(ABC):

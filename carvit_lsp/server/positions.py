@@ -1,8 +1,10 @@
 """Between offsets in a text and the lines and columns that an editor counts."""
 
-import re
+import io
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from os.path import commonprefix
 
 from lsprotocol import types
@@ -33,8 +35,13 @@ class Positions:
         self._text = text
         self._mark = len(text) - len(self.source.text)
         self._counting = counting
-        breaks = "\r\n?|\n" if counting.breaks_at_lone_cr or "\n" not in text else "\n"
-        self._starts = [0, *(match.end() for match in re.finditer(breaks, text))]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        is_any_ending = self._counting.breaks_at_lone_cr or "\n" not in self._text
+        lines = io.StringIO(self._text, newline="" if is_any_ending else "\n").readlines()
+        is_open = lines and not lines[-1].endswith(("\r", "\n") if is_any_ending else "\n")
+        return list(accumulate(map(len, lines[:-1] if is_open else lines), initial=0))
 
     def position(self, offset: int) -> types.Position:
         offset += self._mark
@@ -55,11 +62,8 @@ class Positions:
 
     def replaced(self, where: types.Range, text: str) -> str:
         """The buffer after an edit of the editor's."""
-        return (
-            self._text[: self._mark + self.offset(where.start)]
-            + text
-            + self._text[self._mark + self.offset(where.end) :]
-        )
+        start, end = sorted(self._mark + self.offset(position) for position in (where.start, where.end))
+        return self._text[:start] + text + self._text[end:]
 
     def edits(self, after: str) -> list[types.TextEdit]:
         """Edits that make `after` of the source, and leave every line and line end that stays the same alone."""

@@ -36,11 +36,7 @@ def did_change(server: Server, params: types.DidChangeNotebookDocumentParams) ->
     notebook.cells = [updated.get(cell.document, cell) for cell in notebook.cells]
     for content in change.text_content or []:
         if buffer := notebook.python_texts.get(content.document.uri):
-            for edit in content.changes:  # VS Code sends a cell's changes as ranges, even under Full sync.
-                text = edit.text
-                if isinstance(edit, types.TextDocumentContentChangePartial):
-                    text = buffer.positions.replaced(edit.range, text)
-                buffer.update(text, content.document.version)
+            buffer.change(content.changes, content.document.version)
     notebook.rebuild()
     for buffer in set(earlier).difference(notebook.buffers):
         server.diagnostics.clear(buffer)

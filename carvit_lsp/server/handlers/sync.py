@@ -17,7 +17,7 @@ def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
 def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
     document = server.documents.get(params.text_document.uri)
     if isinstance(document, TextDocument) and params.content_changes:
-        document.buffers[0].update(params.content_changes[-1].text, params.text_document.version)
+        document.buffers[0].change(params.content_changes, params.text_document.version)
         changed(server, document)
 
 
@@ -39,7 +39,7 @@ def changed(server: Server, document: Document) -> None:
     for job in server.jobs.running(document):
         if job.source != document.source:
             job.cancel("the text changed")
-    server.diagnostics.refresh(document, after_pause=True)
+    server.diagnostics.refresh(document)
 
 
 def closed(server: Server, uri: str) -> None:
