@@ -1,0 +1,1 @@
+"""Measures how long Carvit makes people wait, each time as a ratio within one run."""

@@ -1,0 +1,45 @@
+"""`python -m scripts.speed [ROW...]` prints the table of docs/speed.md."""
+
+import argparse
+import os
+import platform
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from carvit_lsp.lint import Ruff
+
+from ..trial.subjects import fetch
+from . import in_batch, in_editor
+from .rows import HEADING, Row
+
+
+def main() -> None:
+    rows: dict[str, Callable[[Path], Iterator[Row]]] = {
+        "diagnostics": in_editor.diagnostics,
+        "actions": in_editor.actions,
+        "verdict": in_batch.verdict,
+        "networkx": lambda work: in_batch.networkx(work, fetch("networkx", options.downloads or work)),
+        "scale": in_batch.scale,
+        "workspace": in_editor.workspace,
+    }
+    parser = argparse.ArgumentParser(prog="python -m scripts.speed", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(rows)}; by default, all")
+    parser.add_argument("--downloads", type=Path, help="a folder that keeps networkx from one run to the next")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - rows.keys():
+        parser.error(f"No row is called {min(unknown)}. Choose from {', '.join(rows)}.")
+
+    machine = f"{os.cpu_count()} cores, {platform.machine()} {platform.system()}"
+    print(f"{machine}, Python {platform.python_version()}, ruff {Ruff(Path()).version()}.\n\n{HEADING}", flush=True)
+    for name in options.rows or rows:
+        with tempfile.TemporaryDirectory() as folder:
+            # The user's own settings and journal stay out of it.
+            os.environ.update(XDG_CONFIG_HOME=f"{folder}/config", XDG_STATE_HOME=f"{folder}/state")
+            (work := Path(folder, "work").resolve()).mkdir()
+            for row in rows[name](work):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()
