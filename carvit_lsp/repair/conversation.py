@@ -1,0 +1,118 @@
+"""Asks a model for a patch, a test and the test's output. A server may ignore the schema, so reading is lenient."""
+
+import ast
+import contextlib
+import json
+import re
+import textwrap
+from dataclasses import dataclass
+from threading import Event
+
+from ..analysis.module import Module, ParseError, compiled
+from ..errors import ModelError
+from ..models import Answer, Message, ModelClient, Question, estimated_tokens
+from ..patch import Edit, Patch, PatchError
+from ..proposers import answers
+from ..source import Source, indentation
+from . import prompt
+
+_MOST_EDITS = 6
+_MOST_TOKENS = 700
+_FORM = '{"patch": [EDIT], "test": CODE, "expected_output": TEXT}'
+_SPELLINGS = (("patch", "edits"), ("test", "testcase", "testcode"), ("expectedoutput", "expected", "output"))
+_FENCE = re.compile(r"\A\s*```\w*\n(.*?)\n?```\s*\Z", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    patch: Patch
+    after: str
+    test: str
+    expected: str
+
+
+class Conversation:
+    """A retry carries only the last answer and what came of it, so that three attempts fit a small context."""
+
+    def __init__(self, client: ModelClient, source: Source, task: str) -> None:
+        self.tokens: tuple[int, int] | None = None
+        self._client, self._source = client, source
+        self._opening = [*prompt.PREFIX, Message(role="user", content=task)]
+        self._retry: list[Message] = []
+        self._last = ""
+
+    def ask(self, cancel: Event) -> Proposal:
+        """Raises PatchError, with a note for the model, if the answer is unusable; ModelError if there is none."""
+        messages, context = [*self._opening, *self._retry], self._client.settings.context
+        room = context - estimated_tokens(*(message["content"] for message in messages))
+        if room < _MOST_TOKENS // 4:
+            raise ModelError(f"The code and its error do not fit in {context} tokens. Raise `model.context`.")
+        edits = answers.edits_schema([range(1, max(len(self._source.lines), 1) + 1)], _MOST_EDITS)
+        text = {"type": "string"}
+        fields = {"patch": edits["properties"]["edits"], "test": text, "expected_output": text}
+        schema = edits | {"properties": fields, "required": list(fields)}
+        answer = self._client.chat(Question(messages, schema, min(room, max(_MOST_TOKENS, context // 8))), cancel)
+        self.tokens, self._last = answer.tokens, answer.text
+        return read(answer, self._source)
+
+    def tell(self, note: str, output: str | None) -> None:
+        """Says why the last answer was refused, with the output of the last run made of it."""
+        share = self._client.settings.context * 3 // 10
+        self._retry = [
+            Message(role="assistant", content=self._last[:share] or "(nothing)"),
+            Message(role="user", content=prompt.refusal(note, output, share)),
+        ]
+
+
+def read(answer: Answer, source: Source) -> Proposal:
+    data = {re.sub(r"[\W_]", "", key).lower(): value for key, value in _object(answer).items()}
+    for inner in [value for value in data.values() if isinstance(value, dict) and "code" in value]:
+        data |= {"test": inner["code"], **{key.replace("_", ""): value for key, value in inner.items()}}
+    edits, test, expected = (next((data[name] for name in names if name in data), None) for names in _SPELLINGS)
+    if isinstance(test, list) and all(isinstance(line, str) for line in test):
+        test = "\n".join(test)
+    if edits is None or expected is None or not isinstance(test, str):
+        raise PatchError(f"The answer needs a patch, a test and its expected output: {_FORM}.")
+    patch = answers.read_patch(Answer(edits if isinstance(edits, str) else json.dumps(edits)), [])
+    patch = next((each for each in (patch, _indented(patch, source)) if _compiles(each.apply(source))), patch)
+    return Proposal(patch, patch.apply(source), _test(test), str(expected))
+
+
+def _object(answer: Answer) -> dict[str, object]:
+    """The first JSON object of several fields, wherever it stands in the text."""
+    decoder = json.JSONDecoder(strict=False)
+    for brace in list(re.finditer(r'\{\s*"', answer.text))[:20]:
+        with contextlib.suppress(ValueError, RecursionError):
+            if "replace" not in (data := decoder.raw_decode(answer.text, brace.start())[0]):
+                return dict(data)
+    problem = "was cut off before its JSON ended" if answer.is_cut_off else "was not a JSON object"
+    raise PatchError(f"The answer {problem}. Answer briefly, with only {_FORM}.")
+
+
+def _test(text: str) -> str:
+    code = textwrap.dedent(_FENCE.sub(r"\1", text)).strip() + "\n"
+    try:
+        compiled(code)
+    except ParseError as error:
+        raise PatchError(f"The test must be Python code. {error}") from error
+    if not ast.parse(code).body:
+        raise PatchError("The test is empty. Call the function with the input that goes wrong, and print the result.")
+    return code
+
+
+def _indented(patch: Patch, source: Source) -> Patch:
+    """Small models leave out the indentation of the lines that they replace."""
+    return Patch(
+        tuple(
+            Edit(e.start, e.end, textwrap.indent(textwrap.dedent(e.replace), indentation(source.line(e.start))))
+            for e in patch.edits
+        )
+    )
+
+
+def _compiles(text: str) -> bool:
+    try:
+        compiled(Module(Source(text)).tree)
+    except ParseError:
+        return False
+    return True
