@@ -85,9 +85,35 @@ class SourceFile:
             scratch.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, before: bytes | None, after: bytes) -> None:
+    """Replaces any file in one step, unless it no longer holds `before`. With None, makes it, and its folders."""
+    try:
+        if before is None:
+            _create(path, after)
+        else:
+            SourceFile(path, before, "", "")._replace(after)
+    except OSError as error:
+        raise SourceError(f"Not written: {error.strerror}.") from error
+
+
 def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
     if size > limit:
         raise SourceError(f"Larger than the limit of {limit // 1_000_000} MB. Split it, or exclude it.")
+
+
+def _create(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".carvit-{os.urandom(6).hex()}")  # Unlike `mkstemp`, this honours the umask.
+    try:
+        with scratch.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if os.path.lexists(path):
+            raise SourceError("Not written: someone else has made the file meanwhile.")
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def _limit(path: Path) -> int:

@@ -14,7 +14,7 @@ from ..files import SourceFile
 from ..source import Source
 from .facts import SECONDS_PER_VERDICT
 from .index import Index
-from .layout import location_of
+from .layout import PYTHON_SUFFIXES, location_of
 from .namespaces import Namespaces
 from .uses import Uses
 
@@ -65,10 +65,11 @@ class ProjectNeighbours:
         return None
 
     def has_submodule(self, name: str) -> bool:
-        with self._asking() as index:
-            if self._file.stem != "__init__":
-                return False
-            return (*self._home, name) in index.layout or any(self._file.parent.glob(f"{name}.*"))
+        folder = self._file.parent
+        modules = (
+            file for file in folder.glob(f"{name}.*") if file.suffix in (*PYTHON_SUFFIXES, ".pyx", ".so", ".pyd")
+        )
+        return self._file.stem == "__init__" and ((folder / name).is_dir() or any(modules))
 
     def source_of(self, record: Import, importer: PurePath) -> tuple[PurePath, Module] | None:
         with self._asking() as index:

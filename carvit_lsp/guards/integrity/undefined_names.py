@@ -95,9 +95,11 @@ def _uses(namespace: Namespace) -> Iterator[_Use]:
         trouble = _trouble(module, read, owner, is_stub)
         if trouble and owner.kind == "class":  # Until the class body binds the name, the read finds the global.
             trouble = _trouble(module, read, owner := top, is_stub)
-        if owner is top and read.name in given:
+        if trouble and owner is top and (read.name in given or namespace.facts.has_submodule(read.name)):
             trouble = None
         is_certain = isinstance(read.node, ast.Name) and not (owner is top and is_open)
+        if trouble and owner is top and _is_for_one_version(module, read.node):
+            is_certain = False
         place = tuple(scope.node.name for scope in read.written_in.outwards() if isinstance(scope.node, DEFINITIONS))
         yield _Use(read.name, read.line, place, trouble, is_certain)
     if (declared := exports(module)) and "__getattr__" not in top.locals:
@@ -145,6 +147,13 @@ def _is_plain_string(module: Module, node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and any(
         isinstance(outer, ast.Call) or (isinstance(outer, ast.Subscript) and last_name(module, outer) in _HOLD_VALUES)
         for outer in module.ancestry(node)
+    )
+
+
+def _is_for_one_version(module: Module, node: ast.AST) -> bool:
+    """Another version of Python has other builtins."""
+    return any(
+        isinstance(outer, ast.If) and "version_info" in module.text(outer.test) for outer in module.ancestry(node)
     )
 
 

@@ -1,0 +1,60 @@
+"""The guarded fixer for a caller that is confined to a root. It plans, and the caller writes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .changes import Change, is_python
+from .confinement import is_confined
+from .errors import CarvitError
+from .journal import Journal
+from .report import FileReport, Report
+from .run import Run
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    report: Report
+    changes: list[Change]
+
+    @property
+    def changed(self) -> list[FileReport]:
+        return [file for file in self.report.files if file.before != file.after]
+
+    def summary(self) -> str:
+        report = self.report
+        lines = [f"Fixed {len(report.fixed)} and kept {len(report.kept)} findings in {report.checked} checked files."]
+        for result in report.kept:
+            if finding := result.finding:
+                reason = f"{result.status} [{result.guard}]" if result.guard else result.status
+                place = f"{self._name(result.path)}:{finding.line}"
+                lines.append(f"{place}: {finding.code} {finding.message}. Kept, {reason}: {result.note}")
+        lines += [f"Error: {self._name(file.path)}: {file.error}" for file in report.files if file.error]
+        return "\n".join(lines + report.notices)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+
+def python_files(run: Run, root: Path, path: Path) -> list[Path]:
+    """What ruff would check under a path, less the links that lead outside the root."""
+    if not path.exists():
+        raise CarvitError(f"No such file or folder: {path.relative_to(root)}")
+    if not path.is_dir() and not (path.is_file() and is_python(path, _first_bytes(path))):
+        raise CarvitError(f"{path.relative_to(root)} is not a Python file.")
+    return sorted({file.resolve() for file in run.fixer_for(path).ruff.files([path]) if is_confined(root, file)})
+
+
+def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], journal: Journal) -> Plan:
+    run = Run(overrides, write=False)
+    run.fix(python_files(run, root, path))
+    report = run.outcome()
+    journal.record([*report.fixed, *report.kept])
+    edited = (job for job in run.jobs if job.report.before != job.report.after)
+    return Plan(root, report, [Change(j.file.path, j.file.data, j.file.holding(j.report.after).data) for j in edited])
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(200)
