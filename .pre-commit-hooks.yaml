@@ -7,3 +7,12 @@
   # A verdict rests on the project's other files, so two runs must not edit them at once.
   require_serial: true
   minimum_pre_commit_version: "2.9.2"
+- id: carvit-guard
+  name: carvit guard
+  description: Refuses a commit that breaks Python code or loses a definition. Writes nothing, and contacts no model.
+  entry: carvit guard --since HEAD
+  language: python
+  # A commit that only deletes a file gives a hook no file names.
+  pass_filenames: false
+  always_run: true
+  minimum_pre_commit_version: "2.9.2"

@@ -47,7 +47,7 @@ def python_files(run: Run, root: Path, path: Path) -> list[Path]:
 
 
 def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], journal: Journal) -> Plan:
-    run = Run(overrides, write=False)
+    run = Run(overrides, write=False, door=journal.door)
     run.fix(python_files(run, root, path))
     report = run.outcome()
     journal.record([*report.fixed, *report.kept])

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -25,11 +25,10 @@ from .fixer import Fixer
 from .ipynb import NotebookFile
 from .journal import Journal
 from .notebook import NOTEBOOK_SUFFIX
-from .patch import Patch, PatchError
 from .places import Places, cell_of
 from .project import Index, find_root
 from .run import Run
-from .source import Source, unified_diff
+from .source import unified_diff
 
 MAX_FINDINGS = 500
 
@@ -111,12 +110,7 @@ class _Tools:
                 raise CarvitError("Give either `patch` or `after`.")
             file = confined(self._root, path)
             fixer = Run(self._overrides).fixer_for(file)
-            verdict = judge_file(fixer, file, patch, after)
-            before = SourceFile.read(file).text
-            with suppress(PatchError):
-                after = Patch.from_json(patch).apply(Source(before)) if after is None else after
-            journal.judged(file, before, after, verdict)
-            return verdict.to_json()
+            return judge_file(fixer, file, patch, after, journal).to_json()
 
     def judge_edit(self, path: str, after: str, removes: list[str] | None = None) -> Json:
         """Judge any edit of a Python file, new or not, given its whole new text. Writes nothing.

@@ -200,27 +200,31 @@ def test_an_allowed_command_may_have_arguments(rest):
 
 def test_a_session_on_a_terminal(root):
     sly = call("execute_command", command="touch made #\x1b[2K\rls")
-    with ScriptedModel([MEND, sly, DONE, READ, DONE]) as model:
-        with Screen(root, "-m", "carvit_lsp", "agent", CARVIT_MODEL_URL=model.url) as screen:
-            screen.answer("> ", "Mend it.\n")
-            assert "+    return sum(values) / len(values) if values else 0" in screen.answer("[y/N] ", "y\n")
-            assert "#\\x1b[2K\\r" in screen.answer("[y/N] ", "\n")
-            assert "Changed: stats.py." in screen.answer("\n> ", "And again.\n")
-            screen.answer("\n> ", "\x04")
-            assert screen.process.wait(PATIENCE) == 0
+    with (
+        ScriptedModel([MEND, sly, DONE, READ, DONE]) as model,
+        Screen(root, "-m", "carvit_lsp", "agent", CARVIT_MODEL_URL=model.url) as screen,
+    ):
+        screen.answer("> ", "Mend it.\n")
+        assert "+    return sum(values) / len(values) if values else 0" in screen.answer("[y/N] ", "y\n")
+        assert "#\\x1b[2K\\r" in screen.answer("[y/N] ", "\n")
+        assert "Changed: stats.py." in screen.answer("\n> ", "And again.\n")
+        screen.answer("\n> ", "\x04")
+        assert screen.process.wait(PATIENCE) == 0
     assert "Mend it." in json.dumps(model.requests[-1]["messages"]) and not (root / "made").exists()
 
 
 def test_ctrl_c_stops_a_command_and_keeps_the_undo(root):
-    with ScriptedModel([MEND, call("execute_command", command="touch made; sleep 60")]) as model:
-        with Screen(root, "-m", "carvit_lsp", "agent", "Go.", "--yolo", CARVIT_MODEL_URL=model.url) as screen:
-            screen.answer("sleep 60")
-            deadline = time.monotonic() + PATIENCE
-            while not (root / "made").exists() and time.monotonic() < deadline:
-                time.sleep(0.05)
-            screen.process.send_signal(signal.SIGINT)
-            assert "Changed: made, stats.py." in screen.answer("Interrupted")
-            assert screen.process.wait(PATIENCE) == 130
+    with (
+        ScriptedModel([MEND, call("execute_command", command="touch made; sleep 60")]) as model,
+        Screen(root, "-m", "carvit_lsp", "agent", "Go.", "--yolo", CARVIT_MODEL_URL=model.url) as screen,
+    ):
+        screen.answer("sleep 60")
+        deadline = time.monotonic() + PATIENCE
+        while not (root / "made").exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        screen.process.send_signal(signal.SIGINT)
+        assert "Changed: made, stats.py." in screen.answer("Interrupted")
+        assert screen.process.wait(PATIENCE) == 130
     assert carvit(root, "undo").exit_code == 0 and untouched(root)
 
 

@@ -7,7 +7,7 @@ import time
 
 import psutil
 import pytest
-from cli_runner import RULES, carvit
+from cli_runner import PROBE, RULES, carvit
 from real_editor import REPOSITORY
 
 from carvit_lsp.agent import CodingTools, commands, search
@@ -219,10 +219,10 @@ def test_globs_and_folders_do_not_lead_outside(project):
 
 
 def test_fix_findings_applies_only_what_the_guards_accept(tools):
-    t = tools({"m.py": "import os\r\nimport re\r\n\r\nprint(1)\r\n" + TWO, "user.py": "from m import re\nprint(re)\n"})
+    t = tools({"m.py": "import os\r\n" + PROBE.replace("\n", "\r\n") + "print(1)\r\n"})
     answer = t.fix_findings("m.py")
-    assert "-import os" in answer and "`user.py:1` imports it" in answer
-    assert b"os" not in (t.root / "m.py").read_bytes() and b"import re" in (t.root / "m.py").read_bytes()
+    assert "-import os" in answer and "Kept, review [probe]" in answer
+    assert (t.root / "m.py").read_bytes().startswith(b"try:\r\n    import turbo\r\n")
 
 
 def test_a_command_gives_its_output_then_its_exit_code(tools):

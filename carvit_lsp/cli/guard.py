@@ -15,15 +15,40 @@ from .terminal import Terminal, print_json
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--patch", type=click.File("rb"), metavar="P.json", help="A JSON patch; - reads standard input.")
 @click.option("--after", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The whole new file.")
+@click.option("--since", metavar="REV", help="Instead, check that no change since this git revision breaks code.")
+@click.option(
+    "--removes", metavar="WHAT", multiple=True, help="With --since: PATH, PATH:NAME or NAME is meant to be gone."
+)
 @options.select
 @options.verify
 @options.sandbox
 @options.output_format("json")
-def guard(file: Path, patch: BinaryIO | None, after: Path | None, output_format: str, **settings: object) -> None:
-    """Judge a change to FILE. Writes nothing."""
+def guard(
+    file: Path | None,
+    patch: BinaryIO | None,
+    after: Path | None,
+    since: str | None,
+    removes: tuple[str, ...],
+    output_format: str,
+    **settings: object,
+) -> None:
+    """Judge a change to FILE. Writes nothing.
+
+    With --since, judge the working tree's changes, or those in the file or folder FILE, by the integrity guards.
+    """
+    if since is not None:
+        if patch or after or any(settings.values()):
+            raise click.UsageError("--since cannot be combined with --patch, --after, --select, --verify or --sandbox.")
+        from .guard_since import guard_since
+
+        sys.exit(guard_since(since, removes, file, output_format))
+    if removes:
+        raise click.UsageError("--removes needs --since.")
+    if file is None or file.is_dir():
+        raise click.UsageError("Give a FILE, or --since.")
     if (patch is None) == (after is None):
         raise click.UsageError("Give either --patch or --after.")
     try:

@@ -1,0 +1,37 @@
+"""`carvit guard --since`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..config import load_config
+from ..journal import Journal
+from ..project import find_root
+from ..run import absolute
+from ..since import judge_since
+from .terminal import Terminal, print_json
+
+
+def guard_since(since: str, removes: Sequence[str], within: Path | None, output_format: str) -> int:
+    """The exit code."""
+    within = within and absolute(within)
+    root = find_root(within or Path.cwd(), Path.cwd())
+    config = load_config(root)
+    journal = Journal(root, config.settings, "guard")
+    tree = judge_since(journal, since, removes, within)
+    for notice in filter(None, [*config.warnings, journal.fault]):
+        Terminal(stderr=True).say((notice, "yellow"))
+    if output_format == "json":
+        print_json(tree.to_json())
+        return int(not tree.overall.accepted)
+    terminal = Terminal()
+    refused = [file for file in tree.files if not file.accepted]
+    for file in refused:
+        terminal.say((file.path, "bold"), f" (was {file.old_path})" if file.old_path else f" ({file.change})")
+        terminal.verdict(file.verdict, file.guard, file.note, indent=2)
+    if tree.excluded:
+        terminal.say((f"Not counted, since ruff's configuration excludes them: {', '.join(tree.excluded)}.", "yellow"))
+    if refused:
+        terminal.say((f"Refused {len(refused)} of {len(tree.files)} changed Python files.", "bold"))
+    else:
+        terminal.verdict("accepted", None, tree.overall.note)
+    return int(bool(refused))
