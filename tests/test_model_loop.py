@@ -267,8 +267,8 @@ def test_the_rules_own_explanation_is_in_the_prompt(fix):
     assert "Checks for the presence of unused variables" in last_message(request)
 
 
-def test_the_explanation_shrinks_with_the_context(fix):
-    _, (request,) = fix([GOOD], NESTED, select=("SIM102",), max_attempts=1, context=1100)
+def test_the_examples_and_the_explanation_shrink_with_the_context(fix):
+    _, (request,) = fix([GOOD], NESTED, select=("SIM102",), max_attempts=1, context=700)
     assert "Checks for nested" in last_message(request)
     assert "Nesting `if` statements leads" not in last_message(request)
 

@@ -1,65 +1,20 @@
 """The whole loop against a real Ollama, named by CARVIT_TEST_OLLAMA_URL and CARVIT_TEST_MODEL."""
 
+import json
 import os
 import subprocess
 import sys
 
 import pytest
+from cli_runner import carvit
 
+from carvit_lsp.bench.target import packaged
 from carvit_lsp.errors import ModelError
 from carvit_lsp.fixer import Fixer
 from carvit_lsp.models import Question, connect
 from carvit_lsp.settings import ModelSettings, Settings
 
-TARGETS = {
-    "name-in-multi-line-import": """\
-from collections import (
-    Counter,
-    OrderedDict,
-    deque,
-)
-
-print(Counter("aab"), deque([1]))
-""",
-    "duplicate-import": """\
-import json
-import math
-import json
-
-print(json.dumps(math.floor(2.5)))
-""",
-    "duplicate-function": """\
-def double(n):
-    return n * 2
-
-
-def greet(name):
-    text = "Hi " + name
-    return text
-
-
-def greet(name):
-    return "Hello " + name
-
-
-print(greet("Ada"), double(2))
-""",
-    "import-and-stored-call": """\
-import os
-import re
-
-
-def is_valid(pattern):
-    try:
-        parsed = re.compile(pattern)
-    except re.error:
-        return False
-    return True
-
-
-print(is_valid("a+"), is_valid("("))
-""",
-}
+TARGETS = {target.name: target.code for target in packaged(["classic"])}
 
 
 @pytest.fixture
@@ -95,7 +50,7 @@ def test_the_target_is_fixed_and_prints_the_same(model, project, target):
 
 
 def test_through_the_openai_api(model, project):
-    code = TARGETS["import-and-stored-call"]
+    code = TARGETS["classic-import-and-call"]
     assert output(fixed(project({"app.py": code}), model("/v1", provider="openai"))) == output(code)
 
 
@@ -113,3 +68,15 @@ def test_a_prompt_that_is_too_long_is_refused_and_not_truncated(model):
     question = Question([{"role": "user", "content": "1,2;" * 2500}], {"type": "object"}, 8)
     with pytest.raises(ModelError, match=r"does not fit.*HTTP 400.*`model.context`"):
         connect(model()).chat(question)
+
+
+@pytest.mark.parametrize(("provider", "path"), [("ollama", ""), ("openai", "/v1")])
+def test_the_benchmark_counts_real_tokens(model, project, monkeypatch, provider, path):
+    settings = model(path)
+    monkeypatch.setenv("CARVIT_MODEL_PROVIDER", provider)
+    monkeypatch.setenv("CARVIT_MODEL_TIMEOUT", str(settings.timeout))
+    options = ["--model", settings.name, "--target=classic-duplicate-import", "--output-format=json"]
+    done = carvit(project({}), "bench", "--sandbox=process", *options, url=settings.url)
+    total = json.loads(done.stdout)["results"][0]["total"]
+    assert (total["final"]["passes"], total["false_passes"]) == (1, 0)
+    assert total["tokens"]["read"] > 500 > total["tokens"]["written"] > 0

@@ -4,12 +4,11 @@ import re
 
 from ..finding import Finding
 from ..models import estimated_tokens
+from .steps import UNUSED_NAME_RULES
 
 _SECTION = re.compile(r"^## (.+)\n((?:```.*\n(?:.*\n)*?```\n|(?!## ).*\n)*)", re.MULTILINE)
 _FENCE = re.compile(r"^```.*\n", re.MULTILINE)
 _LINK = re.compile(r"\[([^\]]+)\](\([^)]*\))")
-_SHOWN_BY_EXAMPLES = frozenset({"F401", "F811", "F841"})
-"""The prompt has its own examples of these, and ruff's advice for them includes fixes that change the program."""
 
 
 def trimmed(rule: str, finding: Finding, tokens: int) -> str:
@@ -21,7 +20,8 @@ def trimmed(rule: str, finding: Finding, tokens: int) -> str:
     head = f"Rule {finding.code}: {what}"
     example = _FENCE.sub("", sections.get("Example") or sections.get("Examples", "")).strip("\n")
     example = example and "Example:\n" + re.sub(r"\n{2,}", "\n", example) + "\nNow the code to fix:\n"
-    wanted = [] if finding.code in _SHOWN_BY_EXAMPLES else [f"{head} {why}\n{example}", f"{head}\n{example}"]
+    # For an unused name, the prompt has its own examples, and some of ruff's advice changes the program.
+    wanted = [] if finding.code in UNUSED_NAME_RULES else [f"{head} {why}\n{example}", f"{head}\n{example}"]
     return next((text for text in (*wanted, f"{head}\n") if estimated_tokens(text) <= tokens), "")
 
 

@@ -42,21 +42,23 @@ class FixConversation:
         self.tokens: tuple[int, int] | None = None
         self._client = client
         self._lines = [span for span in lines if span][:_MOST_RANGES] or [range(finding.line, finding.line + 1)]
-        self._history = list(prompt.FIX_PREFIX)
+        self._history = prompt.prefix(client.settings.context)
         self._max_edits = 1 if finding.code == "F811" else len(self._lines)
         shown = [json.dumps(source.line(number)) for number in prompt.shown(self._lines)]
         self._max_tokens = min(96 + estimated_tokens(*shown), client.settings.context // 4)
-        task, context = prompt.task(source, finding, self._lines), client.settings.context
-        spare = context - self._max_tokens - estimated_tokens(task, *(message["content"] for message in self._history))
+        self._task = prompt.task(source, finding, self._lines)
+        used = estimated_tokens(self._task, *(message["content"] for message in self._history))
+        spare = client.settings.context - self._max_tokens - used
         # The explanation comes first, so that findings of one rule share more of what the server caches.
-        self._next = explanation.trimmed(rule, finding, min(spare // 2, _RULE_TOKENS)) + task
+        self._next = explanation.trimmed(rule, finding, min(spare // 2, _RULE_TOKENS)).rstrip()
 
     def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
         if candidates:
             text = f"{self._next}\n{prompt.choices(candidates)}"
             schema, max_tokens = answers.choice_schema(len(candidates)), _CHOICE_TOKENS
         else:
-            text = self._next
+            # After a note, the task comes again: a small model answers to what it read last.
+            text = f"{self._next}\n{self._task}".lstrip()
             schema, max_tokens = answers.edits_schema(self._lines, self._max_edits), self._max_tokens
         messages = [*self._history, Message(role="user", content=text)]
         answer = self._client.chat(Question(messages, schema, max_tokens), cancel)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from ..errors import excerpt
 from ..finding import Finding
-from ..models import Message
+from ..models import Message, estimated_tokens
 from ..patch import Edit, Patch
 from ..source import Source
+from .steps import spelled, steps_for
 
 _MOST_LINES = 12
 """Of one range. A longer one shows only its ends and the flagged line."""
@@ -23,12 +24,29 @@ _FORMAT_RULES = """You reformat a Python file in PEP 8 style. Change only layout
 Keep all code, comments and docstrings, and any #! line. Answer with JSON only: {"file": TEXT}."""
 
 
+def prefix(context: int) -> list[Message]:
+    """`FIX_PREFIX`, less its last examples if it would take over half of the context."""
+    messages = list(FIX_PREFIX)
+    while len(messages) > 1 and estimated_tokens(*(message["content"] for message in messages)) > context // 2:
+        del messages[-2:]
+    return messages
+
+
 def task(source: Source, finding: Finding, lines: Sequence[range]) -> str:
-    return f"{_window(source, finding, lines)}\n{_instruction(finding, lines)}"
+    """`lines` are the ranges that may be edited, the most relevant first."""
+    name = f"`{excerpt(finding.flagged)}`"
+    if not (steps := steps_for(source, finding, lines)):
+        instruction = f"{finding.code} on line {finding.line}, at {name}: {excerpt(finding.message, _WIDTH)}"
+        window = _window(source, shown(lines) | {finding.line})
+        return f"{window}\n{instruction}\nEdit only {', '.join(map(spelled, lines))}."
+    # As few lines as will do, since small models copy neighbouring lines into the edit.
+    window = _window(source, shown([step.lines for step in steps]))
+    state = "defined twice" if finding.code == "F811" else "unused"
+    return f"{window}\n{finding.code}: {name} is {state}. {' '.join(step.text for step in steps)}"
 
 
 def refusal(note: str) -> str:
-    return f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\nGive a different answer, in the original line numbers."
+    return f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\nGive a different answer."
 
 
 def choices(candidates: Sequence[Patch]) -> str:
@@ -55,13 +73,7 @@ def shown(lines: Sequence[range]) -> set[int]:
     return numbers
 
 
-def _window(source: Source, finding: Finding, lines: Sequence[range]) -> str:
-    """As few lines as the rule allows, since small models copy neighbouring lines into the edit."""
-    numbers = shown(lines) | {finding.line}
-    if finding.code == "F401" and _stands_apart(source, finding, lines[0]):
-        numbers = {finding.line}
-    elif not finding.is_guarded:
-        numbers.update(range(lines[0].start - 2, lines[0].start), range(lines[0].stop, lines[0].stop + 2))
+def _window(source: Source, numbers: set[int]) -> str:
     rows: list[str] = []
     for number in sorted(number for number in numbers if 1 <= number <= len(source.lines)):
         if rows and number - 1 not in numbers:
@@ -71,52 +83,73 @@ def _window(source: Source, finding: Finding, lines: Sequence[range]) -> str:
     return "\n".join(rows)
 
 
-def _stands_apart(source: Source, finding: Finding, statement: range) -> bool:
-    """Whether the name is inside an import of several lines that keeps other names, so that its line is enough."""
-    text = "".join(map(source.line, statement))
-    return finding.line in statement[1:-1] and "\\" not in text and text.count(",") > 1
-
-
-def _instruction(finding: Finding, lines: Sequence[range]) -> str:
-    name, where = f"`{excerpt(finding.flagged)}`", f"line {finding.line}"
-    match finding.code:
-        case "F401":
-            return f"F401: {name} on {where} is imported but unused. Remove {name}. Keep any other names."
-        case "F811" if len(lines) > 1:
-            return f"F811: {name} is defined twice. Delete the first one: {_spans(lines[:1])}."
-        case "F841":
-            also = f" It is also assigned on {_spans(lines[1:])}." if len(lines) > 1 else ""
-            return f"F841: the variable {name} on {where} is unused.{also} Remove {name}. Keep any call."
-    return f"{finding.code} on {where}, at {name}: {excerpt(finding.message, _WIDTH)}\nEdit only {_spans(lines)}."
-
-
-def _spans(lines: Sequence[range]) -> str:
-    return ", ".join(f"line {span[0]}" if len(span) == 1 else f"lines {span[0]} to {span[-1]}" for span in lines)
-
-
 def _json(data: object) -> str:
     return json.dumps(data, ensure_ascii=False)
 
 
-def _shot(code: str, name: str, text: str, line: int, replace: str = "", twin: range | None = None) -> list[Message]:
-    """An example exchange about `line`. `text` starts there, or at the earlier `twin`, which the answer deletes."""
-    spans = [range(line, line + 1)] if twin is None else [twin, range(line, line + 1)]
-    source = Source("\n" * (spans[0].start - 1) + text)
-    edit = Edit(spans[0][0], spans[0][-1], replace)
+def _shot(line: int, old: str, instruction: str, new: str) -> list[Message]:
+    """An example exchange, in which the lines `old`, from `line` on, become `new`."""
+    source = Source("\n" * (line - 1) + old)
+    edit = Edit(line, len(source.lines), new)
     return [
-        Message(role="user", content=task(source, Finding(line, 0, line, 0, code, "", name), spans)),
+        Message(role="user", content=f"{_window(source, set(range(edit.start, edit.end + 1)))}\n{instruction}"),
         Message(role="assistant", content=_json({"edits": [edit.to_json()]})),
     ]
 
 
 FIX_PREFIX: tuple[Message, ...] = (
     Message(role="system", content=_FIX_RULES),
-    *_shot("F841", "limit", "    limit = 10", 58),
-    *_shot("F401", "Oval", "from shapes import Box, Oval, Star", 7, "from shapes import Box, Star"),
-    *_shot("F811", "Cart", "class Cart:\n    items = ()\n    size = 0\n\nclass Cart(Base):", 24, twin=range(20, 23)),
-    *_shot("F841", "problem", "    except KeyError as problem:", 16, "    except KeyError:"),
-    *_shot("F401", "shutil", "import shutil", 4),
-    *_shot("F811", "Pen", "from ink import Pen\n\nfrom ink import Pen", 11, twin=range(9, 10)),
-    *_shot("F401", "tan", "    cos, tan, sin,", 13, "    cos, sin,"),
-    *_shot("F841", "sent", "        sent = link.send(frame, 2)", 31, "        link.send(frame, 2)"),
+    *_shot(58, "    limit = 10", "F841: `limit` is unused. Delete line 58.", ""),
+    *_shot(
+        35,
+        "    area = w * h\n    return area",
+        "RET504 on line 36, at `area`: Unnecessary assignment to `area` before `return`\nEdit only lines 35 to 36.",
+        "    return w * h",
+    ),
+    *_shot(
+        20, "class Cart:\n    items = ()\n    size = 0", "F811: `Cart` is defined twice. Delete lines 20 to 22.", ""
+    ),
+    *_shot(
+        7,
+        "from shapes import Oval, Box, Star, Ring",
+        "F401: `Oval` is unused. Remove `Oval, ` from line 7. Keep the rest.",
+        "from shapes import Box, Star, Ring",
+    ),
+    *_shot(
+        9,
+        "        return None",
+        "RET501: `None` is needless. Replace `return None` on line 9 with `return`. Keep the indentation.",
+        "        return",
+    ),
+    *_shot(
+        16,
+        "    except KeyError as problem:",
+        "F841: `problem` is unused. Remove ` as problem` from line 16. Keep the rest.",
+        "    except KeyError:",
+    ),
+    *_shot(4, "import shutil", "F401: `shutil` is unused. Delete line 4.", ""),
+    *_shot(
+        42,
+        "    book(range(0, seats), spare,",
+        "PIE808: `0` is needless. Remove `0, ` from line 42. Keep the rest.",
+        "    book(range(seats), spare,",
+    ),
+    *_shot(
+        31,
+        "        sent = link.send(frame, 2)",
+        "F841: `sent` is unused. Remove `sent = ` from line 31. Keep the rest.",
+        "        link.send(frame, 2)",
+    ),
+    *_shot(
+        12,
+        "    for row in open(path, 'r'):  # may be long",
+        "UP015: `'r'` is needless. Remove `, 'r'` from line 12. Keep the rest, and the comment `# may be long`.",
+        "    for row in open(path):  # may be long",
+    ),
+    *_shot(
+        27,
+        "    spare = rooms[floor] or build(floor)",
+        "F841: `spare` is unused. Remove `spare = ` from line 27. Keep the rest.",
+        "    rooms[floor] or build(floor)",
+    ),
 )
