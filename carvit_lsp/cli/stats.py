@@ -62,8 +62,8 @@ def _export(project: Path | None, file: Path, output_format: str) -> None:
     if output_format == "json":
         print_json(counts, stderr=is_piped)
         return
-    terminal = Terminal(stderr=is_piped)
-    terminal.say(f"Wrote {counts['samples']} sample{'s' * (counts['samples'] != 1)} to {file}.")
+    terminal, place = Terminal(stderr=is_piped), "standard output" if is_piped else file
+    terminal.say(f"Wrote {counts['samples']} sample{'s' * (counts['samples'] != 1)} to {place}.")
     if counts["without_context"]:
         terminal.say(f"{counts['without_context']} of them cannot be replayed: the project has changed too much since.")
     if counts["left_out"]:

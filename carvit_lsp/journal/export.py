@@ -104,12 +104,12 @@ def _accepted(entries: Iterable[int]) -> Iterator[tuple[Path, Outcome]]:
     for entry in entries:
         with readable() as store:
             rows = store.rows("SELECT path, text, details FROM entries WHERE id = ?", entry)
-            found = [(stored_path(path), store.text(text), details) for path, text, details in rows]
+            found = [(stored_path(path), list(unpacked(store.text(text), details))) for path, text, details in rows]
             formats = {
                 n for (n,) in store.rows("SELECT outcome FROM attempts WHERE entry = ? AND rule = 'format'", entry)
             }
-        for path, text, details in found:
-            for number, outcome in enumerate(unpacked(text, details)):
+        for path, outcomes in found:
+            for number, outcome in enumerate(outcomes):
                 is_change = outcome["after"] not in (None, outcome["before"])
                 if is_change and outcome["attempts"][outcome["best"]]["verdict"] == "accepted":
                     if outcome["findings"] or number in formats:

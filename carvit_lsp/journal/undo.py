@@ -57,7 +57,10 @@ def undo_last(project: Path, keys: Keys) -> Undoing | None:
     if edited := [c.path for c in pending if c.is_mixed or states[c.path] not in (c.last, c.before_last)]:
         return Undoing(run, edited=edited)
     _restore(pending, keys)
-    _forget(run)
+    try:
+        _forget(run)
+    except CarvitError as error:
+        raise CarvitError(f"The files are restored, but the run is still the journal's last. {error}") from error
     return Undoing(run, pending)
 
 
