@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .places import cell_of
+from .receipt import Receipt
 from .result import Result
 from .source import BOM
 
 JSON_VERSION = 1
 INTERRUPTED = 130
+
+_KINDS = ("deleted", "renamed", "marked", "rewritten", "formatted", "unverified", "silenced")
 
 
 @dataclass
@@ -84,12 +87,19 @@ class Report:
         return sorted((result for file in self.files for result in file.kept), key=lambda result: not result.suspicion)
 
     @property
+    def receipts(self) -> list[Receipt]:
+        """The runs behind any verdict, each once."""
+        attempts = (attempt for result in (*self.fixed, *self.kept) for attempt in result.attempts)
+        return list({receipt.id: receipt for attempt in attempts for receipt in attempt.verdict.receipts}.values())
+
+    @property
     def counts(self) -> dict[str, int]:
         kinds = Counter(map(_kind, self.fixed))
         statuses = Counter(result.status for result in self.kept)
         return {
             "fixed": len(self.fixed),
-            **{kind: kinds[kind] for kind in ("deleted", "renamed", "marked", "formatted", "unverified", "silenced")},
+            **{kind: kinds[kind] for kind in _KINDS},
+            "by_receipt": sum(result.best.verdict.evidence == "receipt" for result in self.fixed if result.best),
             "kept": len(self.kept),
             "suspect": sum(bool(result.suspicion) for result in self.kept),
             "review": statuses["review"],
@@ -114,6 +124,7 @@ class Report:
             "summary": self.counts,
             "notices": self.notices,
             "files": [file.to_json() for file in self.files],
+            "receipts": [receipt.to_json() for receipt in self.receipts],
         }
 
 
@@ -141,4 +152,8 @@ def _kind(result: Result) -> str:
     if result.finding is None:
         return "formatted"
     rewrites = result.best.verdict.rewrites
-    return "renamed" if "rename" in rewrites else "marked" if any("export" in r for r in rewrites) else "deleted"
+    if "rename" in rewrites:
+        return "renamed"
+    if any("export" in rewrite for rewrite in rewrites):
+        return "marked"
+    return "deleted" if result.finding.code in ("F401", "F811", "F841") else "rewritten"

@@ -1,8 +1,8 @@
 """What came of trying to fix a finding."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from .finding import Finding
 from .patch import Patch
@@ -31,7 +31,9 @@ class Attempt:
 
     def to_json(self) -> dict[str, object]:
         patch = self.patch.to_json() if self.patch else None
-        return {"via": self.via, "patch": patch, "repeat": self.is_repeat, **self.verdict.to_json()}
+        verdict = replace(self.verdict, receipts=()).to_json()
+        receipts = [receipt.id for receipt in self.verdict.receipts]  # Many attempts share one run.
+        return {"via": self.via, "patch": patch, "repeat": self.is_repeat, **verdict, "receipts": receipts}
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,13 @@ class Result:
         held = self.status == "review" and self.suspicion
         return "suspect" if held else self.best.verdict.guard if self.best else None
 
+    def judged(self, verdict: Verdict) -> Self:
+        """The result with another verdict on its best attempt."""
+        assert self.best
+        best = replace(self.best, verdict=verdict)
+        attempts = tuple(best if attempt is self.best else attempt for attempt in self.attempts)
+        return replace(self, status=verdict.verdict, note=verdict.note, best=best, attempts=attempts)
+
     def to_json(self) -> dict[str, object]:
         return {
             "path": str(self.path),
@@ -79,6 +88,8 @@ class Result:
             "note": self.note,
             "via": self.best.via if self.best else None,
             "rewrites": list(self.best.verdict.rewrites) if self.best else [],
+            "evidence": self.best.verdict.evidence if self.best else None,
+            "receipts": [receipt.id for receipt in self.best.verdict.receipts] if self.best else [],
             "iterations": self.iterations,
             "escalate": self.escalate,
             "suspicion": self.suspicion,

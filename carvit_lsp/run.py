@@ -1,46 +1,40 @@
-"""Fixes files on disk. Each file is written as soon as it is judged, so that later verdicts rest on what is there."""
+"""Fixes files on disk. Each is written as soon as it is judged or, with a `verify` command, as that has run."""
 
 import dataclasses
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .analysis.module import ParseError
 from .batch import Batch
 from .config import load_config
-from .errors import CarvitError, excerpt
+from .errors import CarvitError, SourceError, excerpt
 from .files import SourceFile
 from .finding import SYNTAX_ERROR
 from .fixer import Fixer
 from .git import Revision
 from .ipynb import NotebookFile
+from .job import Job
 from .journal import Journal
 from .notebook import NOTEBOOK_SUFFIX, Cells
 from .places import Places
 from .project import find_root
 from .report import FileReport, Report
+from .result import Result
 from .settings import Mode
 from .snapshot import Snapshot
 from .source import Source
+
+if TYPE_CHECKING:
+    from .verification import Verification
 
 Progress = Callable[[str, int, int], None]
 """Told the file in hand, and how many of how many files are done."""
 
 # Verdicts that a fix in another file can change.
 _ABOUT_IMPORTS = ("F401", "F811")
-
-
-@dataclass
-class Job:
-    """One file in hand. `file` is what is on disk. `original` and `saved` are texts as the batch has them."""
-
-    report: FileReport
-    file: SourceFile
-    notebook: NotebookFile | None
-    batch: Batch
-    original: str
-    saved: str
 
 
 class Run:
@@ -63,6 +57,8 @@ class Run:
         self._fixers: dict[Path, Fixer] = {}
         self._door = door
         self._journals: dict[Fixer, Journal] = {}
+        self._verifications: dict[Fixer, Verification] = {}
+        self._holding: Verification | None = None
         self._given: dict[Path, bytes] = {}
 
     def fix(
@@ -88,17 +84,22 @@ class Run:
         return next((job.file.data for job in self.jobs), data)
 
     def outcome(self) -> Report:
-        """The report so far, with the line numbers that the user sees. A fixed finding has its original place."""
+        """Ends the run. The report has the line numbers that the user sees, and a fixed finding its original place."""
+        for fixer in self._fixers.values():
+            reports = [job.report for job in self.jobs if job.batch.fixer is fixer]
+            with self.journal(fixer) as journal:
+                journal.record(result for report in reports for result in (*report.fixed, *report.kept))
+        for verification in self._verifications.values():
+            if trouble := verification.trial.trouble:
+                self._notice(f"{trouble}. Only what the guards accept by themselves counts as fixed.")
         placed = {job.report.path: self._placed(job) for job in self.jobs}
         files = [placed.get(file.path, file) for file in self.report.files]
         return dataclasses.replace(self.report, files=[f for f in files if f.fixed or f.kept or f.error])
 
     def settle(self, jobs: list[Job]) -> None:
         """Applies the rules until no file changes: deleting an import in one can leave a name in another unneeded."""
-        pending = jobs
-        while self._round(pending, lambda batch: batch.settle(marks=False)):
-            pending = [j for j in jobs if any(r.finding and r.finding.code in _ABOUT_IMPORTS for r in j.report.kept)]
-        self._round(jobs, lambda batch: batch.settle(marks=True))
+        for fixer in dict.fromkeys(job.batch.fixer for job in jobs):
+            self._verified([job for job in jobs if job.batch.fixer is fixer], self._settle)
 
     def fixer_for(self, path: Path) -> Fixer:
         root = find_root(path, Path.cwd())
@@ -127,14 +128,69 @@ class Run:
         with _reporting_errors(report, job.saved if job.notebook else None):
             yield batch
             if (text := batch.snapshot.source.text) != job.saved:
-                after = job.notebook.with_sources(job.notebook.cells.split(text)) if job.notebook else text
-                if self.report.wrote:
-                    job.file = job.file.holding(after) if report.path in self._given else job.file.write(after)
+                after = job.whole(text)
+                if self._holding:
+                    self._check_writable(job, after)
+                else:
+                    self._write(job, after)
                 job.saved, report.after = text, after
-            report.fixed, report.kept = list(batch.fixed), batch.kept
+            known, report.fixed, report.kept = len(report.fixed), list(batch.fixed), batch.kept
+            if self._holding:
+                self._holding.note(job, known)
         batch.fixer.index.put(report.path, report.after)
-        if report.error and self.report.wrote:
+        if report.error and self.report.wrote and not self._holding:
             batch.fixer.index.refresh()
+
+    def _write(self, job: Job, text: str) -> None:
+        if not self.report.wrote:
+            return
+        new = job.file.holding(text)
+        if job.report.path not in self._given:
+            with self.journal(job.batch.fixer) as journal, journal.writing(job.report.path, job.file.data, new.data):
+                job.file.write(text)
+        job.file = new
+
+    def _check_writable(self, job: Job, text: str) -> None:
+        if self.report.wrote and job.file.holding(text).path not in self._given:
+            if not (job.report.path.stat().st_mode & 0o222 and os.access(job.report.path, os.W_OK)):
+                raise SourceError("Not written: the file is read-only.")
+            if SourceFile.read(job.report.path).data != job.file.data:
+                raise SourceError("Not written: the file changed while it was being fixed. Run again.")
+
+    def _verified(self, jobs: list[Job], work: Callable[[list[Job]], object]) -> None:
+        """Does work on one project. With a `verify` command, all that it bears out is written at the end, or none."""
+        if not (verification := self._verifications.get(jobs[0].batch.fixer) if jobs else None):
+            work(jobs)
+            return
+        earlier = {job: (job.saved, job.report.fixed) for job in jobs}
+        unwritten, self._holding = jobs, verification
+        try:
+            verification.together(jobs, work)
+            for write in (self._check_writable, self._write):
+                for job in (job for job in jobs if job.saved != earlier[job][0]):
+                    with _reporting_errors(job.report):
+                        write(job, job.report.after)
+                        continue
+                    self._notice("Fixes that were verified together with those of a file in error were not written.")
+                    return
+            unwritten = []
+        finally:
+            self._holding = None
+            for job in unwritten:
+                if job.saved != earlier[job][0] and job.file.text != job.report.after:
+                    job.restart(*earlier[job])
+
+    def _take_on(self, fixer: Fixer, jobs: list[Job]) -> None:
+        if fixer.settings.verify and jobs:
+            from .verification import Verification
+
+            verification = Verification(fixer, fixer.settings.verify)
+            verification.trial.announce = lambda: self.progress(f"Running {fixer.settings.verify}", 0, 1)
+            self._verifications[fixer] = verification
+            for job in jobs:
+                verification.jobs[job.report.path] = job
+                job.batch.verify, job.batch.judges_all = verification, True
+        self.jobs += jobs
 
     def _discover(self, named: list[Path], since: str | None, force_exclude: bool) -> dict[Fixer, list[Path]]:
         groups: dict[tuple[Fixer, Path | None], list[Path]] = {}
@@ -157,7 +213,7 @@ class Run:
 
     def _fix(self, fixer: Fixer, files: list[Path]) -> None:
         jobs = [job for path in files if (job := self._open(fixer, path)) and job.batch.snapshot.findings]
-        self.jobs += jobs
+        self._take_on(fixer, jobs)
         proposer = fixer.settings.proposer
         if proposer != "model":
             self.settle(jobs)
@@ -165,6 +221,12 @@ class Run:
             wanted = ("rejected", "unsupported")
             open_jobs = [j for j in jobs if proposer == "model" or any(r.status in wanted for r in j.report.kept)]
             self._ask_model(fixer, open_jobs)
+
+    def _settle(self, jobs: list[Job]) -> None:
+        pending = jobs
+        while self._round(pending, lambda batch: batch.settle(marks=False)):
+            pending = [j for j in jobs if any(r.finding and r.finding.code in _ABOUT_IMPORTS for r in j.report.kept)]
+        self._round(jobs, lambda batch: batch.settle(marks=True))
 
     def _round(self, jobs: list[Job], work: Callable[[Batch], None]) -> bool:
         """Says whether any file changed."""
@@ -188,27 +250,35 @@ class Run:
                 batch.ask_model(fixer.settings.proposer)
                 error = batch.model_error
 
-        self._round(jobs, ask)
+        verification = self._verifications.get(fixer)
+        with verification.one_by_one() if verification else nullcontext():
+            self._round(jobs, ask)
         if error:
             self._notice(error if fixer.settings.proposer == "model" else f"Used rules only. {error}")
 
     def _format(self, fixer: Fixer, files: list[Path]) -> None:
         proposer = fixer.settings.proposer
-        for done, path in enumerate(files):
-            if not (job := self._open(fixer, path)):
-                continue
-            self.progress(job.report.name, done, len(files))
-            self.jobs.append(job)
-            with self.working_on(job) as batch:
-                result = fixer.format(batch.snapshot, proposer)
-                if result.status == "error" and proposer == "auto":
-                    self._notice(f"Used rules only. {result.note}")
-                    result = fixer.format(batch.snapshot, proposer := "rules")
-                after = result.after if result.status == "accepted" else None
-                if after != result.before:
-                    (batch.kept if after is None else batch.fixed).append(result)
-                # A fresh snapshot frees the tree.
-                batch.snapshot = Snapshot(path, Source(result.before if after is None else after), ())
+        proposed: dict[Path, Result] = {}
+
+        def format_(batch: Batch) -> None:
+            nonlocal proposer
+            path = batch.snapshot.path
+            result = proposed.get(path) or fixer.format(batch.snapshot, proposer)
+            if result.status == "error" and proposer == "auto":
+                self._notice(f"Used rules only. {result.note}")
+                result = fixer.format(batch.snapshot, proposer := "rules")
+            proposed[path] = result
+            if batch.verify and result.best and result.status == "accepted":
+                result = result.judged(batch.verify(batch.snapshot, result.after or "", result.best.verdict))
+            after = result.after if result.status == "accepted" else None
+            if after != result.before:
+                (batch.kept if after is None else batch.fixed).append(result)
+            # A fresh snapshot frees the tree.
+            batch.snapshot = Snapshot(path, Source(result.before if after is None else after), ())
+
+        jobs = [job for path in files if (job := self._open(fixer, path))]
+        self._take_on(fixer, jobs)
+        self._verified(jobs, lambda jobs: self._round([job for job in jobs if not job.batch.fixed], format_))
 
     def _open(self, fixer: Fixer, path: Path) -> Job | None:
         report = FileReport(path)

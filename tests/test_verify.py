@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from cli_runner import PROBE, carvit
+from real_editor import require
 
 import carvit_lsp
-from tests.cli_runner import PROBE, carvit
-from tests.real_editor import require
 
 PROJECTS = sorted((Path(__file__).parent / "cases/projects").iterdir())
 KEYS = "def has(key, table):\n    return key in table.keys()\n"

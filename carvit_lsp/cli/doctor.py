@@ -13,6 +13,8 @@ from ..errors import CarvitError
 from ..fixer import Fixer
 from ..lint import SUPPORTED_VERSIONS
 from ..project import find_root
+from ..receipt import NOT_ISOLATED
+from ..receipts import Runner
 from ..run import absolute
 from ..source import Source
 from .terminal import Terminal
@@ -21,7 +23,7 @@ from .terminal import Terminal
 @click.command()
 @click.argument("path", default=".", type=click.Path(exists=True, path_type=Path))
 def doctor(path: Path) -> None:
-    """Check ruff, the model and the settings in force for PATH."""
+    """Check ruff, the model, the sandbox and the settings in force for PATH."""
     terminal = Terminal()
     root = find_root(absolute(path), Path.cwd())
     config = load_config(root)
@@ -29,6 +31,7 @@ def doctor(path: Path) -> None:
     terminal.say(("carvit   ", "bold"), f"{version('carvit-lsp')} on Python {platform.python_version()}")
     terminal.say(("project  ", "bold"), f"{root} ({'trusted' if config.trusted else 'not trusted'})")
     has_ruff, has_model = _check_ruff(terminal, fixer, absolute(path)), _check_model(terminal, fixer)
+    _check_sandbox(terminal, Runner(root, config.settings))
     _print_settings(terminal, config)
     terminal.say()
     if not has_ruff:
@@ -68,6 +71,17 @@ def _check_model(terminal: Terminal, fixer: Fixer) -> bool:
         return False
     terminal.say(("model    ", "bold"), (fixer.settings.model.name, "green"), f" at {_hidden(fixer.model.url)}")
     return True
+
+
+def _check_sandbox(terminal: Terminal, runner: Runner) -> None:
+    """Only receipts need one, so a fault here does not change the exit code."""
+    try:
+        name, python = runner.executor.name, runner.environment.python
+    except CarvitError as error:
+        terminal.say(("sandbox  ", "bold"), (str(error), "yellow"))
+        return
+    shown = (f"{name} (not isolated)", "yellow") if name == NOT_ISOLATED else (name, "green")
+    terminal.say(("sandbox  ", "bold"), shown, f", with the environment of {python}")
 
 
 def _print_settings(terminal: Terminal, config: Config) -> None:

@@ -36,6 +36,8 @@ _STDIN = Path("-")
 @click.option(
     "--stdin-filename", type=click.Path(dir_okay=False, path_type=Path), help="The file that the input stands for."
 )
+@options.verify
+@options.sandbox
 @options.output_format("json", "sarif", "github")
 def fix(
     paths: tuple[Path, ...],

@@ -7,12 +7,13 @@ from ..batch import Batch, held
 from ..errors import SourceError, printable
 from ..finding import Finding
 from ..guards import UNLISTED_GUARD
+from ..job import Job
 from ..notebook import Cells
 from ..patch import PatchError
 from ..places import Places
 from ..proposers.keep import keep
 from ..result import Result
-from ..run import Job, Run
+from ..run import Run
 from ..source import Source
 from .summary import place
 from .terminal import Terminal
@@ -177,11 +178,11 @@ def _carried_over(batch: Batch, stored: Result, finding: Finding) -> Result:
     """The result for the file and the project as they are now. An earlier answer may have changed either."""
     snapshot = batch.snapshot
     if not (stored.iterations and stored.finding and stored.best and stored.best.patch):
-        return held(batch.fixer.fix(snapshot, finding, "rules"))
+        return held(batch.fixer.fix(snapshot, finding, "rules", verify=batch.verify))
     # The model's patch is numbered for the text that it was written for.
     written_for = Places(stored.before, is_notebook=False).moved(finding, snapshot.source)
     try:
         after = stored.best.patch.shifted(finding.line - written_for.line).apply(snapshot.source)
     except PatchError:
-        return held(batch.fixer.fix(snapshot, finding, "rules"))
+        return held(batch.fixer.fix(snapshot, finding, "rules", verify=batch.verify))
     return held(batch.fixer.rejudge(snapshot, finding, stored, after))

@@ -13,9 +13,11 @@ _KINDS = {
     "deleted": "deleted",
     "renamed": "renamed",
     "marked": "marked as re-exports",
+    "rewritten": "rewritten",
     "formatted": "formatted",
     "unverified": "applied unverified",
 }
+_MAX_RECEIPTS = 3
 _VIAS = {"model": "written by the model", "candidate": "picked by the model from built-in candidates"}
 
 
@@ -37,6 +39,7 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
     if codes := Counter(r.finding.code for r in report.kept if r.finding and r.status == "unsupported"):
         listing = ", ".join(f"{code} ({count})" for code, count in codes.most_common(8)) + (", ..." * (len(codes) > 8))
         terminal.say(f"No guarded fix for {listing}. `--interactive` shows ruff's own fixes, where it has any.")
+    _print_receipts(report, terminal)
     for notice in notices(report):
         terminal.say((notice, "yellow"))
     terminal.say((_totals(report), "bold"))
@@ -51,6 +54,16 @@ def notices(report: Report) -> list[str]:
 def place(name: str, finding: Finding | None) -> str:
     cell = f":cell {cell_of(finding)}" if cell_of(finding) else ""
     return f"{name}{cell}:{finding.line}:{finding.column + 1}" if finding else name
+
+
+def _print_receipts(report: Report, terminal: Terminal) -> None:
+    """The runs behind the last fixes of each file or, if nothing was fixed, behind what was kept."""
+    results = [file.fixed[-1] for file in report.files if file.fixed] or report.kept
+    pairs = {
+        tuple(r.id for r in runs): runs for result in results if result.best and (runs := result.best.verdict.receipts)
+    }
+    for receipts in list(pairs.values())[:_MAX_RECEIPTS]:
+        terminal.receipts(receipts, indent=0)
 
 
 def _print_kept(terminal: Terminal, name: str, result: Result, more: int) -> None:
@@ -71,6 +84,7 @@ def _totals(report: Report) -> str:
     vias: Counter[str] = Counter(result.best.via for result in report.fixed if result.best)
     how = [f"{counts[kind]} {label}" for kind, label in _KINDS.items() if counts[kind]]
     how += [f"{vias[via]} {label}" for via, label in _VIAS.items() if via in vias]
+    how += [f"{counts['by_receipt']} of them by receipt"] * bool(counts["by_receipt"])
     labels = {"review": "for review", "rejected": "rejected", "unsupported": "without a guarded fix"}
     why = [f"{counts[status]} {label}" for status, label in labels.items() if counts[status]]
     verb = "Fixed" if report.wrote else "Would fix"

@@ -25,25 +25,25 @@ class Terminal:
     def say(self, *parts: str | tuple[str, str], indent: int = 0) -> None:
         """One line, from plain pieces and (text, style) pairs. On a terminal, it wraps between words, at its indent."""
         pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-        line = Text.assemble(*((self._shown(text), style) for text, style in pairs))
+        line = Text.assemble(*((self.shown(text), style) for text, style in pairs))
         for row in line.wrap(self.console, self.console.width - indent) if self.console.is_terminal else [line]:
             self.console.print(Text(" " * indent) + row)
 
     def verdict(self, status: str, guard: str | None, note: str, indent: int = 0) -> None:
         self.say((f"{status} [{guard}]" if guard else status, _STATUS_STYLES[status]), f" {note}", indent=indent)
 
-    def receipts(self, receipts: Sequence[Receipt]) -> None:
+    def receipts(self, receipts: Sequence[Receipt], indent: int = 2) -> None:
         """One line for the run before a change, and one for the run after it."""
         for when, receipt in zip(("before", "after"), receipts, strict=False):
             tests = f" ({receipt.facts()['Tests']})" if receipt.tests else ""
             ran = f"`{receipt.command}` {receipt.ending}{tests} in {receipt.seconds:.2f} s"
-            self.say((f"Receipt, {when}: {ran}; sandbox: {receipt.sandbox_label}", "dim"), indent=2)
+            self.say((f"Receipt, {when}: {ran}; sandbox: {receipt.sandbox_label}", "dim"), indent=indent)
 
     def diff(self, before: str, after: str, name: str) -> None:
         lines = [line.rstrip("\r\n") for line in split_lines(unified_diff(before, after, printable(name)))]
         styles = ["bold", "bold", *(_DIFF_STYLES.get(line[:1], "") for line in lines[2:])]
         shown = (
-            Segment(self._shown(line) + "\n", Style.parse(s or "none")) for line, s in zip(lines, styles, strict=False)
+            Segment(self.shown(line) + "\n", Style.parse(s or "none")) for line, s in zip(lines, styles, strict=False)
         )
         self.console.print(Segments(shown), end="")
 
@@ -51,7 +51,7 @@ class Terminal:
         for number, (old, new) in enumerate(zip(before, after, strict=True), 1):
             self.diff(old and old + "\n", new and new + "\n", f"{name}:cell {number}")
 
-    def _shown(self, text: str) -> str:
+    def shown(self, text: str) -> str:
         return printable(text).encode(self.console.encoding, "backslashreplace").decode(self.console.encoding)
 
 

@@ -31,11 +31,12 @@ class Trial:
         self.command = command
         self.trouble: str | None = None
         """Why the command's runs show nothing, if that is so."""
+        self.announce: Callable[[], None] = lambda: None
         self._saving = saving
         self._cancel = cancel
         self._runs: dict[_Key, Receipt] = {}
         self._steady: set[_Key] = set()
-        self._is_flaky = False
+        self._hopeless: tuple[Receipt, ...] = ()
         self._watched: dict[_Key, dict[object, bool]] = {}
 
     def outcomes(self, first: Texts, steps: Sequence[Step]) -> dict[int, Outcome]:
@@ -44,11 +45,12 @@ class Trial:
         for step in steps:
             states.append({**states[-1], step.path: step.after})
         paths = {step.path for step in steps}
-        baseline = self._run(first, paths)
-        receipts: tuple[Receipt, ...] = (baseline,)
-        if not self._is_flaky:
+        receipts = self._hopeless or (self._run(first, paths),)
+        baseline = receipts[0]
+        if not self._hopeless:
             self.trouble = why_useless(baseline)
-        if baseline.exit_code is not None and not self._is_flaky:
+            self._hopeless = receipts if baseline.exit_code is None else ()
+        if not self._hopeless:
             receipts += (self._run(states[-1], paths),)
             if difference(*receipts) and self._repeats(first, paths):
                 if culprit := self._culprit(states, paths):
@@ -136,7 +138,7 @@ class Trial:
         return True
 
     def _note_flaky(self, receipt: Receipt, found: str | None) -> None:
-        self._is_flaky = True
+        self._hopeless = (receipt,)
         self.trouble = f"{named(receipt)} is flaky, so it shows nothing: in two runs of the same code, {found}"
 
     def _run(self, texts: Texts, paths: set[Path]) -> Receipt:
@@ -145,6 +147,7 @@ class Trial:
         return self._runs[_key(texts)]
 
     def _fresh(self, texts: Texts, paths: set[Path]) -> Receipt:
+        self.announce()
         return self.runner.run(self.command, self._saving(texts, paths), self._cancel)
 
 

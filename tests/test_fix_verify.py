@@ -1,0 +1,180 @@
+"""`fix --verify`: a batch is run as a whole, and only what the runs bear out is written."""
+
+import json
+import sys
+
+import pytest
+from cli_runner import RULES, SUSPECT, carvit, report
+from real_editor import require
+from scripted_model import ScriptedModel
+
+import carvit_lsp
+from carvit_lsp.receipts import Runner
+
+VERIFY = "--verify=python main.py"
+ROW = "class Row(list):\n    def keys(self):\n        return [1]\n\n\n"
+
+
+def has(name):
+    return f"def {name}(table):\n    return 1 in table.keys()\n\n\n"
+
+
+@pytest.fixture(autouse=True)
+def runs(monkeypatch):
+    """The receipts of every run that is made."""
+    require("bwrap")
+    monkeypatch.setenv("CARVIT_RUN_PYTHON", sys.executable)
+    monkeypatch.setenv("CARVIT_RUN_TIMEOUT", "120")
+    made, run = [], Runner.run_recording
+    monkeypatch.setattr(Runner, "run_recording", lambda *arguments: made.append(run(*arguments)) or made[-1])
+    return made
+
+
+@pytest.fixture
+def mixed(project):
+    """One fix of each fate, in two files."""
+    return project(
+        {
+            "pyproject.toml": RULES.replace('"F"', '"F", "SIM118"'),
+            "a.py": "import os\n\n\n" + has("good") + has("bad") + has("unrun"),
+            "b.py": has("good"),
+            "main.py": f"import a\nimport b\n\n\n{ROW}print(a.good({{}}), a.bad(Row()), b.good({{}}))\n",
+        }
+    )
+
+
+def test_the_culprit_is_rejected_and_the_rest_applied(mixed):
+    data = report(mixed, VERIFY)
+    a, b = data["files"]
+    assert [(r["line"], r["evidence"]) for r in a["fixed"] + b["fixed"]] == [
+        (1, "static"),
+        (5, "receipt"),
+        (2, "receipt"),
+    ]
+    bad, unrun = a["kept"]
+    assert (bad["status"], bad["guard"], unrun["status"]) == ("rejected", "receipt", "review")
+    assert "`False True False` before, and `False False False` after" in bad["note"] and "never ran" in unrun["note"]
+    assert (mixed / "a.py").read_text() == has("good").replace(".keys()", "") + has("bad") + has("unrun")
+    assert set(bad["receipts"] + b["fixed"][0]["receipts"]) <= {receipt["id"] for receipt in data["receipts"]}
+    assert (data["summary"]["by_receipt"], data["summary"]["rewritten"]) == (2, 2)
+
+
+def test_a_diff_is_verified_and_writes_nothing(mixed):
+    before = (mixed / "a.py").read_text()
+    shown = carvit(mixed, "fix", "--diff", VERIFY)
+    assert shown.stdout.count("+    return 1 in table\n") == 2 and (mixed / "a.py").read_text() == before
+    assert "2 of them by receipt" in shown.stderr and "Receipt, after: `python main.py` exited with 0" in shown.stderr
+
+
+def test_many_fixes_share_their_runs(project, runs):
+    names = [f"f{number}" for number in range(8)]
+    main = "import lib\n" + "".join(f"print(lib.{name}({{}}))\n" for name in names)
+    root = project({"pyproject.toml": RULES, "lib.py": "".join(map(has, names)), "main.py": main})
+    assert len(carvit_lsp.fix(root, select="SIM118", verify="python main.py").fixed) == 8
+    assert len(runs) == 4  # Before and after, each as it is and with probes.
+
+
+def test_static_fixes_need_two_runs(project, runs):
+    root = project({"pyproject.toml": RULES, "main.py": "import os\n", "other.py": "import re\n"})
+    assert (carvit(root, "fix", VERIFY).exit_code, len(runs)) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "call"),
+    [
+        ("SIM118", has("f"), "f({})"),
+        ("E711", "def f(x):\n    return x == None, x != None\n", "f(1)"),
+        ("B006", "def f(x=[]):\n    return len(x)\n", "f()"),
+    ],
+)
+def test_ruffs_unsafe_fixes_are_accepted_only_by_receipt(project, code, text, call):
+    root = project({"pyproject.toml": RULES, "lib.py": text, "main.py": f"import lib\nprint(lib.{call})\n"})
+    assert not carvit_lsp.fix(root, select=code).fixed
+    done = carvit_lsp.fix(root, select=code, verify="python main.py")
+    assert not done.kept and {result.best.verdict.evidence for result in done.fixed} == {"receipt"}
+
+
+def test_a_fix_that_rests_on_a_refused_one_is_taken_back(project):
+    text = "import os\n\n\ndef f():\n    sep = os.sep\n    return sorted(vars())\n"
+    root = project({"pyproject.toml": RULES, "lib.py": text, "main.py": "import lib\nprint(lib.f())\n"})
+    assert not carvit_lsp.fix(root, verify="python main.py").fixed
+    assert (root / "lib.py").read_text() == text
+
+
+def test_a_flaky_command_settles_nothing_and_blames_nothing(mixed):
+    data = report(mixed, "--verify=python main.py; python -c 'import os; print(os.urandom(9))'")
+    assert (data["summary"]["fixed"], data["summary"]["review"], data["summary"]["rejected"]) == (1, 4, 0)
+    assert "is flaky" in data["notices"][0]
+
+
+def test_a_suspect_stays_held(project):
+    root = project({"pyproject.toml": RULES, "main.py": SUSPECT})
+    assert carvit(root, "fix", VERIFY).exit_code == 1 and (root / "main.py").read_text() == SUSPECT
+
+
+def test_standard_input_stands_in_for_the_file(mixed):
+    text = has("good") + has("bad")
+    shown = carvit(mixed, "fix", "-", "--stdin-filename=a.py", VERIFY, stdin=text)
+    assert shown.stdout == text.replace(".keys()", "", 1) and "unrun" in (mixed / "a.py").read_text()
+
+
+def test_formatting_is_verified(project):
+    files = {"a.py": "x=1\n", "b.py": "y=2\n", "c.py": "z=3\n", "main.py": 'print(open("b.py").read())\n'}
+    root = project({"pyproject.toml": RULES, **files})
+    assert "rejected [receipt]" in carvit(root, "fix", "--mode=format", VERIFY).stdout
+    assert [(root / name).read_text() for name in ("a.py", "b.py", "c.py")] == ["x = 1\n", "y=2\n", "z = 3\n"]
+
+
+def test_a_review_offers_only_what_no_run_refused(mixed):
+    shown = carvit(mixed, "fix", "-i", VERIFY, stdin="y\n")
+    assert "(1/1)" in shown.stdout and (mixed / "a.py").read_text().count(".keys()") == 1
+
+
+def test_a_notebook_is_compared_but_not_watched(project):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [{**cell, "source": ["import os\n", "x = 1"]}, {**cell, "source": ["print(x == None)"]}]
+    book = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    main = "import json\nfor cell in json.load(open('book.ipynb'))['cells']:\n    exec(''.join(cell['source']))\n"
+    root = project({"pyproject.toml": RULES, "book.ipynb": json.dumps(book), "main.py": main})
+    (file,) = report(root, VERIFY, "--select=F401,E711", "book.ipynb")["files"]
+    assert len(file["fixed"][0]["receipts"]) == 2 and "it is in a notebook" in file["kept"][0]["note"]
+
+
+@pytest.mark.parametrize("event", ["interrupt", "edit"])
+def test_nothing_is_written_if_the_runs_do_not_end_well(mixed, monkeypatch, event):
+    before, run = has("good") + "bad = len\n", Runner.run_recording
+    (mixed / "a.py").write_text(before)
+
+    def disturbed(runner, command, files, cancel):
+        receipt, record = run(runner, command, files, cancel)
+        if event == "interrupt":
+            raise KeyboardInterrupt
+        if record:
+            (mixed / "b.py").write_text(has("good") + "# Edited.\n")
+        return receipt, record
+
+    monkeypatch.setattr(Runner, "run_recording", disturbed)
+    data = report(mixed, VERIFY)
+    assert data["summary"]["fixed"] == 0 and not any(file["diff"] for file in data["files"])
+    assert (mixed / "a.py").read_text() == before
+
+
+def test_the_model_hears_what_differed(project):
+    text = "def f(x):\n    try:\n        return 1 / x\n    except:\n        return 0\n"
+    root = project({"lib.py": text, "main.py": "import lib\nprint(lib.f(0))\n"})
+    answers = [[{"line": 4, "replace": f"    except {name}:"}] for name in ("KeyError", "Exception")]
+    with ScriptedModel(answers) as model:
+        (fixed,) = report(root, VERIFY, "--select=E722", url=model.url)["files"][0]["fixed"]
+    assert [(a["verdict"], a["evidence"]) for a in fixed["attempts"]] == [
+        ("rejected", "receipt"),
+        ("accepted", "receipt"),
+    ]
+    assert "ZeroDivisionError" in model.requests[1]["messages"][-1]["content"]
+    assert (root / "lib.py").read_text() == text.replace("except", "except Exception")
+
+
+def test_a_verified_run_can_be_undone(mixed):
+    before = (mixed / "a.py").read_text()
+    carvit(mixed, "fix", VERIFY)
+    assert (mixed / "a.py").read_text() != before
+    assert carvit(mixed, "undo").exit_code == 0 and (mixed / "a.py").read_text() == before
