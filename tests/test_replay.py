@@ -9,6 +9,7 @@ import pytest
 from cli_runner import PROBE, carvit
 from journalled import fix
 from real_editor import require
+from scripted_model import ScriptedModel
 
 import carvit_lsp
 from carvit_lsp.fixer import Fixer
@@ -221,3 +222,16 @@ def test_a_finding_that_is_numbered_for_the_user_is_found_in_its_own_text(projec
     Journal(root, Settings(select=("F",)), "mcp").record(report.fixed)
     assert [result.finding.line for result in report.fixed] == [1, 2]
     assert [sample["finding"]["line"] for sample in exported(root)] == [1, 1]
+
+
+def test_a_fix_by_a_model_is_counted_exported_as_it_was_asked_and_undone(project, replay):
+    code = b"\xef\xbb\xbfdef f():\r\n    r = print('\xc3\xa9')\r\n"
+    root = project({"a.py": code})
+    with ScriptedModel([[{"line": 2, "replace": ""}], [{"line": 2, "replace": "    print('é')"}]]) as model:
+        assert carvit(root, "fix", "--select=F", "--proposer=model", url=model.url).exit_code == 0
+    (figures,) = json.loads(carvit(root, "stats", "--output-format=json").stdout)["models"].values()
+    assert (figures["successes"], figures["first_try"], figures["attempts"]) == (1, 0, 2)
+    (sample,) = exported(root)
+    assert sample["messages"][:-1] == model.requests[0]["messages"]
+    assert replay([sample])[0] == carvit(root, "undo").exit_code == 0
+    assert (root / "a.py").read_bytes() == code
