@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from .analysis.module import Module
@@ -97,15 +97,16 @@ def judge_changes(
     """Changes that are on disk already. A definition that went, unchanged, to another of the files has not vanished."""
     changes = [change for change in changes if change.is_python]
     renamed = _renames(changes)
-    arrivals = {dump for c in changes for dump in _definitions(c.texts[1]).keys() - _definitions(c.texts[0]).keys()}
+    definitions = cache(_definitions)
+    arrivals = {dump for c in changes for dump in definitions(c.texts[1]).keys() - definitions(c.texts[0]).keys()}
     index.refresh()
     for change in changes:
         if change in renamed.values():
             continue
         old = renamed.get(change.path, change)
         whole = Change(change.path, old.before, change.after)
-        kept = _definitions(whole.texts[1])
-        moved = [name for dump, name in _definitions(whole.texts[0]).items() if dump in arrivals and dump not in kept]
+        kept = definitions(whole.texts[1])
+        moved = [name for dump, name in definitions(whole.texts[0]).items() if dump in arrivals and dump not in kept]
         verdict = judge_change(index, whole, [*removes(old.path), *removes(change.path), *moved], declaring(whole))
         if whole.after is None or change.path.suffix == NOTEBOOK_SUFFIX:
             index.refresh()

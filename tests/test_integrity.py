@@ -48,6 +48,8 @@ ACCEPTED = {
     "extracted": case(
         "def f():\n    print(1)\n    return 2\n", "def f():\n    print(1)\n    g()\ndef g():\n    return 2\n"
     ),
+    "both renamed": case(TWO, TWO.replace("a()", "y()").replace("b()", "z()"), ["a", "b"]),
+    "new function with the old ending": case(ONE, "def a():\n    print(3)\ndef z():\n    print(0)\n    print(1)\n"),
     "test split in two": case(GLUED, TWO),
     "moved and imported back": case(CLASS, "from new import C\n", new=CLASS, main="from m import C\n"),
     "moved and starred back": case(CLASS, "from new import *\n", new=CLASS, main="from m import C\n"),
@@ -59,7 +61,7 @@ ACCEPTED = {
     "was undefined already": case("print(x)\n", "print(x)\nprint(x, 2)\n"),
     "later global": case(None, "def f():\n    return X\nX = 1\n"),
     "bound on an earlier pass": case(None, "for i in (0, 1):\n    if i:\n        print(x)\n    x = 1\n"),
-    "lambda": case(None, "f = lambda x: x\n"),
+    "lambda": case(None, "f = lambda x: x\n@(lambda y: y)\ndef g(): ...\n"),
     "literal": case(None, "from typing import Literal\ndef f(up: Literal['up']): ...\n"),
     "UTF-8 coding line": case("# coding: utf-8\n", ""),
     "walrus": case(None, "print(y if (y := 1) else 0, [z for z in (1,)])\n"),
@@ -116,6 +118,9 @@ REFUSED = {
         "`a`",
     ),
     "glued decorator": (case("@print\n" + TWO, "@print\ndef b():\n    print(2)\n", ["a"]), "glued-body", "decorator"),
+    "glued to a renamed neighbour": (case(TWO, GLUED.replace("a()", "z()"), ["*"]), "glued-body", "to `z`"),
+    "left under a new function": (case(ONE, "def z():\n    return 0\n    print(1)\n", ["a"]), "glued-body", "to `z`"),
+    "cut by a new function": (case(GLUED, ONE + "def z():\n    print(0)\n    print(2)\n"), "glued-body", "end of `a`"),
     "cut in two": (
         case(
             "def f():\n    print(1)\n    return 2\n", "def f():\n    print(1)\ndef g():\n    return 3\n    return 2\n"

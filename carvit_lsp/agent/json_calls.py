@@ -44,7 +44,7 @@ def description(tools: Sequence[llm.Tool]) -> str:
             name if name in required else f"{name}={json.dumps(details.get('default'))}"
             for name, details in tool.input_schema.get("properties", {}).items()
         )
-        lines.append(f"- {tool.name}({arguments}): {' '.join((tool.description or '').split())}")
+        lines.append(f"- {tool.name}({arguments}): {tool.description}")
     return "\n".join(lines)
 
 

@@ -49,6 +49,7 @@ def _tool(method: Callable[Concatenate["CodingTools", P], str]) -> Callable[Conc
             answer = f"Error: {error}"
         return answer.encode(errors="backslashreplace").decode()
 
+    answered.__doc__ = " ".join((method.__doc__ or "").split())
     return answered
 
 

@@ -24,7 +24,13 @@ if TYPE_CHECKING:
 @click.option("--allow", metavar="PATTERN", multiple=True, help="Approve single commands that match, as 'pytest*'.")
 @click.option("--verify", metavar="COMMAND", help="No success unless this passes, in a sandbox, on the final files.")
 @options.sandbox
-@click.option("--max-steps", type=click.IntRange(1), default=30, metavar="N", help="Answers of the model for a task.")
+@click.option(
+    "--max-steps",
+    type=click.IntRange(1),
+    default=30,
+    metavar="N",
+    help="Answers of the model for each task. Default: 30.",
+)
 @options.select
 @options.output_format("json")
 def agent(

@@ -19,7 +19,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from ...analysis.module import Module, lines_of
+from ...analysis.module import Module, docstring, lines_of
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS
 from ...verdict import Problem, fault
 from .edit import Edit
@@ -51,6 +51,7 @@ class _Search:
                     yield from self._left_body(node, old, siblings[:position])
                     yield from self._left_decorators(node, siblings[position:])
             yield from self._cut_bodies(old, new)
+            yield from self._under_new_header(old, new)
 
     def _left_body(self, lost: Definition, parent: Owner, earlier: list[Definition]) -> Iterator[Problem]:
         """The header went, and the body stayed."""
@@ -62,12 +63,7 @@ class _Search:
                 continue
             glued = [statement for statement in own_statements(new) if _key(statement) in gained]
             if glued[-1].end_lineno == new.body[-1].end_lineno or 2 * gained.total() >= body.total():
-                name, line = self.names[lost], glued[-gained.total()].lineno
-                note = (
-                    f"The body of `{name}` would be glued to {self._title(old)} (line {line} of the result). "
-                    f"Keep the header on line {lost.lineno}, or remove the body with it."
-                )
-                yield fault(ID, lost.lineno, note)
+                yield self._glued(lost, self._title(old), glued[-gained.total()].lineno)
                 return
 
     def _ending_before(self, parent: Owner, earlier: list[Definition]) -> Iterator[Owner]:
@@ -102,13 +98,35 @@ class _Search:
                 taken = [statement for statement in taker.body if _key(statement) in gone]
                 if not taken or _key(taken[-1]) != _key(was.body[-1]) or _mentions(now, taker.name):
                     continue
-                is_dead = any(isinstance(s, (ast.Return, ast.Raise)) for s in taker.body[: taker.body.index(taken[-1])])
-                if is_dead or (_returns_value(was) and not _returns_value(now) and not _mentions(taker, now.name)):
+                has_own_body = any(_key(s) not in _keys(was) for s in taker.body[bool(docstring(taker)) :])
+                is_only_cut = _keys(now) <= _keys(was) and has_own_body
+                lost_return = _returns_value(was) and not _returns_value(now)
+                if _is_dead(taken[-1], taker) or ((is_only_cut or lost_return) and not _mentions(taker, now.name)):
                     note = (
                         f"The end of `{self.names[was]}` would be glued to `{taker.name}` (line {taken[0].lineno} "
                         f"of the result). Put `{taker.name}` after line {was.end_lineno}, where that body ends."
                     )
                     yield fault(ID, was.lineno, note)
+
+    def _under_new_header(self, old: Owner, new: Owner) -> Iterator[Problem]:
+        """A new or renamed function ends with a lost one's body, after a `return` or after another lost one's body."""
+        lost = [node for node in members(old) if node not in self.successor]
+        kept = {self.successor.get(node) for node in members(old)}
+        for taker in (node for node in members(new) if node not in kept) if lost else ():
+            for earlier, node in zip([None, *lost], lost, strict=False):
+                if not _keys(node) or _key(node.body[-1]) != _key(taker.body[-1]):
+                    continue
+                has_both = earlier and _keys(earlier) and _keys(earlier) + _keys(node) <= _keys(taker)
+                is_merged = earlier and has_both and not _mentions(earlier, node.name)
+                if is_merged or (_is_dead(taker.body[-1], taker) and not _is_dead(node.body[-1], node)):
+                    yield self._glued(node, f"`{taker.name}`", taker.body[-1].lineno)
+
+    def _glued(self, lost: Definition, title: str, line: int) -> Problem:
+        note = (
+            f"The body of `{self.names[lost]}` would be glued to {title} (line {line} of the result). "
+            f"Keep the header on line {lost.lineno}, or remove the body with it."
+        )
+        return fault(ID, lost.lineno, note)
 
     def _ends_alike(self, old: Definition, new: Definition) -> bool:
         return self.before.source.line(lines_of(old)[-1]) == self.after.source.line(lines_of(new)[-1])
@@ -144,6 +162,10 @@ def _mentions(owner: Owner, name: str, without: Definition | None = None) -> int
         if node is not without and not (isinstance(node, DEFINITIONS) and not isinstance(owner, FUNCTIONS)):
             pending += ast.iter_child_nodes(node)
     return count
+
+
+def _is_dead(statement: ast.stmt, owner: Definition) -> bool:
+    return any(isinstance(earlier, (ast.Return, ast.Raise)) for earlier in owner.body[: owner.body.index(statement)])
 
 
 def _returns_value(function: Definition) -> bool:

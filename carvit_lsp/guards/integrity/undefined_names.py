@@ -135,7 +135,7 @@ def _trouble(module: Module, read: Read, owner: Scope, is_stub: bool) -> str | N
 def _takes_effect(module: Module, binding: Binding) -> int:
     statement = module.statement(binding.node)
     if isinstance(module.parent(binding.node), (ast.NamedExpr, ast.arguments)):
-        return module.start(statement)
+        return module.source.offset(module.full_lines(statement).start)
     if isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
         is_read_by_a_target = isinstance(statement, ast.Assign) and not isinstance(statement.targets[-1], ast.Name)
         return module.start(statement) if is_read_by_a_target else module.end(statement)
