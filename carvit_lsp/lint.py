@@ -16,7 +16,7 @@ from . import standby
 from .errors import LintError, excerpt
 from .finding import SYNTAX_ERROR, Finding, Splice
 from .notebook import NOTEBOOK_SUFFIX, Cells
-from .source import Source
+from .source import Source, line_starts
 
 SUPPORTED_VERSIONS = ((0, 14), (0, 17))
 """The oldest and newest minor releases of ruff that the tests run against."""
@@ -136,7 +136,9 @@ class Ruff:
     def _listed(self, arguments: list[str], text: str) -> list[dict[str, Any]]:
         waiting = standby.take((self, *arguments))
         try:
-            output = waiting.answer(text.encode(errors="replace"), _TIMEOUT_SECONDS) if waiting else None
+            output = waiting and waiting.answer(
+                text.encode(errors="replace"), _TIMEOUT_SECONDS, lambda: line_starts(text)
+            )
         except TimeoutError as error:
             raise LintError(_SILENT) from error
         return _items(output.decode(errors="surrogateescape") if output else self._run(arguments, text))

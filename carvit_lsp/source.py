@@ -5,7 +5,7 @@ import io
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 BOM = "\ufeff"
@@ -26,8 +26,8 @@ class Source:
         return (line_ending(self.lines[0]) if self.lines else "") or "\n"
 
     @cached_property
-    def _starts(self) -> list[int]:
-        return list(accumulate(map(len, self.lines), initial=0))
+    def _starts(self) -> Sequence[int]:
+        return line_starts(self.text)
 
     def line(self, number: int) -> str:
         """The line without its ending; empty outside the text."""
@@ -37,7 +37,7 @@ class Source:
         return 1 <= number <= len(self.lines) and not self.line(number).strip(" \t")
 
     def offset(self, line: int, column: int = 0) -> int:
-        return self._starts[line - 1] + column if line <= len(self.lines) else len(self.text)
+        return self._starts[line - 1] + column if line < len(self._starts) else len(self.text)
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
@@ -56,6 +56,12 @@ class Hunk:
 
 def split_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
+
+
+@lru_cache(maxsize=4)
+def line_starts(text: str) -> Sequence[int]:
+    """The offset of each line, and last the length of the text."""
+    return tuple(accumulate(map(len, io.StringIO(text, newline="")), initial=0))
 
 
 def line_ending(line: str) -> str:

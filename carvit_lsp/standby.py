@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 
 import platformdirs
 
@@ -37,48 +37,66 @@ def take(key: Hashable) -> "Standby | None":
 
 
 class Standby:
-    """One `ruff check`, good for one text."""
+    """One `ruff check`, good for one text. A thread starts it, and ends it once it is done with or overdue."""
 
     def __init__(self, start: Callable[[], subprocess.Popen[bytes]], root: Path, path: Path) -> None:
         self.process: subprocess.Popen[bytes] | None = None
-        self._texts: SimpleQueue[bytes | None] = SimpleQueue()
-        self._answers: SimpleQueue[bytes | None] = SimpleQueue()
-        Thread(target=self._serve, args=(start, root, path), daemon=True).start()
+        self._is_current: Callable[[], bool] = lambda: False
+        self._is_overdue = False
+        self._started = Event()
+        self._allowances: SimpleQueue[float] = SimpleQueue()
+        Thread(target=self._keep, args=(start, root, path), daemon=True).start()
 
-    def answer(self, text: bytes, seconds: float) -> bytes | None:
+    def answer(self, text: bytes, seconds: float, meanwhile: Callable[[], object]) -> bytes | None:
         """Ruff's whole list of findings. None if it failed, or if its settings have changed since it started."""
-        self._texts.put(text)
+        self._started.wait()
+        if not (self.process and self.process.stdin and self.process.stdout):
+            return None
+        self._allowances.put(seconds)
         try:
-            return self._answers.get(timeout=seconds)
-        except Empty:
-            if self.process:
-                self.process.kill()
-            raise TimeoutError from None
+            # Ruff need not read a file that is excluded.
+            with contextlib.suppress(OSError), self.process.stdin as pipe:
+                pipe.write(text)
+            meanwhile()
+            output = _one_list(self.process.stdout.fileno()) if self._is_current() else None
+        finally:
+            self.process.stdout.close()
+            self._allowances.put(0)
+        if self._is_overdue:
+            raise TimeoutError
+        return output
 
     def dismiss(self) -> None:
-        self._texts.put(None)
+        self._allowances.put(0)
 
-    def _serve(self, start: Callable[[], subprocess.Popen[bytes]], root: Path, path: Path) -> None:
+    def _keep(self, start: Callable[[], subprocess.Popen[bytes]], root: Path, path: Path) -> None:
         try:
             folders = dict.fromkeys([*path.parents, root, *root.parents, *_user_folders()])
             places = [str(folder / name) for folder in folders for name in _CONFIG_NAMES]
             packages = [folder / "__init__.py" for folder in path.parents]
             settings = list(_settings(places, packages))
-            with contextlib.suppress(OSError), start() as self.process:  # A fresh run meets the error, and names it.
-                if (text := self._texts.get()) is not None and list(_settings(places, packages)) == settings:
-                    self._answers.put(_exchange(self.process, text))
-                self.process.kill()
+            self._is_current = lambda: list(_settings(places, packages)) == settings
+            self.process = process = start()
+        except OSError:
+            return  # A fresh run meets the same error, and names it.
         finally:
-            self._answers.put(None)
+            self._started.set()
+        if seconds := self._allowances.get():
+            try:
+                self._allowances.get(timeout=seconds)
+            except Empty:
+                self._is_overdue = True
+            process.kill()
+            process.wait()
+        else:
+            with process:
+                process.kill()
 
 
-def _exchange(process: subprocess.Popen[bytes], text: bytes) -> bytes | None:
+def _one_list(descriptor: int) -> bytes | None:
     """Does not wait for the process to end. Only the outermost list of its output closes at the start of a line."""
-    assert process.stdin and process.stdout
-    with contextlib.suppress(BrokenPipeError), process.stdin:  # Ruff need not read a file that is excluded.
-        process.stdin.write(text)
     output = bytearray()
-    while chunk := os.read(process.stdout.fileno(), 1 << 16):
+    while chunk := os.read(descriptor, 1 << 16):
         output += chunk
         if output[-4:].rstrip().endswith(b"\n]") or (len(output) < 5 and output.strip() == b"[]"):
             return bytes(output)

@@ -80,6 +80,10 @@ class Client:
     def notify(self, method, params=None):
         self._send({"method": method, "params": params})
 
+    def send_bytes(self, data):
+        self.process.stdin.write(data)
+        self.process.stdin.flush()
+
     def respond_to(self, method, params=None, meanwhile=lambda: None):
         self._last_id += 1
         self._send({"id": self._last_id, "method": method, "params": params})
@@ -230,8 +234,7 @@ class Client:
 
     def _send(self, message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-        self.process.stdin.flush()
+        self.send_bytes(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
     def _read(self):
         with self.process.stdout as stream:

@@ -1,16 +1,16 @@
 """Between offsets in a text and the lines and columns that an editor counts."""
 
-import io
+import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from os.path import commonprefix
 
 from lsprotocol import types
 
 from ..finding import Splice
-from ..source import BOM, Source, hunks, line_ending, split_lines
+from ..source import BOM, Source, hunks, line_ending, line_starts, split_lines
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -23,6 +23,8 @@ class Counting:
     breaks_at_lone_cr: bool = True
 
     def width(self, text: str) -> int:
+        if text.isascii():
+            return len(text)
         codec, unit = _CODECS[self.encoding]
         return len(text.encode(codec, "surrogatepass")) // unit
 
@@ -37,11 +39,11 @@ class Positions:
         self._counting = counting
 
     @cached_property
-    def _starts(self) -> list[int]:
-        is_any_ending = self._counting.breaks_at_lone_cr or "\n" not in self._text
-        lines = io.StringIO(self._text, newline="" if is_any_ending else "\n").readlines()
-        is_open = lines and not lines[-1].endswith(("\r", "\n") if is_any_ending else "\n")
-        return list(accumulate(map(len, lines[:-1] if is_open else lines), initial=0))
+    def _starts(self) -> Sequence[int]:
+        text = self._text
+        if not self._counting.breaks_at_lone_cr and "\r" in text and "\n" in text:
+            return [0, *(match.end() for match in re.finditer("\n", text))]
+        return line_starts(text) if not text or text.endswith(("\r", "\n")) else line_starts(text)[:-1]
 
     def position(self, offset: int) -> types.Position:
         offset += self._mark

@@ -1,0 +1,53 @@
+"""What the index keeps must never outlive the text that it is about."""
+
+import gc
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+
+from carvit_lsp.analysis.module import Module, ParseError
+from carvit_lsp.project import Index
+from carvit_lsp.source import Source
+
+
+def imported(index, path):
+    _ = index.layout
+    return [record.dotted for record in index.summary(path).imports]
+
+
+def test_a_summary_follows_its_text_and_outlives_the_tree_that_was_lent(project):
+    root = project({"a.py": "import os\n"})
+    index, path = Index(root), root / "a.py"
+    assert imported(index, path) == ["os"]
+    for name in ("re", "os", "sys"):
+        text = f"import {name}\n"
+        index.put(path, text, Module(Source(text)))
+        gc.collect()
+        assert (imported(index, path), index.mentioning(name)) == ([name], [path])
+    index.refresh()
+    assert (imported(index, path), index.mentioning("sys")) == (["os"], [])
+
+
+def test_summarising_leaves_a_lent_tree_whole(project):
+    root = project({"a.py": "import os\n", "twin.py": "import os\n"})
+    index, module = Index(root), Module(Source("import os\n"))
+    index.put(root / "a.py", module.source.text, module)
+    assert imported(index, root / "twin.py") == ["os"]
+    assert list(module.scopes.module.bindings) == ["os"]
+
+
+def test_other_processes_may_do_the_summarising(project, monkeypatch):
+    root = project({"a.py": "import os\n", "broken.py": "def (\n"})
+    index = Index(root)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        index.summarise_all(pool.map)
+    monkeypatch.delattr(Module, "__init__")
+    assert imported(index, root / "a.py") == ["os"]
+    assert not index.summary(root / "broken.py").is_readable
+
+
+def test_a_parse_that_fails_leaves_the_collector_on():
+    with pytest.raises(ParseError):
+        Module(Source("def (\n"))
+    assert gc.isenabled()
