@@ -86,6 +86,9 @@ def test_no_key_is_seen(project, tmp_path_factory, monkeypatch):
     files = dict.fromkeys([".env", "app/.env.local", "deploy.pem", ".git/config"], key)
     root = project({**files, "pyproject.toml": f"# {key}\n", ".env.example": "shown"})
     (root / "link").symlink_to(home / ".ssh/id_rsa")
+    (root / "node_modules").symlink_to(home)
+    (home / "env/lib/python9").mkdir()
+    (home / "env/lib/python9/site-packages").symlink_to(home)
     # Upper case, so that hiding the key in the output cannot make this pass.
     command = f"(env; cat link {home}/.ssh/id_rsa {home}/notes.py; grep -r '' .; python -V) | tr a-z A-Z"
     output = runner(root, python=str(home / "env/bin/python")).run(command).output
@@ -169,6 +172,8 @@ def test_the_projects_own_python_comes_first(project, sandbox, tmp_path_factory,
     assert script(runner(root, sandbox, python=None), "").output == "active\n"
     (environment(root / "venv") / "sitecustomize.py").write_text("print('own')\n")
     assert script(runner(root, sandbox, python=None), "").output == "own\n"
+    (environment(root / ".tox/py") / "sitecustomize.py").write_text("print('given')\n")
+    assert script(runner(root, sandbox, python=".tox/py/bin/python"), "").output == "given\n"
     with pytest.raises(CarvitError, match=r"run\.python"):
         script(runner(root, sandbox, python="absent/python"), "")
 

@@ -165,6 +165,12 @@ def test_line_numbers_in_a_traceback_are_not_behaviour(judge):
     assert judge("F401", text, "import os\n", "").accepted
 
 
+def test_line_numbers_count_where_the_code_inspects_them(judge):
+    text = "import os\nimport traceback\nprint(traceback.format_stack()[-1])\n"
+    verdict = judge("F401", text, "import os\n", "")
+    assert (verdict.verdict, verdict.guard) == ("review", "positions") and "other line numbers" in verdict.note
+
+
 def test_a_file_as_it_is_really_saved(judge):
     text = b'# coding: latin-1\r\n"""Doc."""\r\ndef f(x):\r\n\treturn "\xe9", x == None\r\n'
     assert judge("E711", text, "==", "is", "print(lib.f(1))").evidence == "receipt"

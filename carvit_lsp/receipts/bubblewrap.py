@@ -35,10 +35,9 @@ class Bubblewrap:
         return INSIDE
 
     def execute(self, task: Task) -> Finished:
-        room = ("--size", str(task.memory * 2**20))
         arguments = [
             *(shutil.which("bwrap") or "bwrap", *_ISOLATION, *_system()),
-            *(*room, "--tmpfs", "/tmp", *room, "--tmpfs", "/dev/shm"),
+            *("--bind", str(task.scratch / "tmp"), "/tmp"),
             *(("--tmpfs", str(Path.home())) if Path.home().is_relative_to("/usr") else ()),
             *_mounts(task),
             *("--bind", str(task.scratch), str(INSIDE), "--remount-ro", "/", "--chdir", str(task.root)),

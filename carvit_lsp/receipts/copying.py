@@ -29,7 +29,7 @@ def copy_project(root: Path, copy: Path) -> list[Path]:
             name = folder / path.name
             if _LEFT_OUT.fullmatch(path.name) or path.name.startswith("carvit-run-"):
                 continue
-            if path.is_dir() and (path.name == "node_modules" or is_environment(path)):
+            if is_environment(path) or (path.name == "node_modules" and stat.S_ISDIR(status.st_mode)):
                 lent.append(path)
             elif holds_keys(name):
                 continue

@@ -83,7 +83,7 @@ def _behind_shim(python: Path, root: Path) -> Path:
 def _needs(program: Path) -> Iterator[Path]:
     yield from _links(program)
     for prefix in _prefixes(program):
-        is_shared = Path.home().is_relative_to(prefix) or prefix == Path.home() / ".local"
+        is_shared = (Path.home() / ".local").resolve().is_relative_to(prefix.resolve())
         yield from (prefix / name for name in ("bin", "lib", "lib64", "pyvenv.cfg")) if is_shared else [prefix]
     for site in _sites(program):
         yield site
@@ -110,7 +110,8 @@ def _sites(program: Path) -> list[Path]:
     is_closed = prefixes and re.search(r"(?i)system-site-packages *= *false", _text(prefixes[0] / "pyvenv.cfg"))
     sites = [site for p in (prefixes[:1] if is_closed else prefixes) for site in p.glob("lib/py*/*-packages")]
     own = (Path.home() / ".local/lib" / site.parent.name / "site-packages" for site in sites if not is_closed)
-    return [*sites, *filter(Path.is_dir, own)]
+    # A link must not make any other folder pass for one.
+    return [site for site in (*sites, *own) if site.is_dir() and site.resolve().name.endswith("-packages")]
 
 
 def _editable(site: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ INSIDE = Path("/carvit")
 
 @dataclass(frozen=True)
 class Task:
-    """`scratch` holds `tools`, `records` and `home`. `copy` is to stand in for `root`.
+    """`scratch` holds `tools`, `records`, `home` and `tmp`. `copy` is to stand in for `root`.
 
     `lent` are folders of installed packages inside `root`, which the copy lacks. `memory` is in megabytes.
     """

@@ -103,5 +103,6 @@ def _place(node: ast.AST) -> tuple[type, int, int, int, int]:
 
 
 def _label(module: Module, point: Point) -> str:
+    """Without a line number, which other fixes would outdate."""
     what = "a call that uses the default " if isinstance(module.parent(point), ast.arguments) else ""
-    return f"{what}{module.quote(point)} on line {point.lineno}"
+    return what + module.quote(point)

@@ -23,6 +23,7 @@ class Plain:
         root, copy = str(task.root), str(task.copy)
         for folder in task.lent:
             if not (link := task.copy / folder.relative_to(task.root)).exists():
+                link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(folder)
 
         def moved(text: str) -> str:

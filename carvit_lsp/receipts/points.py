@@ -101,13 +101,13 @@ def _anchor(module: Module, node: ast.AST) -> Point:
     for child, parent in pairwise(module.ancestry(node)):
         if isinstance(child, ast.stmt):
             break
+        if is_conditional and isinstance(parent, (ast.arguments, ast.ExceptHandler, *FUNCTIONS)):
+            if not any(isinstance(outer, ast.JoinedStr) for outer in module.ancestry(parent)):
+                break
         if isinstance(parent, ast.arguments):
             function = module.parent(parent)
             assert function
-            is_default = isinstance(child, ast.expr) and isinstance(function, FUNCTIONS)
-            if is_default and is_conditional:
-                break
-            return child if is_default and isinstance(child, ast.expr) else _body(function)
+            return child if isinstance(child, ast.expr) and isinstance(function, FUNCTIONS) else _body(function)
         if isinstance(parent, (*FUNCTIONS, ast.ExceptHandler)) or isinstance(child, ast.arguments):
             return _body(parent)
         if isinstance(child, ast.pattern) and isinstance(parent, ast.match_case):

@@ -20,7 +20,7 @@ from ..settings import Settings
 from ..source import unified_diff
 from . import sameness
 from .bubblewrap import Bubblewrap
-from .copying import copy_project, lay_over, place_in
+from .copying import copy_project, is_environment, lay_over, place_in
 from .docker import Docker
 from .environment import Environment, find_environment
 from .executor import Executor, Task
@@ -109,7 +109,8 @@ class Runner:
 
     def _prepared(self, command: str, files: Mapping[Path, bytes], scratch: Path, cancel: Event | None) -> Task:
         copy, seen = scratch / "project" / (self.root.name or "root"), self.executor.seen(scratch)
-        lent = copy_project(self.root, copy)
+        inside = (path for path in self.environment.needs if self.root in path.parents and is_environment(path))
+        lent = dict.fromkeys([*copy_project(self.root, copy), *inside])
         if self.settings.model.api_key and (settings_file := copy / "pyproject.toml").is_file():
             text = self._without_key(os.fsdecode(settings_file.read_bytes()))
             files = {self.root / "pyproject.toml": os.fsencode(text), **files}

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from ..analysis.module import Module
+from ..guards.conditions import positions
 from ..receipt import Receipt
 from . import probes
 from .needs import Need, Needs, Step, Texts
@@ -62,6 +63,9 @@ class Trial:
         for index, step in enumerate(steps):
             if self.trouble or index in missed:
                 outcomes[index] = Outcome("silent", self.trouble or missed[index], receipts)
+            elif _is_about_lines(step) and baseline.tests is None and baseline.output != receipts[-1].output:
+                remark = f"{named(baseline)} printed other line numbers, addresses or timings, which may matter here"
+                outcomes[index] = Outcome("silent", remark, receipts)
             elif step.verdict.can_be_settled:
                 outcomes[index] = Outcome("reached", f"{same}, and ran the code in doubt", receipts)
             else:
@@ -149,6 +153,10 @@ class Trial:
     def _fresh(self, texts: Texts, paths: set[Path]) -> Receipt:
         self.announce()
         return self.runner.run(self.command, self._saving(texts, paths), self._cancel)
+
+
+def _is_about_lines(step: Step) -> bool:
+    return any(doubt.guard == positions.ID for doubt in step.verdict.doubts)
 
 
 def _key(texts: Texts) -> _Key:
