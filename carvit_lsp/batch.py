@@ -1,10 +1,11 @@
 """Fixes all the findings of one text in sequence, so that each patch is judged against the result of the last."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from threading import Event
 
+from . import together
 from .errors import Cancelled
 from .evidence import cites_a_file
 from .finding import Finding
@@ -13,7 +14,9 @@ from .result import Result
 from .settings import Proposer
 from .snapshot import Snapshot
 
-UNLISTED_NOTE = "No listed rewrite covers this rule, so its fix is `review` at best."
+UNLISTED_NOTE = "No listed rewrite covers this rule, and ruff has no safe fix for it."
+_WAITING_NOTE = "Not judged yet."
+_SMALLEST_GROUP = 4
 # An offered `__all__` has no guard.
 _LASTING = ("public-api", "drop-store", "declare-exports", "unlisted-rule", "suspect", None)
 
@@ -28,9 +31,11 @@ def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> t
 
 @dataclass
 class Batch:
-    """`kept` describes the findings of `snapshot`, the latest text. With `judges_all`, rules without a listed rewrite
-    get a patch to review too. Findings that are not `wanted` are passed over. Every proposal that the guards do not
-    reject goes to `verify`, if there is one, and is applied only if that accepts it."""
+    """`kept` describes the findings of `snapshot`, the latest text. Findings that are not `wanted` are passed over.
+
+    With `judges_all`, even ruff's unsafe fix for a rule without a listed rewrite is offered for review. Every proposal
+    that the guards do not reject goes to `verify`, if there is one, and is applied only if that accepts it.
+    """
 
     fixer: Fixer
     snapshot: Snapshot
@@ -43,18 +48,68 @@ class Batch:
     model_error: str | None = None
     _awaits_marks: bool = True
     _lasting: dict[Finding, Result] = field(default_factory=dict)
+    _refused: set[tuple[str, str, str]] = field(default_factory=set)
+    _explained: dict[str, str] = field(default_factory=dict)
+    _seen: set[int] = field(default_factory=set)
     _answers: dict[tuple[str, str, str], Result] = field(default_factory=dict)
 
     def settle(self, *, marks: bool) -> None:
-        """Applies the rules until nothing changes. A mark waits for `marks`: its user may yet turn out to be unused."""
+        """Applies the rules until nothing changes. A mark waits for `marks`: its user may yet turn out to be
+        unused. So does the note on each spelling that was refused, since the next fix would outdate it."""
         if not marks or self._awaits_marks:
-            while self._pass("rules", marks):
+            while self._respell() | self._pass("rules", marks):
                 pass
 
     def ask_model(self, proposer: Proposer) -> None:
         """Asks about each finding once; with `auto`, only about those for which the rules have nothing to offer."""
         while self._pass(proposer, marks=True):
             pass
+
+    def _respell(self) -> bool:
+        """Fixes the findings that are not about bindings, a rule at a time. Says whether the text changed."""
+        start = self.snapshot
+        # Sorting comes last: deleting an import may make it needless.
+        for code in sorted(
+            {f.code for f in start.findings if not f.is_guarded}, key=lambda code: (code == "I001", code)
+        ):
+            findings = (f for f in self.snapshot.findings if f.code == code and self._key(f) not in self._refused)
+            self._together(f for f in findings if (f.has_rewrite or f.ruff_fix) and self._is_plain(f))
+        return self.snapshot is not start
+
+    def _is_plain(self, finding: Finding) -> bool:
+        return self.wanted(finding) and not self.fixer.suspicion(self.snapshot, finding)
+
+    def _together(self, findings: Iterable[Finding]) -> None:
+        """Leaves out what the guards object to, or else tries each half. The lower goes first, and moves no other."""
+        pending = [list(findings)]
+        while pending:
+            if self.cancel.is_set():
+                raise Cancelled
+            group = set(pending.pop())
+            current = (finding for finding in self.snapshot.findings if finding in group)
+            outcome = together.respell(self.fixer, self.snapshot, current, self.verify)
+            rest = list(outcome.tried)
+            self._refused.update(map(self._key, outcome.refused))
+            if outcome.fixed and self._advanced(outcome.fixed[0].after):
+                self.fixed += outcome.fixed
+            elif outcome.refused:
+                pending += [rest] * bool(rest)
+            elif len(rest) >= _SMALLEST_GROUP:
+                pending += [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
+            else:
+                self._refused.update(map(self._key, rest))
+
+    def _key(self, finding: Finding) -> tuple[str, str, str]:
+        return finding.code, finding.flagged, self.snapshot.source.line(finding.line)
+
+    def _advanced(self, text: str | None) -> bool:
+        """False for a text that the batch has had before: two rules can undo each other's fixes."""
+        assert text is not None
+        self._seen.add(hash(self.snapshot.source.text))
+        if hash(text) in self._seen:
+            return False
+        self.snapshot = self.fixer.advanced(self.snapshot, text)
+        return True
 
     def _pass(self, proposer: Proposer, marks: bool) -> bool:
         """Works from the bottom up, so that what a fix exposes is still ahead. Says whether the text changed."""
@@ -64,6 +119,10 @@ class Batch:
             if offer and offer.best and finding in offer.best.verdict.cleared:
                 self.kept.append(dataclasses.replace(offer, finding=finding))
                 continue
+            if not (marks or finding.is_guarded):
+                self._awaits_marks = True
+                self.kept.append(Result(start.path, finding, self.snapshot.source.text, "unsupported", _WAITING_NOTE))
+                continue
             result = held(self._result(finding, proposer))
             rewrites = result.best.verdict.rewrites if result.best else ()
             if result.status != "accepted":
@@ -72,26 +131,29 @@ class Batch:
             elif "mark-export" in rewrites and not marks:
                 self._awaits_marks = True
                 self.kept.append(dataclasses.replace(result, status="review"))
-            else:
-                self._apply(result, [finding])
+            elif not self._apply(result, [finding]):
+                note = "This fix would undo an earlier one. Two of the selected rules contradict each other."
+                self.kept.append(dataclasses.replace(result, status="review", note=note))
         self.kept.reverse()
         return self.snapshot is not start
 
     def _upwards(self) -> Iterator[Finding]:
         tried: set[Finding] = set()
         grouped: set[int] = set()
-        line = len(self.snapshot.source.lines) + 1
-        while finding := next((f for f in reversed(self.snapshot.findings) if f.line <= line and f not in tried), None):
+        line, seen, ahead = len(self.snapshot.source.lines) + 1, self.snapshot, list(self.snapshot.findings)
+        while True:
+            if self.snapshot is not seen:
+                seen, ahead = self.snapshot, [f for f in self.snapshot.findings if f.line <= line and f not in tried]
+            if not ahead:
+                return
             if self.cancel.is_set():
                 raise Cancelled
-            line = finding.line
+            line = (finding := ahead.pop()).line
             if not self.wanted(finding):
                 tried.add(finding)
-                continue
-            if self.fixer.settings.proposer != "model" and self._fixed_with_its_statement(finding, grouped):
-                continue
-            tried.add(finding)
-            yield finding
+            elif self.fixer.settings.proposer == "model" or not self._fixed_with_its_statement(finding, grouped):
+                tried.add(finding)
+                yield finding
 
     def _fixed_with_its_statement(self, finding: Finding, grouped: set[int]) -> bool:
         """One verdict for the many unused names of an import, where that verdict is `accepted`."""
@@ -100,20 +162,19 @@ class Batch:
             return False
         grouped.add(statement.lineno)
         lines = self.snapshot.module.full_lines(statement)
-        together = [other for other in self.snapshot.findings if other.code == "F401" and other.line in lines]
-        found = self.fixer.fix_together(self.snapshot, together, self.verify) if len(together) > 1 else None
-        if found and found[0].status == "accepted":
-            self._apply(*found)
-            return True
-        return False
+        alike = [other for other in self.snapshot.findings if other.code == "F401" and other.line in lines]
+        found = self.fixer.fix_together(self.snapshot, alike, self.verify) if len(alike) > 1 else None
+        return found is not None and found[0].status == "accepted" and self._apply(*found)
 
     def _result(self, finding: Finding, proposer: Proposer) -> Result:
         snapshot = self.snapshot
-        if not finding.is_guarded and not self.judges_all:
+        if not (finding.has_rewrite or finding.is_ruff_fix_safe or self.judges_all):
             return Result(snapshot.path, finding, snapshot.source.text, "unsupported", UNLISTED_NOTE)
+        if not (finding.is_guarded or self.verify or proposer == "model"):
+            self._explain(finding.code)
         if (known := self._lasting.get(finding)) and known.before == snapshot.source.text and proposer != "model":
             return known
-        key = finding.code, finding.flagged, snapshot.source.line(finding.line)
+        key = self._key(finding)
         earlier = self._answers.get(key) if proposer != "rules" else None
         if earlier and (earlier.finding == finding or earlier.before != snapshot.source.text):
             return dataclasses.replace(earlier, finding=finding)
@@ -135,11 +196,24 @@ class Batch:
             self._lasting[finding] = result
         return result
 
-    def _apply(self, result: Result, findings: list[Finding]) -> None:
-        assert result.after is not None and result.best
+    def _explain(self, code: str) -> None:
+        """Many refused spellings of one rule get their notes from one verdict."""
+        snapshot = self.snapshot
+        if self._explained.get(code) != snapshot.source.text:
+            self._explained[code] = snapshot.source.text
+            findings = [f for f in snapshot.findings if f.code == code and self._is_plain(f)]
+            if len(findings) >= _SMALLEST_GROUP:
+                self._lasting |= {
+                    r.finding: r for r in together.for_review(self.fixer, snapshot, findings) if r.finding
+                }
+
+    def _apply(self, result: Result, findings: list[Finding]) -> bool:
+        assert result.best
+        if not self._advanced(result.after):
+            return False
         also = [f for f in result.best.verdict.cleared if f.is_guarded and f not in findings]
         self.fixed += [dataclasses.replace(result, finding=finding) for finding in (*findings, *also)]
-        self.snapshot = self.fixer.advanced(self.snapshot, result.after)
+        return True
 
 
 def _is_lasting(result: Result) -> bool:

@@ -1,10 +1,11 @@
 """One ruff diagnostic."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from .rules import BINDING_RULES, REWRITTEN_RULES
+
 SYNTAX_ERROR = "invalid-syntax"
-GUARDED_RULES = frozenset({"F401", "F811", "F841"})
-"""The rules whose fixes are listed rewrites. A fix for any other rule is `review` at best."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,18 @@ class Finding:
 
     @property
     def is_guarded(self) -> bool:
-        return self.code in GUARDED_RULES
+        """Whether it is about an unused binding."""
+        return self.code in BINDING_RULES
+
+    @property
+    def has_rewrite(self) -> bool:
+        return self.code in REWRITTEN_RULES
 
 
-def spliced(text: str, splices: list[Splice] | tuple[Splice, ...]) -> str:
-    for splice in sorted(splices, key=lambda splice: (splice.start, splice.end), reverse=True):
-        text = text[: splice.start] + splice.text + text[splice.end :]
-    return text
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    """Splices that are equal count once."""
+    parts, done = [], 0
+    for splice in sorted(dict.fromkeys(splices), key=lambda splice: (splice.start, splice.end)):
+        parts += [text[done : splice.start], splice.text]
+        done = max(done, splice.end)
+    return "".join(parts) + text[done:]

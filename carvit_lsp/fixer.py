@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import time
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -17,13 +17,14 @@ from .guards.region import editable_lines
 from .lint import Ruff
 from .patch import Patch, PatchError
 from .project import Index, ProjectFacts
-from .proposers import builtin
+from .proposers import builtin, spellings
 from .proposers.suspects import suspicion
+from .python_version import Target, Targets
 from .result import Attempt, Result, Status, Via
 from .settings import Proposer, Settings
 from .snapshot import Snapshot
 from .source import Source
-from .verdict import Verdict, fault
+from .verdict import Problem, Verdict, fault
 
 if TYPE_CHECKING:
     from .models import ModelClient
@@ -47,6 +48,9 @@ class Fixer:
         self.settings = settings
         self.ruff = Ruff(root, settings.select, settings.ruff_path)
         self.index = Index(root)
+        self.notices: list[str] = []
+        """Warnings about the project, each to be shown once."""
+        self._targets = Targets(self.ruff)
         self._model: ModelClient | None = None
         self._rechecked: dict[tuple[Path, str], Snapshot] = {}
 
@@ -68,7 +72,13 @@ class Fixer:
         """The snapshot after an edit, reusing the guards' own check of that text."""
         return self._rechecked.pop((snapshot.path, text), None) or self.check(snapshot.path, text)
 
-    def judge(self, snapshot: Snapshot, after: str, targets: Sequence[Finding] | None = None) -> Verdict:
+    def judge(
+        self,
+        snapshot: Snapshot,
+        after: str,
+        targets: Sequence[Finding] | None = None,
+        on_problem: Callable[[Problem], None] | None = None,
+    ) -> Verdict:
         """Judges a new text as a fix for `targets`, or for any of the findings."""
 
         def recheck(module: Module) -> Sequence[Finding]:
@@ -79,10 +89,14 @@ class Fixer:
                 self._rechecked.pop(stale, None)
             return checked.findings
 
-        return guards.judge(snapshot.module, Source(after), snapshot.findings, targets, self.facts(snapshot), recheck)
+        return guards.judge(
+            snapshot.module, Source(after), snapshot.findings, targets, self.facts(snapshot), recheck, on_problem
+        )
 
     def facts(self, snapshot: Snapshot) -> ProjectFacts:
-        return ProjectFacts(self.index, snapshot.path, snapshot.module, self.settings)
+        return ProjectFacts(
+            self.index, snapshot.path, snapshot.module, self.settings, lambda: self._target(snapshot.path)
+        )
 
     def fix(
         self,
@@ -118,9 +132,12 @@ class Fixer:
                 cancel=cancel,
                 on_attempt=on_attempt,
             )
-        with contextlib.suppress(RecursionError):  # The guards have then said that the code nests too deeply.
-            result = dataclasses.replace(result, suspicion=suspicion(module, finding, self.facts(snapshot).path))
-        return result
+        return dataclasses.replace(result, suspicion=self.suspicion(snapshot, finding))
+
+    def suspicion(self, snapshot: Snapshot, finding: Finding) -> str | None:
+        with contextlib.suppress(RecursionError):  # The guards say that the code nests too deeply.
+            return suspicion(snapshot.module, finding, PurePath(self.index.name(snapshot.path)))
+        return None
 
     def rejudge(self, snapshot: Snapshot, finding: Finding, earlier: Result, after: str) -> Result:
         """An earlier result's proposal, carried over to a newer text."""
@@ -170,6 +187,16 @@ class Fixer:
             on_attempt=on_attempt,
         )
 
+    def _target(self, path: Path) -> Target:
+        target = self._targets.of(path)
+        if not target.is_declared:
+            notice = (
+                f"The project declares no Python version, so fixes may need {target.python[0]}.{target.python[1]}, "
+                "ruff's default. Set `requires-python` in pyproject.toml, or ruff's `target-version`."
+            )
+            self.notices += [notice] * (notice not in self.notices)
+        return target
+
     def _by_rules(
         self, snapshot: Snapshot, finding: Finding, judge: Callable[[str], Verdict], cancel: Event
     ) -> list[Attempt]:
@@ -190,8 +217,9 @@ class Fixer:
         if finding.is_guarded:
             for after in builtin.proposals(snapshot.module, finding, self.facts(snapshot), refused):
                 yield "rules", after
-        if not refused and finding.ruff_fix:
-            yield "ruff", spliced(snapshot.source.text, finding.ruff_fix)
+        if not refused:
+            for via, splices in spellings.proposals(snapshot.module, finding, self.facts(snapshot)):
+                yield via, spliced(snapshot.source.text, splices)
 
     def _attempt(self, via: Via, snapshot: Snapshot, after: str, targets: Sequence[Finding]) -> Attempt:
         return Attempt(via, self.judge(snapshot, after, targets), Patch.between(snapshot.source, Source(after)), after)
@@ -236,7 +264,10 @@ class Fixer:
             if cancel.is_set():
                 raise Cancelled
             verdict = answers[-1].verdict
-            if verdict.accepted or verdict.guard == guards.UNLISTED_GUARD:  # No answer can do better.
+            if verdict.accepted or verdict.guard in (
+                guards.UNLISTED_GUARD,
+                guards.BUG_GUARD,
+            ):  # No answer can do better.
                 break
             conversation.tell(verdict.note)
         result = _settled(result, answers, iterations=len(answers))

@@ -5,10 +5,12 @@ import carvit_lsp
 from carvit_lsp import guards
 from carvit_lsp.analysis.module import Module
 from carvit_lsp.guards.manual import entries
+from carvit_lsp.rules import RULES_OF
 from carvit_lsp.source import Source
 from scripts import guards_page
 
 ENTRIES = [entry for layer in entries().values() for entry in layer]
+RULES = {**RULES_OF, "builtin": "C408", "version": "UP004"}
 
 
 def judge(project, entry, example):
@@ -16,7 +18,7 @@ def judge(project, entry, example):
     before, after = diff.before[diff.changed], diff.after[diff.changed]
     if entry.id == "format":
         return guards.judge_format(Module(Source(before)), Source(after))
-    return carvit_lsp.guard(project(diff.before) / diff.changed, after=after, select="F")
+    return carvit_lsp.guard(project(diff.before) / diff.changed, after=after, select=RULES.get(entry.id, "F"))
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)
@@ -30,7 +32,8 @@ def test_accepted_example(project, entry):
 def test_refused_example_is_refused_by_its_own_guard(project, entry):
     verdict = judge(project, entry, entry.refused)
     assert not verdict.accepted
-    assert verdict.guard == entry.id, verdict.note
+    has_another_shape = entry.id in RULES_OF and verdict.guard == "same-tree"
+    assert verdict.guard == entry.id or has_another_shape, verdict.note
 
 
 def test_manual_page_is_up_to_date():

@@ -225,8 +225,8 @@ def test_lines_are_numbered_as_python_numbers_them(fix):
 
 
 def test_another_rule_is_asked_about_once_and_held_for_review(fix):
-    code = "def f(x):\n    return not x in (1, 2)\n"
-    result, (request,) = fix([[{"line": 2, "replace": "    return x not in (1, 2)"}]], code, select=("E713",))
+    code = "def f(x):\n    return x == None\n"
+    result, (request,) = fix([[{"line": 2, "replace": "    return x is None"}]], code, select=("E711",))
     assert (result.status, result.escalate) == ("review", True)
     assert result.finding.message in last_message(request)
 

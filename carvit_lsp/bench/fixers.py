@@ -73,7 +73,9 @@ class GuardedFixer(Fixer):
 class LintOnlyFixer(GuardedFixer):
     """Accepts any text in which ruff finds one fewer of the rule and nothing new. It has no candidates to offer."""
 
-    def judge(self, snapshot: Snapshot, after: str, targets: Sequence[Finding] | None = None) -> Verdict:
+    def judge(
+        self, snapshot: Snapshot, after: str, targets: Sequence[Finding] | None = None, on_problem: object = None
+    ) -> Verdict:
         left = self.check(snapshot.path, after).findings
         before, now = (Counter(finding.code for finding in findings) for findings in (snapshot.findings, left))
         unfixed = {target.code for target in targets or () if now[target.code] >= before[target.code]}

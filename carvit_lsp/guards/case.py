@@ -1,6 +1,7 @@
 """Everything that the guards know about one change."""
 
 import ast
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,15 +9,20 @@ from functools import cached_property
 from ..analysis.flow import Reach, reach
 from ..analysis.module import Module
 from ..analysis.scopes import Binding, Read, Scope
-from ..finding import Finding
+from ..finding import Finding, spliced
+from ..rules import RULES_OF
 from ..source import Hunk, hunks, moved_to
-from .compare import Change, Comparison, compare, differing
+from .compare import Change, Comparison, Shape, compare, differing
 from .facts import Facts
+from .region import editable_lines, statement_at
 
 
 @dataclass(frozen=True)
 class Case:
-    """`findings` are all those of the old text, and `targets` the ones that the change may be for."""
+    """`findings` are all those of the old text, and `targets` the ones that the change may be for.
+
+    `spellings` are those listed for the targets' rules.
+    """
 
     before: Module
     after: Module
@@ -24,11 +30,12 @@ class Case:
     targets: Sequence[Finding]
     facts: Facts
     lint: Callable[[Module], Sequence[Finding]]
+    spellings: Sequence[Shape] = ()
     _reaches: dict[Binding, Reach] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def comparison(self) -> Comparison:
-        return compare(self.before, self.after)
+        return compare(self.before, self.after, self.spellings)
 
     @cached_property
     def differing(self) -> tuple[list[ast.stmt], list[ast.stmt]]:
@@ -38,12 +45,20 @@ class Case:
     def hunks(self) -> list[Hunk]:
         return hunks(self.before.source.lines, self.after.source.lines)
 
-    @property
+    @cached_property
     def changes(self) -> tuple[Change, ...]:
-        return self.comparison.changes
+        if self.comparison.changes or self.comparison.difference:
+            return self.comparison.changes
+        edited = (statement_at(self.before, hunk.old.start) or self.before.tree for hunk in self.hunks)
+        return tuple(Change("layout", node) for node in dict.fromkeys(edited))
+
+    @cached_property
+    def is_respelling(self) -> bool:
+        """Whether the change only says the same in other words, and takes no binding away."""
+        return bool(self.changes) and all(change.rewrite in RULES_OF for change in self.changes)
 
     def bindings_lost_by(self, change: Change) -> list[Binding]:
-        if change.rewrite in ("insert-pass", "mark-export", "declare-exports"):
+        if change.rewrite in RULES_OF or change.rewrite in ("insert-pass", "mark-export", "declare-exports"):
             return []
         node, at = change.node, self.before.scopes.binding_at
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
@@ -85,11 +100,30 @@ class Case:
         return self._paired_off[1]
 
     @cached_property
+    def may_respell(self) -> bool:
+        """Whether the edited lines have a finding whose fix may bring other names, calls and blocks."""
+        edited = {line for hunk in self.hunks for line in range(hunk.old.start, hunk.old.stop + (not hunk.old))}
+        near = [t for t in self.targets if any(not edited.isdisjoint(r) for r in editable_lines(self.before, t))]
+        return any(target.has_rewrite for target in near) and not any(target.is_guarded for target in near)
+
+    @cached_property
+    def fixed(self) -> list[Finding]:
+        """The targets that are cleared."""
+        targets = set(self.targets)
+        return [finding for finding in self.cleared if finding in targets]
+
+    @cached_property
+    def is_ruffs_fix(self) -> bool:
+        fixes = [splice for finding in self.fixed for splice in finding.ruff_fix]
+        return spliced(self.before.source.text, fixes) == self.after.source.text
+
+    @cached_property
     def is_unlisted_fix(self) -> bool:
-        """Whether this fixes a rule that has no listed rewrite, so that the trees need not match."""
+        """Whether the trees need not match: no rewrite is listed for the rule, or ruff's own fix is not among them."""
         if self.changes or all(target.is_guarded for target in self.targets):
             return False
-        return any(not finding.is_guarded and finding in self.targets for finding in self.cleared)
+        others = [finding for finding in self.fixed if not finding.is_guarded]
+        return any(not finding.has_rewrite for finding in others) or (bool(others) and self.is_ruffs_fix)
 
     @cached_property
     def _removed(self) -> frozenset[ast.AST]:
@@ -98,24 +132,26 @@ class Case:
     @cached_property
     def _paired_off(self) -> tuple[list[Finding], list[Finding]]:
         """The old findings and the new ones that have no counterpart."""
-        left: dict[tuple[str, str], list[Finding]] = {}
+        left: dict[tuple[str, str], dict[int, list[Finding]]] = {}
         for finding in self.findings_after:
-            left.setdefault(_identity(finding), []).append(finding)
-        unpaired = []
+            left.setdefault(_identity(finding), {}).setdefault(finding.line, []).append(finding)
+        starts, unpaired = [hunk.old.start for hunk in self.hunks], []
         # Targets go last: where two findings look alike and one is left, the target is the one that went.
         for old in sorted(self.findings, key=set(self.targets).__contains__):
-            lines, alike = moved_to(old.line, self.hunks), left.get(_identity(old), [])
-            if new := next((new for new in alike if new.line in lines), None):
-                alike.remove(new)
+            nearest = self.hunks[max(0, (found := bisect_right(starts, old.line)) - 1) : found]
+            alike = left.get(_identity(old), {})
+            if same := next(filter(None, map(alike.get, moved_to(old.line, nearest))), None):
+                same.pop(0)
             else:
                 unpaired.append(old)
+        spare = {identity: [f for found in alike.values() for f in found] for identity, alike in left.items()}
         cleared = []
         for old in unpaired:
-            if not old.is_guarded and (alike := left.get(_identity(old), [])):
-                alike.pop(0)
+            if not old.is_guarded and (moved := spare.get(_identity(old))):
+                moved.pop(0)
             else:
                 cleared.append(old)
-        return sorted(cleared), sorted(finding for alike in left.values() for finding in alike)
+        return sorted(cleared), sorted(finding for found in spare.values() for finding in found)
 
 
 def _identity(finding: Finding) -> tuple[str, str]:

@@ -1,13 +1,15 @@
 """Explains the new tree as the old tree under listed rewrites, or finds where that fails.
 
-This says only *which* rewrites were made. Whether their conditions hold is for the files in `rewrites/`.
+This says only *which* rewrites were made. Whether their conditions hold is for the files in `rewrites/` and
+`spellings/`.
 """
 
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from types import EllipsisType
-from typing import Literal, TypeVar
+from typing import Protocol, TypeVar
 
 from ..analysis.imports import is_type_checking_block
 from ..analysis.module import Module
@@ -16,21 +18,34 @@ from ..source import hunks
 
 N = TypeVar("N", bound=ast.AST)
 
-RewriteId = Literal[
-    "drop-import", "drop-store", "drop-binding", "rename", "drop-twin", "insert-pass", "mark-export", "declare-exports"
-]
+Pairs = Sequence[tuple[object, object]]
+"""Parts of an old node and of a new one, nodes or blocks, that must be equal in turn."""
 
 _NAMING_FIELD = {ast.ExceptHandler: "name", ast.MatchAs: "name", ast.MatchStar: "name", ast.MatchMapping: "rest"}
 
 
+class Shape(Protocol):
+    ID: str
+    ADVICE: str
+    """What would pass, for a patch that does not have the shape."""
+
+    def match(self, before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+        """Their parts, if `new` is another spelling of `old`. Without `new`, whether `old` may go."""
+
+
 @dataclass(frozen=True)
 class Change:
-    """`node` is in the old tree; for the two rewrites that add a statement, it is the owner of the block."""
+    """`node` is in the old tree; for the two rewrites that add a statement, it is the owner of the block.
 
-    rewrite: RewriteId
+    `new` is what a respelled node became. `runs` are neighbouring imports, before and after they were regrouped.
+    """
+
+    rewrite: str
     node: ast.AST
     new_name: str = ""
     added: ast.stmt | None = None
+    new: ast.AST | None = None
+    runs: tuple[tuple[ast.stmt, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,9 +68,9 @@ class Difference(Exception):
 _Found = list[Change | ast.stmt]
 
 
-def compare(before: Module, after: Module) -> Comparison:
+def compare(before: Module, after: Module, spellings: Sequence[Shape]) -> Comparison:
     try:
-        found = _Comparer(before, after).block(before.tree, before.tree.body, after.tree.body)
+        found = _Comparer(before, after, spellings).block(before.tree, before.tree.body, after.tree.body)
     except Difference as difference:
         return Comparison(difference=difference)
     changes = tuple(item for item in found if isinstance(item, Change))
@@ -64,12 +79,17 @@ def compare(before: Module, after: Module) -> Comparison:
 
 def differing(before: Module, after: Module) -> tuple[list[ast.stmt], list[ast.stmt]]:
     """The top-level statements whose text is not in the other version."""
-    gaps = _Comparer(before, after).gaps(before.tree.body, after.tree.body)
+    gaps = _Comparer(before, after, ()).gaps(before.tree.body, after.tree.body)
     return [statement for old, _ in gaps for statement in old], [statement for _, new in gaps for statement in new]
 
 
+def paired(old: Sequence[object], new: Sequence[object]) -> Pairs | None:
+    return list(zip(old, new, strict=True)) if len(old) == len(new) else None
+
+
 class _Comparer:
-    def __init__(self, before: Module, after: Module) -> None:
+    def __init__(self, before: Module, after: Module, spellings: Sequence[Shape]) -> None:
+        self.spellings = spellings
         self.before = before
         self.after = after
 
@@ -79,6 +99,27 @@ class _Comparer:
         return [([old[i - 1] for i in hunk.old], [new[i - 1] for i in hunk.new]) for hunk in found]
 
     def block(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
+        try:
+            return self.statements(owner, old, new)
+        except Difference:
+            regroups = any(spelling.ID == "regroup-imports" for spelling in self.spellings)
+            if not regroups or not (found := self.regrouped(owner, old, new)):
+                raise
+            return found
+
+    def regrouped(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
+        """Compares the code between the runs of imports, and leaves the runs that differ to their rewrite."""
+        had, has = ([(key, tuple(run)) for key, run in groupby(block, _is_import)] for block in (old, new))
+        if [key for key, _ in had] != [key for key, _ in has]:
+            return []
+        parts = [(is_import, first, second) for (is_import, first), (_, second) in zip(had, has, strict=True)]
+        runs = [(a, b) for is_import, a, b in parts if is_import and list(map(ast.dump, a)) != list(map(ast.dump, b))]
+        found: _Found = [Change("regroup-imports", pair[0][0], runs=pair) for pair in runs]
+        for is_import, first, second in parts if runs else ():
+            found += [] if is_import else self.statements(owner, list(first), list(second))
+        return found
+
+    def statements(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
         def inserted(statement: ast.stmt) -> Change | None:
             match statement:
                 case ast.Pass() | ast.Expr(value=ast.Constant(value=EllipsisType())):
@@ -118,16 +159,39 @@ class _Comparer:
 
     def dropped_statement(self, node: ast.stmt) -> _Found:
         if isinstance(node, (ast.Import, ast.ImportFrom)):
-            return [node, *(change for alias in node.names for change in _dropped_alias(alias))]
+            return [node, *(change for alias in node.names for change in self.dropped_alias(alias))]
         if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
             return [node, Change("drop-store", node)]
         if isinstance(node, DEFINITIONS):
             return [node, Change("drop-twin", node)]
         if isinstance(node, ast.If) and is_type_checking_block(self.before, node) and not node.orelse:
             return [node, *(item for statement in node.body for item in self.dropped_statement(statement))]
+        if change := self.needless(node):
+            return [node, change]
         raise Difference(node, None)
 
+    def dropped_alias(self, alias: ast.alias) -> _Found:
+        if alias.name == "*":
+            raise Difference(alias, None)
+        return [self.needless(alias) or Change("drop-import", alias)]
+
+    def needless(self, node: ast.AST) -> Change | None:
+        fitting = (spelling.ID for spelling in self.spellings if spelling.match(self.before, node, None) is not None)
+        return next((Change(name, node) for name in fitting), None)
+
     def node(self, old: ast.AST, new: ast.AST) -> _Found:
+        try:
+            return self.same_node(old, new)
+        except Difference:
+            for spelling in self.spellings:
+                if (pairs := spelling.match(self.before, old, new)) is not None:
+                    return [
+                        Change(spelling.ID, old, new=new),
+                        *(item for pair in pairs for item in self.value(old, new, *pair)),
+                    ]
+            raise
+
+    def same_node(self, old: ast.AST, new: ast.AST) -> _Found:
         match old, new:
             case ast.Assign(), ast.Expr():
                 return [c for target in old.targets for c in _dropped_target(target)] + self.node(old.value, new.value)
@@ -167,12 +231,14 @@ class _Comparer:
         if name in ("body", "orelse", "finalbody"):
             return self.block(old, first, second)
         if isinstance(old, (ast.Import, ast.ImportFrom)):
-            return self.sequence(first, second, _dropped_alias)
+            return self.sequence(first, second, self.dropped_alias)
         if len(first) != len(second):
             raise Difference(old, new)
         return [item for pair in zip(first, second, strict=True) for item in self.value(old, new, *pair)]
 
     def value(self, old: ast.AST, new: ast.AST, first: object, second: object) -> _Found:
+        if isinstance(first, list) and isinstance(second, list):
+            return self.block(old, first, second)
         if isinstance(first, ast.AST) and isinstance(second, ast.AST) and (first._fields or second._fields):
             return self.node(first, second)
         if type(first) is not type(second) or (first != second and not isinstance(first, ast.AST)):  # 1 is not 1.0.
@@ -180,10 +246,8 @@ class _Comparer:
         return []
 
 
-def _dropped_alias(alias: ast.alias) -> _Found:
-    if alias.name == "*":
-        raise Difference(alias, None)
-    return [Change("drop-import", alias)]
+def _is_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, (ast.Import, ast.ImportFrom))
 
 
 def _dropped_target(target: ast.expr) -> _Found:

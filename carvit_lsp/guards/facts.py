@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
+from ..analysis.module import Module
 from ..evidence import Evidence, Trait
 
 
@@ -14,6 +15,16 @@ class Facts(Protocol):
     """The module's path from the project root."""
     effect_imports: tuple[str, ...]
     keep_alive_calls: tuple[str, ...]
+    trust_ruff: tuple[str, ...]
+    has_own_selection: bool
+    """Whether the rules are those of Carvit's `select`, and not the project's."""
+
+    @property
+    def python(self) -> tuple[int, int]:
+        """The oldest version that the module has to run on."""
+
+    @property
+    def line_length(self) -> int: ...
 
     def outside_use(self, name: str) -> Evidence | None:
         """Other code that needs this module's global."""
@@ -58,3 +69,21 @@ class Facts(Protocol):
 
     def rebinding(self, name: str) -> Evidence | None:
         """Code that assigns a global or attribute of this name after import."""
+
+    def star_may_give(self, star: Import, name: str) -> bool:
+        """Whether the star import can bind the name, as far as can be told."""
+
+    def patching(self, name: str) -> Evidence | None:
+        """Code in another file that puts the name into this module."""
+
+    def module_shadowing(self, name: str) -> Evidence | None:
+        """A module of the project that this one would get in place of the standard module."""
+
+    def own_format(self) -> Evidence | None:
+        """A class that `format()` and `str()` show differently, and that this module or one of its importers names."""
+
+    def reader_of(self, name: str, near: bool = False) -> Evidence | None:
+        """Code that goes through a special attribute. If `near`, only here and in this module's importers."""
+
+    def reordering_difference(self, moved: Collection[Import], after: Module) -> Evidence | None:
+        """What would run, or fail, differently once these imports stand where `after` has them."""

@@ -8,17 +8,21 @@ from ..analysis.module import Module, ParseError
 from ..assumptions import Assumption
 from ..errors import CarvitError, excerpt
 from ..finding import Finding
+from ..rules import BUG_RULES, RECEIPT_RULES, RULES_OF
 from ..source import Source
 from ..verdict import Problem, Verdict, doubt, fault
 from . import formatting, settling
 from .case import Case
 from .facts import Facts
 from .outcome import compiles
-from .registry import CLOSING_GUARDS, OPENING_GUARDS, REWRITES
+from .registry import CLOSING_GUARDS, OPENING_GUARDS, REWRITES, SPELLINGS
 
 PATCH_GUARD = "patch"
 UNLISTED_GUARD = "unlisted-rule"
+BUG_GUARD = "real-bug"
 FAILURE_GUARD = "guard-failure"
+TRUSTED = "trusted-ruff"
+"""Stands among the rewrites of a fix that was accepted on ruff's word."""
 
 
 def judge(
@@ -28,20 +32,28 @@ def judge(
     targets: Sequence[Finding] | None,
     facts: Facts,
     lint: Callable[[Module], Sequence[Finding]],
+    on_problem: Callable[[Problem], None] | None = None,
 ) -> Verdict:
-    """The first fault rejects. Without a fault, the first doubt gives `review`."""
+    """The first fault rejects. Without a fault, the first doubt gives `review`. `on_problem` hears of them all."""
     if after.text == before.source.text:
         return Verdict.of(fault(PATCH_GUARD, None, "The patch changes nothing. Remove or rewrite the flagged code."))
+    wanted = findings if targets is None else targets
+    codes = {finding.code for finding in wanted}
+    spellings = [spelling for spelling in SPELLINGS if not codes.isdisjoint(RULES_OF[spelling.ID])]
 
     def decide(parsed: Module) -> Verdict:
-        case = Case(before, parsed, findings, findings if targets is None else targets, facts, lint)
-        doubts = []
+        case = Case(before, parsed, findings, wanted, facts, lint, spellings)
+        problems: list[Problem] = []
         for problem in _problems(case):
-            if problem.is_fault:
-                return Verdict.of(problem)
-            doubts.append(problem)
+            if on_problem:
+                on_problem(problem)
+            problems.append(problem)
+            if problem.is_fault and not (on_problem and case.is_respelling):
+                break
+        if first_fault := next((problem for problem in problems if problem.is_fault), None):
+            return Verdict.of(first_fault)
         return _described(
-            case, settling.undecided(case, doubts) if doubts else Verdict("accepted", None, _summary(case))
+            case, settling.undecided(case, problems) if problems else Verdict("accepted", None, _summary(case))
         )
 
     return _guarded(after, decide)
@@ -76,15 +88,37 @@ def _problems(case: Case) -> Iterator[Problem]:
         yield from REWRITES[change.rewrite].check(case, change)
     for guard in CLOSING_GUARDS:
         yield from guard.check(case)
-    if not case.changes:
-        codes = ", ".join(sorted({finding.code for finding in case.cleared if not finding.is_guarded}))
-        note = f"No listed rewrite covers {codes}, so nothing shows that this keeps the code's meaning. Read the diff."
-        yield doubt(UNLISTED_GUARD, case.hunks[0].old.start, note)
+    if not case.changes and not _is_trusted(case):
+        yield _unlisted(case)
+
+
+def _is_trusted(case: Case) -> bool:
+    return case.is_ruffs_fix and all(
+        finding.is_ruff_fix_safe
+        and finding.code.startswith(case.facts.trust_ruff)
+        and not (finding.has_rewrite or finding.code in RECEIPT_RULES | BUG_RULES)
+        for finding in case.fixed
+    )
+
+
+def _unlisted(case: Case) -> Problem:
+    codes, line = {finding.code for finding in case.fixed if not finding.is_guarded}, case.hunks[0].old.start
+    listed = ", ".join(sorted(codes))
+    if bugs := ", ".join(sorted(codes & BUG_RULES)):
+        note = f"{bugs} is a bug, so its fix has to change what the code does. Read the diff, or use `carvit repair`."
+        return doubt(BUG_GUARD, line, note)
+    if codes & RECEIPT_RULES:
+        note = f"A fix for {listed} depends on types or changes behaviour, so only a run can support it."
+        return doubt(UNLISTED_GUARD, line, f"{note} Read the diff, or give `--verify` a command that reaches it.")
+    note = f"No listed rewrite covers this fix for {listed}, so nothing shows that it keeps the code's meaning."
+    return doubt(UNLISTED_GUARD, line, f"{note} Read the diff.")
 
 
 def _described(case: Case, verdict: Verdict) -> Verdict:
     rewrites = tuple(dict.fromkeys(change.rewrite for change in case.changes))
     assumed = {Assumption.POSITIONS} | {item for rewrite in rewrites for item in REWRITES[rewrite].ASSUMES}
+    if not rewrites and verdict.accepted:
+        rewrites, assumed = (TRUSTED,), assumed | {Assumption.RUFF}
     return dataclasses.replace(
         verdict,
         assumptions=tuple(str(item) for item in Assumption if item in assumed),
@@ -95,6 +129,8 @@ def _described(case: Case, verdict: Verdict) -> Verdict:
 
 
 def _summary(case: Case) -> str:
+    if not case.changes:
+        return "Ruff calls this fix safe, and `trust-ruff` takes its word."
     names: dict[str, dict[str, None]] = {}
     for change in case.changes:
         lost = [binding.name for binding in case.bindings_lost_by(change)]

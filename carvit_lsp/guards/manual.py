@@ -5,12 +5,13 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from .judge import FAILURE_GUARD, PATCH_GUARD, UNLISTED_GUARD
+from .judge import BUG_GUARD, FAILURE_GUARD, PATCH_GUARD, UNLISTED_GUARD
 from .registry import DOCUMENTED
 
 OTHER_GUARDS = {
     PATCH_GUARD: "The patch is a well-formed JSON list whose edits lie inside the file, do not overlap, and change it.",
-    UNLISTED_GUARD: "Only F401, F811 and F841 have listed rewrites. A fix for another rule is `review` at best.",
+    UNLISTED_GUARD: "No listed rewrite covers the fix, so it is `review` unless a receipt or `trust-ruff` settles it.",
+    BUG_GUARD: "The finding is a bug, such as an undefined name. Its fix has to change behaviour, so it is a repair.",
     FAILURE_GUARD: "A guard that fails, or runs out of time, gives `review` and never `accepted`.",
     "suspect": "The fix may be safe, but the finding is likely the only sign of a bug, so a batch holds it back.",
 }

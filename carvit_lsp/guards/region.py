@@ -3,7 +3,7 @@
 import ast
 
 from ..analysis.imports import is_type_checking_block
-from ..analysis.module import Module, blocks, lines_of, statements
+from ..analysis.module import Module, blocks, lines_of, once_per_module, statements
 from ..analysis.scopes import DEFINITIONS, Binding, line_of
 from ..finding import Finding
 
@@ -30,14 +30,25 @@ def editable_lines(module: Module, finding: Finding) -> list[range]:
         return list(dict.fromkeys(_binding_lines(module, binding) for binding in bindings))
     last = max(1, min(finding.end_line - (finding.end_column == 0), len(module.source.lines)))
     flagged = range(min(finding.line, last), last + 1)
-    around = [lines for s in statements(module.tree.body) if finding.line in (lines := module.full_lines(s))]
-    first = around[-1] if around else flagged
+    first = module.full_lines(around) if (around := statement_at(module, finding.line)) else flagged
     found = [range(min(first.start, flagged.start), max(first.stop, flagged.stop))]
     for splice in finding.ruff_fix:
         start, end = (min(module.source.position(at)[0], len(module.source.lines)) for at in (splice.start, splice.end))
         if start not in found[0] or end not in found[0]:
             found.append(range(start, end + 1))
+    if finding.code == "RUF012":  # The fix has to import `ClassVar`.
+        imports = [
+            s for s in module.tree.body if isinstance(s, (ast.Import, ast.ImportFrom)) and s.lineno < finding.line
+        ]
+        typing = [s for s in imports if getattr(s, "module", None) == "typing"]
+        top = next(s for s in module.tree.body if finding.line in module.full_lines(s))
+        found.append(lines_of((typing or imports)[-1]) if imports else module.full_lines(top)[:1])
     return found
+
+
+def statement_at(module: Module, line: int) -> ast.stmt | None:
+    """The innermost statement that spans the line."""
+    return _statements_by_line(module).get(line)
 
 
 def with_surroundings(module: Module, lines: set[int]) -> set[int]:
@@ -57,6 +68,11 @@ def with_surroundings(module: Module, lines: set[int]) -> set[int]:
             while source.is_blank(line := line + step) and line not in lines:
                 lines.add(line)
     return lines
+
+
+@once_per_module
+def _statements_by_line(module: Module) -> dict[int, ast.stmt]:
+    return {line: statement for statement in statements(module.tree.body) for line in module.full_lines(statement)}
 
 
 def _binding_lines(module: Module, binding: Binding) -> range:

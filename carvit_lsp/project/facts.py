@@ -1,7 +1,7 @@
 """Answers the guards' questions about the project around one version of one file."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
@@ -9,12 +9,15 @@ from ..analysis.imports import Import
 from ..analysis.introspection import Kind
 from ..analysis.module import Module
 from ..evidence import Evidence, Trait
+from ..python_version import Target
 from ..settings import Settings
+from . import spelling
 from .index import STAR, Index
 from .layout import Location, location_of
 from .loading import Loading
 from .namespaces import Namespaces
 from .references import OWN
+from .reordering import Reordering
 from .traits import Traits
 from .uses import Uses
 
@@ -25,7 +28,10 @@ _MAX_IMPORTERS = 20
 class ProjectFacts:
     """See `guards.facts.Facts` for what each question means."""
 
-    def __init__(self, index: Index, path: Path, module: Module, settings: Settings) -> None:
+    def __init__(
+        self, index: Index, path: Path, module: Module, settings: Settings, target: Callable[[], Target] = Target
+    ) -> None:
+        self._target = target
         self._index = index
         self._file = path.resolve()
         self._home = location_of(self._file)
@@ -36,6 +42,17 @@ class ProjectFacts:
         self.path = PurePath(index.name(self._file))
         self.effect_imports = settings.effect_imports
         self.keep_alive_calls = settings.keep_alive_calls
+        self.trust_ruff = tuple("" if code == "ALL" else code for code in settings.trust_ruff)
+        self.has_own_selection = bool(settings.select)
+        self._answers: dict[tuple[str, str], Evidence | None] = {}
+
+    @property
+    def python(self) -> tuple[int, int]:
+        return self._target().python
+
+    @property
+    def line_length(self) -> int:
+        return self._target().line_length
 
     def outside_use(self, name: str) -> Evidence | None:
         with self._asking():
@@ -120,6 +137,61 @@ class ProjectFacts:
                 if line := index.summary(file).rebound.get(name):
                     return Evidence(index.name(file), line, f"assigns `{name}` again")
         return None
+
+    def star_may_give(self, star: Import, name: str) -> bool:
+        with self._asking() as index:
+            return spelling.star_may_give(index, self._file, star, name)
+
+    def patching(self, name: str) -> Evidence | None:
+        def find() -> Evidence | None:
+            with self._asking() as index:
+                files = (f for f in index.mentioning(self._home[-1]) if f != self._file and index.mentions(f, name))
+                return self.outside_use(name) if any(name in index.summary(f).rebound for f in files) else None
+
+        return self._once("patching", name, find)
+
+    def module_shadowing(self, name: str) -> Evidence | None:
+        with self._asking() as index:
+            files = filter(None, map(index.file_at, index.layout.modules(0, (name,), self._file)))
+            return next((Evidence(index.name(file), 0, "has that name") for file in files), None)
+
+    def own_format(self) -> Evidence | None:
+        def find() -> Evidence | None:
+            with self._asking() as index:
+                for name, found in spelling.classes_with_own_format(index, has_old_enums=self.python < (3, 11)):
+                    if any(index.mentions(file, name) for file in self._near()):
+                        return found
+            return None
+
+        return self._once("own_format", "", find)
+
+    def reader_of(self, name: str, near: bool = False) -> Evidence | None:
+        def find() -> Evidence | None:
+            with self._asking() as index:
+                files = (
+                    [file for file in self._near() if index.mentions(file, name)] if near else index.mentioning(name)
+                )
+                return next(filter(None, (spelling.reader(index, file, name) for file in files)), None)
+
+        return self._once("near" if near else "anywhere", name, find)
+
+    def reordering_difference(self, moved: Collection[Import], after: Module) -> Evidence | None:
+        with self._asking() as index:
+            return next(
+                Reordering(index, self._traits, self._file, self.effect_imports).differences(
+                    moved, self._module, after
+                ),
+                None,
+            )
+
+    def _once(self, question: str, name: str, find: Callable[[], Evidence | None]) -> Evidence | None:
+        """One verdict may cover thousands of findings that ask the same."""
+        if (question, name) not in self._answers:
+            self._answers[question, name] = find()
+        return self._answers[question, name]
+
+    def _near(self) -> list[Path]:
+        return list(dict.fromkeys([self._file, *(file for file, _ in self._importers(self._home))]))
 
     def _importers(self, home: Location) -> list[tuple[Path, Import]]:
         with self._asking() as index:

@@ -1,4 +1,4 @@
-"""The built-in rewrites for F401, F811 and F841, in the order that a maintainer would prefer them."""
+"""The built-in rewrites for unused bindings, in the order that a maintainer would prefer them."""
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from ..analysis.module import Module, ParseError
 from ..analysis.names import import_origin
 from ..analysis.scopes import DEFINITIONS, Binding
 from ..analysis.values import first_live_part, is_likely_pure, is_watched
-from ..finding import Finding
+from ..finding import Finding, Splice, spliced
 from ..guards.conditions import lifetime
 from ..guards.conditions.public_api import exists_to_export
 from ..guards.facts import Facts
@@ -32,8 +32,10 @@ def proposals(module: Module, finding: Finding, facts: Facts, refused: Sequence[
             yield from _for_unused_import(module, flagged, facts)
         elif finding.code == "F811":
             yield from _for_redefinition(module, flagged, bindings[0], refused)
-        else:
+        elif finding.code == "F841":
             yield from _for_unused_variable(module, flagged, refused)
+        else:
+            yield from _for_unused_target(module, flagged)
     except (ParseError, RecursionError):
         return
 
@@ -102,6 +104,18 @@ def _for_unused_variable(module: Module, flagged: Binding, refused: Sequence[Att
     yield _each(module, [b for b in chain if not isinstance(module.statement(b.node), ast.For) or b is flagged], remove)
     if refused and refused[-1].verdict.guard == lifetime.ID:
         yield _each(module, chain, lambda current, binding: renamed(current, binding, dummy))
+
+
+def _for_unused_target(module: Module, flagged: Binding) -> Iterator[str]:
+    """A name in an unpacking or a loop's header can only be renamed, and its other bindings with it."""
+    is_read = bool(flagged.scope.reads.get(flagged.name))
+    chain = [
+        b
+        for b in flagged.scope.bindings[flagged.name]
+        if b is flagged or (isinstance(b.node, ast.Name) and not is_read)
+    ]
+    dummy = _fresh_dummy(module, flagged)
+    yield spliced(module.source.text, (Splice(module.start(b.node), module.end(b.node), dummy) for b in chain))
 
 
 def _each(module: Module, bindings: list[Binding], edit: Callable[[Module, Binding], str]) -> str:

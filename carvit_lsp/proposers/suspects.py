@@ -20,6 +20,8 @@ _CHOICE_SUFFIXES = ("class", "cls", "type", "factory", "func", "function", "fn",
 
 
 def suspicion(module: Module, finding: Finding, path: PurePath) -> str | None:
+    if finding.code == "ISC004":
+        return _missing_comma(module, finding)
     bindings = concerned_bindings(module, finding)
     if finding.code == "F811" and len(bindings) > 1:
         return _shadowed_test(module, bindings[0], bindings[1], path)
@@ -58,6 +60,23 @@ class _Store:
         """The function's own variables that the value is computed from."""
         names = (node.id for node in ast.walk(self.value) if isinstance(node, ast.Name))
         return {name for name in names if self.binding.scope.bindings.get(name)} - {"self", "cls"}
+
+
+def _missing_comma(module: Module, finding: Finding) -> str | None:
+    """Whether single words are joined, in a collection of single words."""
+    pieces = [piece[2] for piece in re.finditer(r"""(['"])((?:\\.|(?!\1).)*)\1""", finding.flagged)]
+    start = module.source.offset(finding.line, finding.column)
+    joined = next((n for n, _ in module.strings if n.lineno == finding.line and module.start(n) == start), None)
+    others = [
+        getattr(n, "value", None) for n in getattr(joined and module.parent(joined), "elts", ()) if n is not joined
+    ]
+    words = [text for text in others if isinstance(text, str) and " " not in text]
+    is_like_the_rest = len(words) * 2 > len(others) and max(map(len, pieces), default=0) <= 2 * max(map(len, words)) + 4
+    if is_like_the_rest and not any(
+        piece.endswith((" ", "\\n", "|")) or piece.startswith((" ", "|")) for piece in pieces
+    ):
+        return f"The strings from line {finding.line} on are joined into one item. A comma may be missing."
+    return None
 
 
 def _shadowed_test(module: Module, twin: Binding, flagged: Binding, path: PurePath) -> str | None:

@@ -32,6 +32,9 @@ _FOR_NEXT_LINE = re.compile(r"\s*#.*(disable-next|noinspection|ruff\s*:\s*ignore
 
 def check(case: Case) -> Iterator[Problem]:
     old, new = _comments_in_changed_lines(case)
+    if case.is_respelling and not all(target.is_guarded for target in case.targets):
+        yield from _respelled(case, old, new)
+        return
     # Comments that must stay choose their counterparts first.
     for comment in sorted(old, key=lambda comment: _may_go(case, comment)):
         twins = [other for other in new if other.text == comment.text]
@@ -54,6 +57,59 @@ def check(case: Case) -> Iterator[Problem]:
             yield doubt(ID, line, f"The pragma on line {line} would pass to the next statement. Remove both by hand.")
 
 
+def _respelled(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[Problem]:
+    """Lines are joined, split and sorted here, so only a pragma is held to its place."""
+    left: dict[str, list[Comment]] = {}
+    for comment in new:
+        left.setdefault(comment.text, []).append(comment)
+    lost = []
+    for comment in old:
+        if not (twins := left.get(comment.text)):
+            lost.append(comment)
+            continue
+        twin = next((other for other in twins if _is_beside_the_same(comment, other)), None)
+        twins.remove(twin or twins[0])
+        if twin is None and PRAGMA.match(comment.text):
+            note = f"The pragma `{excerpt(comment.text)}` on line {comment.line} moves to other code."
+            yield fault(ID, comment.line, f"{note} Keep it on its line.")
+    added = sorted((comment for twins in left.values() for comment in twins), key=lambda comment: comment.line)
+    is_reworded = _words(lost) != _words(added) or any(PRAGMA.match(comment.text) for comment in (*lost, *added))
+    flagged = {(finding.line, finding.code) for finding in case.fixed}
+    is_ruffs = case.is_ruffs_fix and all(finding.is_ruff_fix_safe for finding in case.fixed)
+    for comment in lost if is_reworded else ():
+        quoted = f"The comment `{excerpt(comment.text)}` on line {comment.line}"
+        if (comment.line, "RUF100") in flagged and case.facts.has_own_selection:
+            yield doubt(
+                ID, comment.line, f"{quoted} is unused under `select`, but the project's own rules may need it."
+            )
+        elif not _is_the_finding(case, comment):
+            yield fault(ID, comment.line, f"{quoted} is lost. Keep it.")
+        elif not is_ruffs:
+            yield doubt(ID, comment.line, f"{quoted} is lost or reworded. Check that what it said is not needed.")
+    for comment in added if is_reworded and not (is_ruffs and lost) else ():
+        if _SILENCES.match(comment.text) and not any(_SILENCES.match(other.text) for other in lost):
+            yield fault(ID, comment.line, f"`{excerpt(comment.text)}` silences the finding. Fix the code instead.")
+        else:
+            yield doubt(
+                ID, comment.line, f"The patch adds the comment `{excerpt(comment.text)}`. Check that it is true."
+            )
+
+
+def _is_beside_the_same(old: Comment, new: Comment) -> bool:
+    had, has = (set(WORD.findall(" ".join(comment.beside))) for comment in (old, new))
+    return bool(old.beside) == bool(new.beside) and (not had or bool(had & has))
+
+
+def _words(found: list[Comment]) -> list[str]:
+    return [word for comment in found for word in comment.text.lstrip("#").split()]
+
+
+def _is_the_finding(case: Case, comment: Comment) -> bool:
+    """Whether a cleared finding starts in the comment, or in the space before it."""
+    column = len(case.before.source.line(comment.line)[: comment.column].rstrip())
+    return any(finding.line == comment.line and finding.column >= column for finding in case.cleared)
+
+
 def _comments_in_changed_lines(case: Case) -> tuple[list[Comment], list[Comment]]:
     first, last = case.hunks[0], case.hunks[-1]
     start = min(_clean_start(module, first.old.start) for module in (case.before, case.after))
@@ -67,11 +123,8 @@ def _clean_start(module: Module, line: int) -> int:
 
 
 def _may_go(case: Case, comment: Comment) -> bool:
-    source = case.before.source
     if case.is_unlisted_fix:
-        start = (comment.line, comment.column)
-        end = (comment.line, len(source.line(comment.line)))
-        return any(start <= (finding.line, finding.column) <= end for finding in case.cleared)
+        return _is_the_finding(case, comment)
     inside = any(comment.line in case.before.full_lines(statement)[:-1] for statement in case.comparison.removed)
     rest = _surviving_code(case, comment).strip(" \t\f,;")
     return (inside and not rest) or (bool(comment.beside) and rest in ("", "else:", "finally:"))

@@ -25,14 +25,13 @@ from ...errors import excerpt
 from ...finding import SYNTAX_ERROR
 from ...verdict import Problem, doubt, fault
 from ..case import Case
-from ..compare import RewriteId
 
 ID = "findings"
 
 _EXPOSED = ("F401", "F811", "F841", "F842", "RUF059", "ARG00", "B007", "TC001", "TC002", "TC003", "PLW0602", "RUF100")
 _LAYOUT = ("I001", "E30", "W391", "E501", "E12", "D20", "COM81")
 _EMPTIED = ("RET50", "PLR5501", "SIM102", "SIM103", "SIM108", "SIM110", "SIM114", "SIM117", "PERF40", "TRY203")
-_STYLE: dict[RewriteId, tuple[str, ...]] = {
+_STYLE: dict[str, tuple[str, ...]] = {
     "drop-import": _EMPTIED,
     "drop-store": _EMPTIED,
     "drop-binding": ("B015", "B018", "UP034", "S110", "S112", "SIM105"),
@@ -40,12 +39,21 @@ _STYLE: dict[RewriteId, tuple[str, ...]] = {
     "insert-pass": ("PIE790", "S110", "SIM105", "TC005", "PYI009"),
     "mark-export": ("PLC0414",),
     "declare-exports": ("RUF022", "Q000"),
+    "format-string": ("UP032", "RUF010", "F541", "Q00", "ISC", "UP034"),
+    "literal": ("Q000", "UP034", "PLR6201"),
+    "merge-if": (*_EMPTIED, "SIM101", "SIM109", "PLR1714", "PLR1716", "PLR0916", "PIE810", "RUF019", "RUF021"),
+    "merge-with": ("SIM117",),
+    "return-condition": ("SIM201", "SIM202", "SIM110", "E713", "E714"),
+    "regroup-imports": ("UP035",),
+    "drop-future": ("UP009", "E402"),
+    "drop-no-op": _EMPTIED,
+    "layout": ("UP009", "UP025", "UP032", "UP034", "ISC", "Q00", "W291", "W605", "E2"),
 }
 
 
 def check(case: Case) -> Iterator[Problem]:
-    cleared = [finding for finding in case.cleared if finding in case.targets]
-    if not case.changes:  # With the same tree, an unused name is as unused as it was.
+    cleared = case.fixed
+    if not case.comparison.changes:  # With the same tree, an unused name is as unused as it was.
         cleared = [finding for finding in cleared if not finding.is_guarded]
     if not cleared:
         target = min(case.targets, key=lambda finding: abs(finding.line - case.hunks[0].old.start))
@@ -57,5 +65,7 @@ def check(case: Case) -> Iterator[Problem]:
         if finding.is_guarded and finding.flagged in dummies:
             yield fault(ID, finding.line, f"{note} Choose a name that the project's ruff takes for a dummy.")
         elif not finding.code.startswith(expected):
-            is_follow_up = case.is_unlisted_fix and finding.ruff_fix and finding.code != SYNTAX_ERROR
+            is_follow_up = (
+                (case.is_unlisted_fix or case.is_respelling) and finding.ruff_fix and finding.code != SYNTAX_ERROR
+            )
             yield (doubt if is_follow_up else fault)(ID, finding.line, note)

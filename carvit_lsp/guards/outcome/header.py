@@ -1,4 +1,5 @@
-"""The shebang and the coding line stay, and no comment moves up to become one.
+"""The shebang and the coding line stay, and no comment moves up to become one. Only a coding line that says UTF-8
+may go, as the fix for UP009.
 
 Accepted:
 
@@ -17,17 +18,22 @@ from collections.abc import Iterator
 
 from ...analysis.comments import coding, shebang
 from ...source import Source
-from ...verdict import Problem, fault
+from ...verdict import Problem, doubt, fault
 from ..case import Case
 
 ID = "file-header"
 
-_ABOUT_THE_HEADER = ("EXE", "UP009")
-
 
 def check(case: Case) -> Iterator[Problem]:
-    for problem in differences(case.before.source, case.after.source):
-        if not (case.is_unlisted_fix and any(finding.code.startswith(_ABOUT_THE_HEADER) for finding in case.cleared)):
+    before, after = case.before.source, case.after.source
+    for problem in differences(before, after):
+        codes = {finding.code for finding in case.fixed}
+        is_default = (coding(before) or "").lower().replace("_", "-") in ("utf-8", "utf8") and not coding(after)
+        if "UP009" in codes and is_default and shebang(before) == shebang(after):
+            continue
+        if any(code.startswith("EXE") for code in codes) and coding(before) == coding(after):
+            yield doubt(ID, 1, "The shebang decides how the file runs as a program. Check that the change is wanted.")
+        else:
             yield problem
 
 

@@ -16,6 +16,7 @@ Refused:
 from collections.abc import Iterator
 
 from ...analysis.scopes import line_of
+from ...rules import RULES_OF
 from ...verdict import Problem, fault
 from ..case import Case
 
@@ -34,4 +35,10 @@ def check(case: Case) -> Iterator[Problem]:
         what = f"{'changes' if new else 'loses'} {case.before.quote(old)}, or moves it to another block"
     else:
         what = f"adds {case.after.quote(new)}, or moves it to another block" if new else "changes other code"
-    yield fault(ID, line, f"Line {line} {what}. Remove only the unused name; copy the rest, with its indentation.")
+    yield fault(ID, line, f"Line {line} {what}. {_advice(case, line)}")
+
+
+def _advice(case: Case, line: int) -> str:
+    code = min(case.targets, key=lambda finding: abs(finding.line - line)).code
+    fitting = (spelling.ADVICE for spelling in case.spellings if code in RULES_OF[spelling.ID])
+    return next(fitting, "Remove only the unused name; copy the rest, with its indentation.")

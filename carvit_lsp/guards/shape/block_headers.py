@@ -39,7 +39,9 @@ def check(case: Case) -> Iterator[Problem]:
     for statement in old:
         body = [inner for block in blocks(statement) for inner in block]
         if missing[type(statement)] and statement.lineno in edited and any(s.lineno not in edited for s in body):
-            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)) or not case.is_unlisted_fix:
+            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)) or not (
+                case.may_respell or case.is_unlisted_fix
+            ):
                 lines = case.before.full_lines(statement)
                 yield fault(
                     ID,

@@ -52,7 +52,7 @@ def _deleted_calls(case: Case) -> list[ast.Call]:
     calls = [
         c for c in calls if not any(isinstance(a, DEFINITIONS) and a.lineno in edited for a in case.before.ancestry(c))
     ]
-    if calls and case.is_unlisted_fix:  # Other rules replace calls on purpose.
+    if calls and (case.may_respell or case.is_unlisted_fix):  # Other rules replace calls on purpose.
         flagged = {finding.line for finding in case.cleared if finding.code == "F841"}
         return [call for call in calls if case.before.statement(call).lineno in flagged]
     return calls

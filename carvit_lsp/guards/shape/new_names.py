@@ -25,7 +25,7 @@ ID = "new-names"
 def check(case: Case) -> Iterator[Problem]:
     if not case.comparison.difference:
         return
-    if case.is_unlisted_fix:
+    if case.may_respell or case.is_unlisted_fix:
         undefined = {read.name for read in case.before.undefined}
         for read in case.after.undefined:
             if read.name not in undefined:

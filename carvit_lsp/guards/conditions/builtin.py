@@ -1,0 +1,57 @@
+"""A name that a rewrite takes for a builtin is the builtin.
+
+No scope around it binds the name, no star import can, and no other file patches it into this module.
+
+Accepted:
+
+    - sizes = list()
+    + sizes = []
+
+Refused:
+
+      from containers import *
+    - sizes = list()
+    + sizes = []
+    == containers.py
+      from collections import UserList as list
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis.imports import imports
+from ...analysis.module import Module
+from ...analysis.scopes import line_of
+from ...verdict import Problem, doubt, fault
+from ..case import Case
+from ..facts import Facts
+
+ID = "builtin"
+
+
+def check(case: Case, at: ast.AST, name: str) -> Iterator[Problem]:
+    """`at` is the node of the old tree where the name is, or will be, read."""
+    line = line_of(at)
+    if bound := _binding_line(case.before, at, name):
+        yield fault(ID, line, f"On line {line}, `{name}` is the one from line {bound}, not the builtin. Keep the code.")
+    elif star := _star_line(case.before, case.facts, name):
+        yield doubt(ID, line, f"The star import on line {star} may replace the builtin `{name}` on line {line}.")
+    elif patcher := case.facts.patching(name):
+        yield doubt(ID, line, f"`{name}` on line {line} may not be the builtin: {patcher}.")
+
+
+def is_builtin(module: Module, facts: Facts, at: ast.AST, name: str) -> bool:
+    return not (_binding_line(module, at, name) or _star_line(module, facts, name))
+
+
+def _binding_line(module: Module, at: ast.AST, name: str) -> int | None:
+    scopes = module.scopes
+    owner = scopes.scope_of[at].owner(name)
+    if bindings := owner.bindings.get(name):
+        return bindings[0].line
+    return line_of(owner.node) if owner is not scopes.module or name in scopes.type_parameters else None
+
+
+def _star_line(module: Module, facts: Facts, name: str) -> int | None:
+    stars = (imports(module)[statement.names[0]] for statement in module.star_imports)
+    return next((star.line for star in stars if facts.star_may_give(star, name)), None)

@@ -1,0 +1,1 @@
+"""Rewrites that say the same in other words. Each tells its shape with `match`, and its conditions with `check`."""

@@ -1,0 +1,85 @@
+"""What other files can do to make two spellings of the same code differ."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from .. import known
+from ..analysis.exports import star_gives
+from ..analysis.imports import Import
+from ..analysis.module import BUILTINS, Module
+from ..analysis.names import last_name
+from ..analysis.scopes import FUNCTIONS, line_of
+from ..evidence import Evidence
+from .index import Index
+
+_IN_STANDARD_MODULES = frozenset("TimeoutError abs compile copyright exit filter format open pow".split())
+"""Builtins whose names some standard module gives to something else."""
+_ENUMS = ("Enum", "Flag", "IntEnum", "IntFlag")
+_IGNORE_ORDER = ("set", "frozenset", "sorted", "len", "hasattr")
+
+
+def star_may_give(index: Index, file: Path, star: Import, name: str, seen: frozenset[Path] = frozenset()) -> bool:
+    sources = index.layout.modules(star.level, star.module, file)
+    if not sources:
+        is_standard = not star.level and known.is_standard(star.dotted)
+        return not (is_standard and name in BUILTINS) or name in _IN_STANDARD_MODULES
+    for location in sources:
+        source, summary = index.file_at(location), index.summary_at(location)
+        if not summary.is_readable or (*location, name) in index.layout:
+            return True
+        if source and source not in seen and star_gives(summary.exports, name):
+            if name in summary.globals or (summary.exports and name in summary.exports.names):
+                return True
+            if any(star_may_give(index, source, inner, name, seen | {file, source}) for inner in summary.stars):
+                return True
+    return False
+
+
+def classes_with_own_format(index: Index, *, has_old_enums: bool) -> Iterator[tuple[str, Evidence]]:
+    """Before Python 3.11, `format()` shows the value of an enum that is also a `str` or an `int`."""
+    for file in index.mentioning("__format__", *(_ENUMS if has_old_enums else ())):
+        module = index.summary(file)._parsed()
+        for node in module.nodes(ast.ClassDef):
+            bases = [last_name(module, base) for base in node.bases]
+            members = [
+                s.name if isinstance(s, FUNCTIONS) else ast.unparse(s).split()[0]
+                for s in node.body
+                if isinstance(s, (*FUNCTIONS, ast.Assign))
+            ]
+            is_mixed = any(base in _ENUMS for base in bases) and (len(bases) > 1 or bases[0].startswith("Int"))
+            if "__format__" in members or (has_old_enums and is_mixed):
+                yield node.name, Evidence(index.name(file), node.lineno, f"gives `{node.name}` a format of its own")
+
+
+def reader(index: Index, file: Path, name: str) -> Evidence | None:
+    memo = index.memo(file)
+    if (key := f"reads {name}") not in memo:
+        module = index.summary(file)._parsed()
+        uses: list[ast.expr] = [node for node in module.nodes(ast.Attribute) if node.attr == name]
+        uses += [node for node in module.nodes(ast.Name) if node.id == name]
+        uses += [node for node, text in module.strings if text == name and name.startswith("__")]
+        memo[key] = next((line_of(node) for node in uses if _goes_through(module, node, name)), None)
+    return Evidence(index.name(file), cast(int, memo[key]), f"reads `{name}`") if memo[key] else None
+
+
+def _goes_through(module: Module, node: ast.expr, name: str) -> bool:
+    """False for code that only defines it, or that adds to a list of names or asks what is in one."""
+    if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
+        return False
+    if name not in ("__all__", "__slots__"):
+        return True
+    match module.parent(node):
+        case ast.Attribute(attr="append" | "extend" | "remove") | ast.Compare(ops=[ast.In() | ast.NotIn()]):
+            return False
+        case ast.Call() as call if last_name(module, call) in _IGNORE_ORDER:
+            return False
+        case ast.Dict() as display if node in display.keys:
+            return False
+    match module.statement(node):
+        case ast.Assign([ast.Name(target)], value) | ast.AugAssign(ast.Name(target), _, value):
+            return target != name or any(isinstance(part, ast.Subscript) for part in ast.walk(value))
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(target), "extend"))):
+            return target != name
+    return True
