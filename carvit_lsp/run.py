@@ -1,25 +1,21 @@
 """Fixes files on disk. Each is written as soon as it is judged or, with a `verify` command, as that has run."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .analysis.module import ParseError
 from .batch import Batch
 from .config import load_config
-from .errors import CarvitError, SourceError, excerpt
+from .discovery import discover, within
 from .files import SourceFile
 from .finding import SYNTAX_ERROR
 from .fixer import Fixer
-from .git import Revision
 from .ipynb import NotebookFile
-from .job import Job
+from .job import Job, reporting_errors
 from .journal import Journal
-from .notebook import NOTEBOOK_SUFFIX, Cells
-from .places import Places
+from .notebook import NOTEBOOK_SUFFIX
 from .project import find_root
 from .report import FileReport, Report
 from .result import Result
@@ -65,12 +61,12 @@ class Run:
         self, paths: Sequence[Path], mode: Mode = "logic", *, since: str | None = None, force_exclude: bool = False
     ) -> None:
         named = list(map(absolute, paths))
-        for fixer, files in self._discover(named, since, force_exclude).items():
+        for fixer, files in discover(named, self.fixer_for, since, force_exclude).items():
             self.report.checked += len(files)
             if mode == "format":
                 self._format(fixer, fixer.ruff.to_format(files, [] if force_exclude else named))
             else:
-                flagged = fixer.ruff.with_findings(_within(fixer.root, named), force_exclude=force_exclude)
+                flagged = fixer.ruff.with_findings(within(fixer.root, named), force_exclude=force_exclude)
                 self._fix(fixer, [file for file in files if flagged is None or file in flagged])
 
     def fix_bytes(self, path: Path, data: bytes, mode: Mode = "logic", *, force_exclude: bool = False) -> bytes:
@@ -92,7 +88,7 @@ class Run:
         for verification in self._verifications.values():
             if trouble := verification.trial.trouble:
                 self._notice(f"{trouble}. Only what the guards accept by themselves counts as fixed.")
-        placed = {job.report.path: self._placed(job) for job in self.jobs}
+        placed = {job.report.path: job.placed(is_written=self.report.wrote) for job in self.jobs}
         files = [placed.get(file.path, file) for file in self.report.files]
         return dataclasses.replace(self.report, files=[f for f in files if f.fixed or f.kept or f.error])
 
@@ -125,14 +121,11 @@ class Run:
     def working_on(self, job: Job) -> Iterator[Batch]:
         """Saves what the block does to the batch. If that fails, the file counts as it was, and is left alone."""
         batch, report = job.batch, job.report
-        with _reporting_errors(report, job.saved if job.notebook else None):
+        with reporting_errors(report, job.saved if job.notebook else None):
             yield batch
             if (text := batch.snapshot.source.text) != job.saved:
                 after = job.whole(text)
-                if self._holding:
-                    self._check_writable(job, after)
-                else:
-                    self._write(job, after)
+                self._write(job, after, only_try=bool(self._holding))
                 job.saved, report.after = text, after
             known, report.fixed, report.kept = len(report.fixed), list(batch.fixed), batch.kept
             if self._holding:
@@ -141,21 +134,16 @@ class Run:
         if report.error and self.report.wrote and not self._holding:
             batch.fixer.index.refresh()
 
-    def _write(self, job: Job, text: str) -> None:
+    def _write(self, job: Job, text: str, *, only_try: bool) -> None:
         if not self.report.wrote:
             return
-        new = job.file.holding(text)
-        if job.report.path not in self._given:
+        new, is_on_disk = job.file.holding(text), job.report.path not in self._given
+        if is_on_disk and only_try:
+            job.check_writable()
+        elif is_on_disk:
             with self.journal(job.batch.fixer) as journal, journal.writing(job.report.path, job.file.data, new.data):
                 job.file.write(text)
-        job.file = new
-
-    def _check_writable(self, job: Job, text: str) -> None:
-        if self.report.wrote and job.file.holding(text).path not in self._given:
-            if not (job.report.path.stat().st_mode & 0o222 and os.access(job.report.path, os.W_OK)):
-                raise SourceError("Not written: the file is read-only.")
-            if SourceFile.read(job.report.path).data != job.file.data:
-                raise SourceError("Not written: the file changed while it was being fixed. Run again.")
+        job.file = job.file if only_try else new
 
     def _verified(self, jobs: list[Job], work: Callable[[list[Job]], object]) -> None:
         """Does work on one project. With a `verify` command, all that it bears out is written at the end, or none."""
@@ -166,10 +154,10 @@ class Run:
         unwritten, self._holding = jobs, verification
         try:
             verification.together(jobs, work)
-            for write in (self._check_writable, self._write):
+            for only_try in (True, False):
                 for job in (job for job in jobs if job.saved != earlier[job][0]):
-                    with _reporting_errors(job.report):
-                        write(job, job.report.after)
+                    with reporting_errors(job.report):
+                        self._write(job, job.report.after, only_try=only_try)
                         continue
                     self._notice("Fixes that were verified together with those of a file in error were not written.")
                     return
@@ -191,25 +179,6 @@ class Run:
                 verification.jobs[job.report.path] = job
                 job.batch.verify, job.batch.judges_all = verification, True
         self.jobs += jobs
-
-    def _discover(self, named: list[Path], since: str | None, force_exclude: bool) -> dict[Fixer, list[Path]]:
-        groups: dict[tuple[Fixer, Path | None], list[Path]] = {}
-        for path in named:
-            if not path.exists():
-                raise CarvitError(f"No such file or folder: {path}")
-            folder = None if since is None else path if path.is_dir() else path.parent
-            groups.setdefault((self.fixer_for(path), folder), []).append(path)
-        listed: list[Path] = []
-        for (fixer, folder), group in groups.items():
-            files = fixer.ruff.files(group, force_exclude=force_exclude)
-            listed += Revision(since, folder).changed(files) if since is not None and folder else files
-        unique: dict[Path, Path] = {}
-        for file in sorted(listed, key=Path.is_symlink):
-            unique.setdefault(file.resolve(), file)
-        found: dict[Fixer, list[Path]] = {}
-        for file in sorted(unique.values()):
-            found.setdefault(self.fixer_for(file), []).append(file)
-        return found
 
     def _fix(self, fixer: Fixer, files: list[Path]) -> None:
         jobs = [job for path in files if (job := self._open(fixer, path)) and job.batch.snapshot.findings]
@@ -284,7 +253,7 @@ class Run:
         report = FileReport(path)
         self.report.files.append(report)
         notebook = None
-        with _reporting_errors(report):
+        with reporting_errors(report):
             file = SourceFile.decode(path, self._given[path]) if path in self._given else SourceFile.read(path)
             report.before = report.after = file.text
             report.encoding = file.encoding
@@ -292,22 +261,13 @@ class Run:
         if report.error or (notebook and not notebook.is_python):
             return None
         text = notebook.cells.text if notebook else file.text
-        with _reporting_errors(report, text if notebook else None):
+        with reporting_errors(report, text if notebook else None):
             snapshot = fixer.check(path, text)
             if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
                 _ = snapshot.module  # Raises, naming the error.
             judges_all = self.judges_all or bool(fixer.settings.select) or fixer.settings.proposer == "model"
             return Job(report, file, notebook, Batch(fixer, snapshot, judges_all=judges_all), text, text)
         return None
-
-    def _placed(self, job: Job) -> FileReport:
-        original = Places(job.original, is_notebook=bool(job.notebook))
-        seen = Places(job.saved, is_notebook=bool(job.notebook)) if self.report.wrote else original
-        return dataclasses.replace(
-            job.report,
-            fixed=[original.placed(result, result.before) for result in job.report.fixed],
-            kept=[seen.placed(result, job.saved) for result in job.report.kept],
-        )
 
     def _notice(self, notice: str) -> None:
         if notice not in self.report.notices:
@@ -317,21 +277,3 @@ class Run:
 def absolute(path: Path) -> Path:
     """The path without `..` or linked folders. A link to a file stays a link."""
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-
-
-def _within(root: Path, named: list[Path]) -> list[Path]:
-    """As much of the named paths as is in one project."""
-    inside = [path for path in named if path.is_relative_to(root)]
-    return [root, *inside] if any(path in root.parents for path in named) else inside
-
-
-@contextmanager
-def _reporting_errors(report: FileReport, cells_text: str | None = None) -> Iterator[None]:
-    try:
-        yield
-    except CarvitError as error:
-        report.error = Cells.from_text(cells_text).described(str(error)) if cells_text else str(error)
-        report.is_environment_error = not isinstance(error, ParseError)
-    except Exception as error:  # One file must not stop the rest.
-        report.error = f"Carvit failed here, which is a bug: {type(error).__name__}: {excerpt(str(error), 200)}"
-        report.is_environment_error = True

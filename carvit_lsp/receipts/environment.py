@@ -57,7 +57,9 @@ def _python(root: Path, setting: str | None) -> Path:
         given = Path(setting).expanduser()
         if not (found := shutil.which(root / given if os.sep in setting else setting)):
             raise CarvitError(f"`run.python` is {setting}, which is not a program. Give the path of an interpreter.")
-        return _behind_shim(Path(os.path.normpath(Path(found).absolute())), root)
+        if not (python := _behind_shim(Path(os.path.normpath(Path(found).absolute())), root)):
+            raise CarvitError(f"`run.python` is {setting}, which does not start. Give the path of an interpreter.")
+        return python
     # The members of a workspace share an environment at the top of their repository.
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
     own = [folder / name for folder in (root, top) for name in (".venv", "venv")]
@@ -66,18 +68,16 @@ def _python(root: Path, setting: str | None) -> Path:
         if shutil.which(prefix / "bin/python"):
             return prefix.absolute() / "bin/python"
     search = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
-    found = shutil.which("python", path=search) or shutil.which("python3", path=search) or sys.executable
-    return _behind_shim(Path(found), root)
+    on_path = filter(None, (shutil.which(name, path=search) for name in ("python", "python3")))
+    return next(filter(None, (_behind_shim(Path(name), root) for name in on_path)), Path(sys.executable))
 
 
-def _behind_shim(python: Path, root: Path) -> Path:
+def _behind_shim(python: Path, root: Path) -> Path | None:
     """The interpreter that a script of pyenv, asdf or mise stands for."""
     if python.parent.name != "shims" or python.resolve().is_relative_to(root):
         return python
     asked = run_process([str(python), "-ISc", "import sys; print(sys.executable)"], cwd=root, timeout=30)
-    if asked.exit_code != 0:
-        raise CarvitError(f"{python} does not start: {asked.stderr.strip()} Set `run.python`.")
-    return Path(asked.stdout.strip())
+    return Path(asked.stdout.strip()) if asked.exit_code == 0 else None
 
 
 def _needs(program: Path) -> Iterator[Path]:

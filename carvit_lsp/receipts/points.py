@@ -95,15 +95,14 @@ def _is_conditional(module: Module, node: ast.AST) -> bool:
 
 def _anchor(module: Module, node: ast.AST) -> Point:
     """The nearest point whose start shows that the node is in play."""
-    start, is_conditional = node, False
     if isinstance(node, (ast.ExceptHandler, ast.match_case)):
         return _body(node)
-    for child, parent in pairwise(module.ancestry(node)):
+    start, is_conditional = _outside_f_strings(module, node), False
+    for child, parent in pairwise(module.ancestry(start)):
         if isinstance(child, ast.stmt):
             break
         if is_conditional and isinstance(parent, (ast.arguments, ast.ExceptHandler, *FUNCTIONS)):
-            if not any(isinstance(outer, ast.JoinedStr) for outer in module.ancestry(parent)):
-                break
+            break
         if isinstance(parent, ast.arguments):
             function = module.parent(parent)
             assert function
@@ -119,11 +118,21 @@ def _anchor(module: Module, node: ast.AST) -> Point:
                 return _anchor(module, _body(parent))
         is_conditional |= child in _optional_parts(parent)
         is_stored_as_text = isinstance(parent, ast.AnnAssign) and child is parent.annotation
-        if isinstance(parent, (ast.JoinedStr, ast.ClassDef)) or is_stored_as_text:
+        if isinstance(parent, ast.ClassDef) or is_stored_as_text:
             if is_conditional:
                 raise Unwatchable(node)
             start = parent
     return next(part for part in module.ancestry(start) if isinstance(part, Point) and _can_be_wrapped(part))
+
+
+def _outside_f_strings(module: Module, node: ast.AST) -> ast.AST:
+    """Before Python 3.12, an f-string cannot hold a probe."""
+    chain = list(module.ancestry(node))
+    depth = max((depth for depth, part in enumerate(chain) if isinstance(part, ast.JoinedStr)), default=0)
+    for part in chain[:depth]:
+        if _is_conditional(module, part) or isinstance(part, (ast.arguments, ast.comprehension)):
+            raise Unwatchable(node)
+    return chain[depth]
 
 
 def _body(node: ast.AST) -> Point:

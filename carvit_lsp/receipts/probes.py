@@ -45,10 +45,11 @@ def planted(module: Module, points: Mapping[Point, int], record: Path) -> str:
     install = f'__import__("builtins").exec({_RECORDER!a}, {{"RECORD": {str(record)!a}}})'
     reach = f"({known} or {install} or {known})"
     insertions = [item for point, number in points.items() for item in _probe(module, point, reach, number)]
-    text = module.source.text
-    for (offset, *_), inserted in sorted(insertions, reverse=True):
-        text = text[:offset] + inserted + text[offset:]
-    return text
+    text, pieces, done = module.source.text, [], 0
+    for (offset, *_), inserted in sorted(insertions):
+        pieces += [text[done:offset], inserted]
+        done = offset
+    return "".join([*pieces, text[done:]])
 
 
 def reached(record: str, receipt: Receipt) -> set[int]:
