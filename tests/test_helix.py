@@ -21,6 +21,7 @@ from real_editor import (
     require,
     until,
 )
+from repairs import AVERAGE, GOOD, REPAIRED
 from scripted_model import ScriptedModel
 
 SHIPPED = REPOSITORY / "editors/helix"
@@ -51,6 +52,13 @@ class Helix:
 
     def ask_model(self):
         self.keys(*["Down"] * self.menu().index(AI), "Enter")
+
+    def choose(self, title):
+        self.keys("Space", "a")
+        titles = re.findall(
+            rf"{AI}|Guarded fix|Fix all, guarded|Repair this file|Show the last receipt", self.see(title)
+        )
+        self.keys(*["Down"] * titles.index(title), "Enter")
 
     def on_disk(self):
         """Empty while Helix, in the middle of a save, has moved the file aside."""
@@ -125,6 +133,16 @@ def test_saving(helix, fix, saved):
     editor.keys(":write", "Enter")
     until(editor.on_disk, saved.__eq__)
     assert model.calls == []
+
+
+def test_a_repair_and_its_receipt(helix, tmp_path):
+    require("bwrap")
+    editor = helix(ScriptedModel([GOOD]), AVERAGE + "import os\n", CARVIT_TRUSTED_FOLDERS=str(tmp_path))
+    editor.choose("Repair this file")
+    editor.see("Repaired. The new test fails before and passes after")
+    assert editor.written("--no-format") == REPAIRED + "import os\n"
+    editor.choose("Show the last receipt")
+    editor.see(r"(?s)# Repair of `a.py`: accepted.*\+    if not scores:.*The run, before")
 
 
 def test_beside_ruffs_server(helix):

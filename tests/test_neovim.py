@@ -21,6 +21,7 @@ from real_editor import (
     require,
     until,
 )
+from repairs import AVERAGE, GOOD, REPAIRED
 from scripted_model import ScriptedModel
 
 PAGE = (REPOSITORY / "docs/neovim.md").read_text(encoding="utf-8").replace("~/carvit-lsp", REPOSITORY.as_posix())
@@ -180,6 +181,21 @@ def test_beside_ruffs_server(neovim, project):
     editor.keys(":w<CR>")
     until(lambda: (project({}) / "a.py").read_text(encoding="utf-8"), lambda text: ")\n    re.compile" in text)
     assert "carvit" not in {source for source, _, _ in editor.diagnostics()}
+
+
+def test_a_repair_and_its_receipt(neovim, tmp_path):
+    require("bwrap")
+    trust = f"vim.lsp.config('carvit', {{ settings = {{ carvit = {{ trusted_folders = {{ '{tmp_path}' }} }} }} }})"
+    tail = "import os\nprint('vim: set shiftwidth=7:')\n"
+    editor = neovim(ScriptedModel([GOOD]), AVERAGE + tail, lua=trust)
+    editor.keys(":Carvit repair<CR>")
+    editor.await_status("Carvit: applied")
+    assert editor.text() == REPAIRED + tail
+    editor.keys(":Carvit receipt<CR>")
+    assert "ZeroDivisionError" in until(editor.text, lambda text: "### The run, after" in text)
+    assert editor.lua("{ vim.bo.filetype, vim.bo.modeline }") == ["markdown", False]
+    editor.keys("qu")
+    until(editor.text, (AVERAGE + tail).__eq__)
 
 
 def test_health_and_help(neovim):

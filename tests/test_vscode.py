@@ -19,6 +19,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from repairs import AVERAGE, GOOD, REPAIRED
 from scripted_model import ScriptedModel, no_server
 
 from carvit_lsp.config import Config
@@ -471,6 +472,19 @@ def test_fix_file_works_after_a_restart(window, session):
     window.command("Carvit: Show Log")
     window.see(".output-view .view-line", "Starting")
     window.command("View: Toggle Panel Visibility")
+
+
+def test_a_repair_and_its_receipt(window, model):
+    model.answers, tail = [GOOD], "print('```\\n<h1>big</h1> [a](command:b)')\n"
+    window.open("grades.py", AVERAGE + tail)
+    window.command("Carvit: Repair File")
+    window.shows(REPAIRED + tail)
+    window.click(STATUS)
+    window.click(CHOICES, "Repair accepted")
+    window.click(CHOICES, "Show the receipt")
+    window.until(lambda: window.do("frames", ".markdown-body h3"), lambda titles: "The run, after" in titles)
+    assert any("<h1>big</h1> [a](command:b)" in text for text in window.do("frames", ".markdown-body pre"))
+    assert window.do("frames", ".markdown-body :is(h1, a)") == ["Repair of grades.py: accepted"]
 
 
 def test_picking_a_model_shows_names_as_text_and_takes_effect(window, model):

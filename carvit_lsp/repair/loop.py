@@ -35,6 +35,7 @@ def repair(
     snapshot: Snapshot,
     finding: Finding | None = None,
     *,
+    earlier: Proposal | None = None,
     buffers: Mapping[Path, str] = {},
     with_index: Callable[[Callable[[], Verdict]], Verdict] = lambda work: work(),
     cancel: Event | None = None,
@@ -42,6 +43,7 @@ def repair(
 ) -> Repair:
     """Makes the `verify` command, or else the file itself, run. A chosen `finding` has to go as well.
 
+    An `earlier` proposal is judged in place of asking the model.
     Raises Cancelled once `cancel` is set, and CarvitError if nothing can be run.
     """
     if snapshot.path.suffix in (NOTEBOOK_SUFFIX, ".pyi"):
@@ -64,11 +66,11 @@ def repair(
     task = prompt.task(runs.name, source, baseline, shown, bugs, settings.model.context)
     conversation = Conversation(fixer.model, source, task)
     judged: dict[Proposal, Try] = {}
-    for number in range(1, settings.max_attempts + 1):
+    for number in range(1, 2 if earlier else settings.max_attempts + 1):
         start, attempt = time.perf_counter(), (number, settings.max_attempts)
         on_step(f"asking {settings.model.name}, attempt {number} of {settings.max_attempts}", attempt)
         try:
-            proposal = conversation.ask(cancel)
+            proposal = earlier or conversation.ask(cancel)
         except PatchError as error:
             tried = Try(Attempt("model", Verdict.of(fault(PATCH_GUARD, None, str(error)))))
         except ModelError as error:

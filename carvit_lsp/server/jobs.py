@@ -1,11 +1,14 @@
 """Runs each command in the background, with progress, a deadline and cancellation, and reports how it ended."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from threading import Event
+from threading import Event, get_ident
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
@@ -18,9 +21,11 @@ from .documents import Document, Documents, finding_id
 from .editor import Editor, NotApplied, State, described
 from .progress import Progress
 from .projects import Project, Projects
+from .verifying import Verifying
 
 DEADLINE_SECONDS = 300.0
-"""For a job's own work. A job that asks the model also gets the model's time-out for each attempt."""
+"""For a job's own work. A job that asks the model also gets the model's time-out for each attempt. One that
+runs code has none, since each run has its own."""
 
 _LEVELS = {"error": types.MessageType.Error, "review": types.MessageType.Warning, "rejected": types.MessageType.Warning}
 
@@ -38,7 +43,10 @@ class Stale(CarvitError):
 
 
 class Job:
-    """One command at work on one text of one document. `project` and `snapshot` are set before its body runs."""
+    """One command at work on one text of one document. `project` and `snapshot` are set before its body runs.
+
+    `buffers` are the project's open texts as they were when its latest piece of work began.
+    """
 
     project: Project
     snapshot: Snapshot
@@ -50,6 +58,7 @@ class Job:
         self.progress = Progress(editor)
         self.stopped = Event()
         self.verdict: dict[str, object] | None = None
+        self.buffers: dict[Path, str] = {}
         self.cancel_reason: str | None = None
         self.deadline = asyncio.timeout(DEADLINE_SECONDS)
         self.task: asyncio.Task[object] | None = None
@@ -57,6 +66,7 @@ class Job:
         self._documents = documents
         self._loop = asyncio.get_running_loop()
         self._has_sent_edit = False
+        self._thread_with_index: int | None = None
 
     def finding(self, identifier: str) -> Finding:
         for finding in self.snapshot.findings:
@@ -65,9 +75,27 @@ class Job:
         raise Stale("The text has changed since that action was listed. Choose it again.")
 
     def allow(self, seconds: float) -> None:
-        self.deadline.reschedule((self.deadline.when() or self._loop.time()) + seconds)
+        if when := self.deadline.when():
+            self.deadline.reschedule(when + seconds)
 
-    def report(self, message: str, attempt: tuple[int, int]) -> None:
+    def drop_deadline(self) -> None:
+        self.deadline.reschedule(None)
+
+    def verifying(self) -> Verifying | None:
+        """What runs the `verify` command for this job's fixes, if there is one and it may run."""
+        if not self.project.fixer.settings.verify:
+            return None
+        if not self.project.is_trusted:
+            reason = self.project.how_to_trust
+        elif self.document.path is None or self.document.suffix != ".py":
+            reason = "In an editor it is not run for notebooks and untitled buffers."
+        else:
+            self.drop_deadline()
+            return Verifying(self)
+        self._editor.warn_once(f"`verify` is not run, so the guards alone decide. {reason}")
+        return None
+
+    def report(self, message: str, attempt: tuple[int, int] | None = None) -> None:
         """May be called from any thread."""
         if not self.stopped.is_set():
             self._loop.call_soon_threadsafe(self._report, message, attempt)
@@ -77,9 +105,9 @@ class Job:
         if self.project.fault:
             raise SettingsError(self.project.fault)
         while True:
-            buffers = self._buffers()
-            answer = await self._with_index(buffers, work)
-            if buffers == self._buffers():
+            self.buffers = self.open_buffers()
+            answer = await in_thread(partial(self.with_index, self.buffers, work))
+            if self.buffers == self.open_buffers():
                 return answer
 
     async def apply(self, after: str) -> None:
@@ -87,7 +115,7 @@ class Job:
         if self.document.source != self.source:
             raise Stale("The text changed, so the fix was not applied.")
         self._has_sent_edit = True
-        self.deadline.reschedule(None)
+        self.drop_deadline()
         await self._editor.apply(self.document, after, self.title)
 
     @property
@@ -101,20 +129,35 @@ class Job:
             if self.task:
                 self.task.cancel()
 
-    def _buffers(self) -> dict[Path, str]:
+    def open_buffers(self) -> dict[Path, str]:
         return self._documents.texts_under(self.project.fixer.root)
 
-    async def _with_index(self, buffers: dict[Path, str], work: Callable[[], T]) -> T:
-        def run() -> T:
-            with self.project.judging:
-                if self.stopped.is_set():
-                    raise Cancelled
-                self.project.fixer.index.refresh(buffers)
+    def with_index(self, buffers: dict[Path, str], work: Callable[[], T]) -> T:
+        """Blocks. Does the work while the index shows these buffers."""
+        with self.project.judging:
+            if self.stopped.is_set():
+                raise Cancelled
+            self.project.fixer.index.refresh(buffers)
+            self._thread_with_index = get_ident()
+            try:
                 return work()
+            finally:
+                self._thread_with_index = None
 
-        return await in_thread(run)
+    @contextmanager
+    def index_given_up(self) -> Iterator[None]:
+        """For a long run in the middle of such work, so that fixes in other files need not wait for it."""
+        if self._thread_with_index != get_ident():
+            yield
+            return
+        self.project.judging.release()
+        try:
+            yield
+        finally:
+            self.project.judging.acquire()
+        self.project.fixer.index.refresh(self.buffers)
 
-    def _report(self, message: str, attempt: tuple[int, int]) -> None:
+    def _report(self, message: str, attempt: tuple[int, int] | None) -> None:
         if not self.stopped.is_set():
             self.progress.report(message)
             self._editor.status("working", f"{self.title}: {message}", self.document.uri, attempt=attempt)
@@ -124,6 +167,8 @@ class Jobs:
     def __init__(
         self, editor: Editor, documents: Documents, projects: Projects, diagnostics: Diagnostics, tasks: Tasks
     ) -> None:
+        self.receipts: WeakKeyDictionary[Document, str] = WeakKeyDictionary()
+        """The latest of each document, in Markdown."""
         self._editor = editor
         self._documents = documents
         self._projects = projects
@@ -157,6 +202,8 @@ class Jobs:
             self._running.remove(job)
             self._editor.running_jobs = len(self._running)
         job.progress.end()
+        if job.verdict and (receipt := job.verdict["receipt"]):
+            self.receipts[job.document] = str(receipt)
         message = job.document.described(outcome.message)
         self._editor.say(message, _LEVELS.get(outcome.state, types.MessageType.Info))
         self._editor.status(outcome.state, message, job.document.uri, verdict=job.verdict)
@@ -171,7 +218,10 @@ class Jobs:
                 job.project = await self._projects.of(job.document)
                 self._editor.set_model(job.project.fixer.settings.model)
                 job.snapshot = await self._diagnostics.snapshot(job.document)
-                return await body(job)
+                outcome = await body(job)
+                for notice in job.project.fixer.notices:
+                    self._editor.warn_once(notice)
+                return outcome
         except (asyncio.CancelledError, Cancelled):
             if job.cancel_reason is None:
                 raise  # The server is exiting.

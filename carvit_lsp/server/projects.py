@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Lock
 
 from lsprotocol import types
 
-from ..config import load_config
+from ..config import load_config, user_file
 from ..errors import CarvitError, SettingsError
 from ..fixer import Fixer
 from ..project import find_root
@@ -29,13 +29,19 @@ class Project:
     """A bad setting never stops linting, but it stops what would otherwise ignore the user's wishes.
 
     `fault` is an error in a settings file, which may hold policy for the guards. `model_fault` is one in the editor's
-    choice of model. `judging` is held while the index must show one set of buffers.
+    choice of model. `judging` is held while the index must show one set of buffers. Nothing is run for a
+    project that is not trusted, whoever named the command: any command may load the project's code.
     """
 
     fixer: Fixer
     fault: str | None = None
     model_fault: str | None = None
     judging: Lock = field(default_factory=Lock)
+    is_trusted: bool = False
+
+    @property
+    def how_to_trust(self) -> str:
+        return f"Trust {self.fixer.root} first: in the editor, or under trusted-folders in {user_file()}."
 
     def path_of(self, document: Document) -> Path:
         return document.path or (self.fixer.root / _UNTITLED).with_suffix(document.suffix)
@@ -125,7 +131,7 @@ class Projects:
         for warning in config.warnings:
             self._editor.warn_once(warning)
         model_fault = next((error for name, error in errors.items() if name.lower().startswith("model")), None)
-        return self._project(root, config.settings, model_fault=model_fault)
+        return replace(self._project(root, config.settings, model_fault=model_fault), is_trusted=config.trusted)
 
     def _project(
         self, root: Path, settings: Settings, fault: str | None = None, model_fault: str | None = None

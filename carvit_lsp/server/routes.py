@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from .commands import cancel, fix, fix_all, keep, list_models, review
+from .commands import cancel, fix, fix_all, keep, list_models, receipt, repair, review
 from .handlers import code_action, formatting, hover, lifecycle, notebook_sync, sync, workspace
 from .state import Server
 
@@ -34,6 +34,8 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     fix_all.NAME: fix_all.fix_all,
     review.SHOW_DIFF: review.show_diff,
     review.APPLY: review.apply_unverified,
+    repair.NAME: repair.repair,
+    receipt.NAME: receipt.show_receipt,
     keep.NAME: keep.keep,
     cancel.NAME: cancel.cancel,
     list_models.NAME: list_models.list_models,

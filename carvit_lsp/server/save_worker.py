@@ -48,12 +48,16 @@ class WarmUp:
 
 @dataclass(frozen=True)
 class Report:
-    """`latest` is `formatted` with the fixes. `refusal` is formatting that the guard did not accept."""
+    """`latest` is `formatted` with the fixes. `refusal` is formatting that the guard did not accept.
+
+    `judged` is for the journal: the formatting, if it did anything, and the fixes that were not accepted.
+    """
 
     formatted: str
     latest: str
     fixed: tuple[Result, ...] = ()
     refusal: Result | None = None
+    judged: tuple[Result, ...] = ()
     error: str | None = None
     is_last: bool = False
 
@@ -100,6 +104,7 @@ class _Save:
             batch.settle(marks=False)
             batch.settle(marks=True)
         self._tell_fixes()
+        self._report = dataclasses.replace(self._report, judged=(*self._report.judged, *batch.kept))
         if order.formats and batch.fixed:
             text = self._formatted(batch.snapshot)
             self._report = dataclasses.replace(self._report, latest=text)
@@ -111,6 +116,8 @@ class _Save:
 
     def _formatted(self, snapshot: Snapshot) -> str:
         result = self._fixer.format(snapshot, "rules", honour_excludes=True)
+        if result.after != snapshot.source.text:
+            self._report = dataclasses.replace(self._report, judged=(*self._report.judged, result))
         if result.status == "accepted" and result.after is not None:
             return result.after
         self._report = dataclasses.replace(self._report, refusal=result)

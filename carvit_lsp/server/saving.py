@@ -55,6 +55,8 @@ async def save(server: Server, document: Document, formatting: Buffer | None = N
         late = f"Stopped after {settings.timeout:g} s, with what was accepted by then. Raise `on-save.timeout`."
         problem = late if deadline.expired() else described(error)
 
+    server.journals.record(fixer, "save", work.fixed + work.judged)
+
     def is_current() -> bool:
         return server.documents.get(document.uri) is document and document.source == source
 

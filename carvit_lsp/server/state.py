@@ -12,6 +12,7 @@ from .diagnostics import Diagnostics
 from .documents import Documents
 from .editor import Editor
 from .jobs import Jobs
+from .journals import Journals
 from .projects import Projects
 from .save_process import SaveProcess
 from .scratch import Scratch
@@ -34,6 +35,7 @@ class Server(LanguageServer):
         self.projects = Projects(self.editor, self.scratch, self.tasks)
         self.save_process = SaveProcess()
         self.diagnostics = Diagnostics(self.editor, self.projects, self.save_process, self.tasks)
+        self.journals = Journals(self.editor)
         self.jobs = Jobs(self.editor, self.documents, self.projects, self.diagnostics, self.tasks)
 
     def reconfigure(self) -> None:

@@ -1,11 +1,19 @@
 """The `verdict` of `carvit/status`."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ..errors import printable
+from ..receipt import code_block, code_span
 from ..result import Result
 from ..source import Source, unified_diff
+from ..verdict import Verdict
 from .documents import Document, finding_id
+
+if TYPE_CHECKING:
+    from ..repair.report import Repair
+
+_MOST_SHOWN = 10
 
 
 def of_result(document: Document, result: Result) -> dict[str, object]:
@@ -24,10 +32,20 @@ def of_result(document: Document, result: Result) -> dict[str, object]:
         "diff": diff(document, result.before, best.after if best else None),
         "before": document.readable(result.before),
         "after": result.after and document.readable(result.after),
+        **_evidence(document, best.verdict if best else None, [best.verdict] if best else []),
     }
 
 
-def of_batch(document: Document, before: str, after: str, results: Sequence[Result]) -> dict[str, object] | None:
+def of_repair(document: Document, repair: "Repair") -> dict[str, object]:
+    """There is no `finding`, since a repair is never applied unverified."""
+    receipts = [run.receipt.to_json() for run in repair.runs]
+    own = {"task": "repair", "evidence": "receipt", "receipts": receipts, "receipt": repair.markdown()}
+    return of_result(document, repair.result()) | own
+
+
+def of_batch(
+    document: Document, before: str, after: str, results: Sequence[Result], runs: Sequence[Verdict] = ()
+) -> dict[str, object] | None:
     """One verdict for the fixes of a whole text, with each finding's best attempt. None if nothing was judged."""
     judged = [(result, result.best.via) for result in results if result.best]
     if not judged:
@@ -46,7 +64,30 @@ def of_batch(document: Document, before: str, after: str, results: Sequence[Resu
         "diff": diff(document, before, after),
         "before": document.readable(before),
         "after": document.readable(after) if after != before else None,
+        **_evidence(document, first.best.verdict if first.best else None, runs),
     }
+
+
+def _evidence(document: Document, verdict: Verdict | None, runs: Sequence[Verdict]) -> dict[str, object]:
+    """`runs` are the verdicts whose receipts are to be shown."""
+    shown = list({each.receipts: each for each in runs if each.receipts}.values())
+    parts = [f"# Receipt for {code_span(_name(document))}"]
+    for each in shown[:_MOST_SHOWN]:
+        parts += [f"## {each.verdict.capitalize()}, on {each.evidence} evidence", code_block(each.note, "text")]
+        parts += [run.markdown(title).rstrip() for title, run in zip(("Before", "After"), each.receipts, strict=False)]
+    if len(shown) > _MOST_SHOWN:
+        parts.append(f"{len(shown) - _MOST_SHOWN} more are left out.")
+    return {
+        "task": "fix",
+        "evidence": verdict.evidence if verdict else None,
+        "assumptions": list(verdict.assumptions) if verdict else [],
+        "receipts": [run.to_json() for each in shown[:_MOST_SHOWN] for run in each.receipts],
+        "receipt": "\n\n".join(parts) + "\n" if shown else None,
+    }
+
+
+def _name(document: Document) -> str:
+    return printable(document.path.name) if document.path else "untitled"
 
 
 def _attempt(via: str, verdict: str, guard: str | None, note: str) -> dict[str, object]:
@@ -54,9 +95,8 @@ def _attempt(via: str, verdict: str, guard: str | None, note: str) -> dict[str, 
 
 
 def diff(document: Document, before: str, after: str | None) -> str | None:
-    name = printable(document.path.name) if document.path else "untitled"
     return (
         None
         if after is None or after == before
-        else unified_diff(document.readable(before), document.readable(after), name)
+        else unified_diff(document.readable(before), document.readable(after), _name(document))
     )

@@ -15,6 +15,7 @@ from .arguments import OnFinding
 
 WITH_MODEL, MODEL_TITLE = "carvit.fixWithAI", "Fix with guarded AI…"
 WITH_RULES, RULES_TITLE = "carvit.fix", "Guarded fix"
+RECEIPT_HINT = " The receipt shows what ran."
 
 _CREDITS: dict[Via, str] = {
     "rules": "a built-in rewrite",
@@ -29,20 +30,23 @@ def with_model(server: Server, target: OnFinding) -> None:
         finding, fixer = job.finding(target.finding), job.project.fixer
         if job.project.model_fault:
             raise SettingsError(job.project.model_fault)
-        model = fixer.settings.model
+        model, verify = fixer.settings.model, job.verifying()
         job.allow(model.timeout * fixer.settings.max_attempts)
 
         def on_attempt(number: int, limit: int) -> None:
             job.report(f"asking {model.name}, attempt {number} of {limit}", (number, limit))
 
         await job.judged(lambda: job.snapshot.module)  # Refreshes the index; code that does not parse ends here.
-        result = await in_thread(partial(fixer.fix, job.snapshot, finding, "model", job.stopped, on_attempt))
+        result = await in_thread(partial(fixer.fix, job.snapshot, finding, "model", job.stopped, on_attempt, verify))
         server.editor.set_model(model, "unavailable" if result.status == "error" else "ready")
         if result.status == "accepted" and result.after is not None:
             # Other files and the settings may have changed while the model thought.
             job.project = await server.projects.of(job.document)
             verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, result.after, [finding]))
+            if verify and verdict.verdict != "rejected":
+                verdict = await job.judged(partial(verify, job.snapshot, result.after, verdict))
             result = rejudged(result, verdict)
+        server.journals.record(fixer, "editor", [result])
         return await concluded(server, job, finding, result)
 
     server.jobs.start(target.uri, MODEL_TITLE.removesuffix("…"), body)
@@ -50,8 +54,9 @@ def with_model(server: Server, target: OnFinding) -> None:
 
 def with_rules(server: Server, target: OnFinding) -> None:
     async def body(job: Job) -> Outcome:
-        finding = job.finding(target.finding)
-        result = await job.judged(partial(job.project.fixer.fix, job.snapshot, finding, "rules", job.stopped))
+        finding, fixer, verify = job.finding(target.finding), job.project.fixer, job.verifying()
+        result = await job.judged(partial(fixer.fix, job.snapshot, finding, "rules", job.stopped, verify=verify))
+        server.journals.record(fixer, "editor", [result])
         return await concluded(server, job, finding, result)
 
     server.jobs.start(target.uri, RULES_TITLE, body)
@@ -68,7 +73,8 @@ async def concluded(server: Server, job: Job, finding: Finding, result: Result) 
     if result.status == "accepted" and result.best and result.after is not None:
         await job.apply(result.after)
         warning = f" It may have hidden a bug: {result.suspicion}" if result.suspicion else ""
-        return Outcome("applied", f"Fixed {finding.code} with {_CREDITS[result.best.via]}.{warning}")
+        receipt = RECEIPT_HINT if result.best.verdict.receipts else ""
+        return Outcome("applied", f"Fixed {finding.code} with {_CREDITS[result.best.via]}.{warning}{receipt}")
     if result.status == "error":
         return Outcome("error", result.note)
     server.diagnostics.add_notes(job.document, [result])

@@ -45,6 +45,8 @@ def apply_unverified(server: Server, target: OnFinding) -> None:
         note, after = _under_review(job.document, job.source, target.finding)
         finding, shown = note.finding, note.result.best
         verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, after, [finding]))
+        if verdict.accepted and (verify := job.verifying()):
+            verdict = await job.judged(partial(verify, job.snapshot, after, verdict))
         best = shown and dataclasses.replace(shown, after=after)
         result = rejudged(dataclasses.replace(note.result, finding=finding, before=job.source.text, best=best), verdict)
         if shown and verdict.verdict == "review" and verdict.guard == shown.verdict.guard:

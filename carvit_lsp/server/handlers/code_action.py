@@ -6,7 +6,8 @@ from lsprotocol import types
 
 from ...errors import LintError, excerpt
 from ...finding import SYNTAX_ERROR, Finding
-from ..commands import cancel, fix, fix_all, keep, review
+from ...repair.bugs import is_real_bug
+from ..commands import cancel, fix, fix_all, keep, receipt, repair, review
 from ..diagnostics import lint_diagnostic
 from ..documents import Buffer, Document, finding_id, span
 from ..editor import plain
@@ -16,9 +17,10 @@ from ..state import Server
 _QUICK_FIX = types.CodeActionKind.QuickFix.value
 _FIX_ALL = "source.fixAll.carvit"
 _FIX_NOTEBOOK = f"notebook.{_FIX_ALL}"
+_REPAIR, _RECEIPT = "source.repair.carvit", "source.receipt.carvit"
 _MOST_FINDINGS = 20
 
-OPTIONS = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL, _FIX_NOTEBOOK])
+OPTIONS = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _FIX_ALL, _FIX_NOTEBOOK, _REPAIR, _RECEIPT])
 
 
 async def code_action(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -29,7 +31,8 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
         # VS Code asks each cell for the plain kind at once, and the edit is of the whole notebook.
         edits = await save(server, document) if kind == _FIX_NOTEBOOK or buffer is document.buffers[0] else {}
         return [types.CodeAction(fix_all.TITLE, kind, edit=server.editor.workspace_edit(edits))] if edits else []
-    source = document.source
+    source, project = document.source, await server.projects.of(document)
+    may_repair = project.is_trusted and document.path is not None and document.path.suffix not in (".ipynb", ".pyi")
     try:
         snapshot = await server.diagnostics.snapshot(document)
     except LintError:
@@ -39,14 +42,21 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
 
     actions: list[types.CodeAction] = []
     if _is_wanted(_QUICK_FIX, params.context):
-        fixable = [finding for finding in snapshot.findings if finding.code != SYNTAX_ERROR]
+        fixable = [finding for finding in snapshot.findings if may_repair or finding.code != SYNTAX_ERROR]
         findings = _in_range(document, buffer, fixable, params.range)[:_MOST_FINDINGS]
         for finding, suffix in zip(findings, _suffixes(findings), strict=True):
-            actions += _finding_actions(document, finding, suffix)
+            actions += _finding_actions(document, finding, suffix, may_repair)
         if server.jobs.running(document):
             actions.append(_action(cancel.TITLE, _QUICK_FIX, cancel.NAME, uri=document.uri))
-    if _is_wanted(_FIX_ALL, params.context) and any(finding.is_guarded for finding in snapshot.findings):
+    trusted = project.fixer.settings.trust_ruff
+    can_fix = any(f.has_rewrite or (f.is_ruff_fix_safe and f.code.startswith(trusted)) for f in snapshot.findings)
+    if _is_wanted(_FIX_ALL, params.context) and can_fix:
         actions.append(_action(fix_all.TITLE, _FIX_ALL, fix_all.NAME, uri=document.uri))
+    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:  # A save runs what it is given.
+        if may_repair and _is_wanted(_REPAIR, params.context):
+            actions.append(_action(repair.FILE_TITLE, _REPAIR, repair.NAME, uri=document.uri))
+        if document in server.jobs.receipts and _is_wanted(_RECEIPT, params.context):
+            actions.append(_action(receipt.TITLE, _RECEIPT, receipt.NAME, uri=document.uri))
     return actions
 
 
@@ -92,10 +102,13 @@ def _suffixes(findings: list[Finding]) -> list[str]:
     ]
 
 
-def _finding_actions(document: Document, finding: Finding, suffix: str) -> Iterator[types.CodeAction]:
+def _finding_actions(document: Document, finding: Finding, suffix: str, may_repair: bool) -> Iterator[types.CodeAction]:
     note = document.notes.get(finding)
-    offers = [(fix.RULES_TITLE, fix.WITH_RULES)] if finding.is_guarded or finding.ruff_fix else []
-    offers.append((fix.MODEL_TITLE, fix.WITH_MODEL))
+    offers = [(repair.TITLE, repair.NAME)] if may_repair and is_real_bug(finding) else []
+    if finding.has_rewrite or finding.ruff_fix:
+        offers.append((fix.RULES_TITLE, fix.WITH_RULES))
+    if finding.code != SYNTAX_ERROR:
+        offers.append((fix.MODEL_TITLE, fix.WITH_MODEL))
     if note and note.awaits_review:
         offers += [(review.SHOW_DIFF_TITLE, review.SHOW_DIFF), (review.APPLY_TITLE, review.APPLY)]
     if note:
@@ -104,7 +117,7 @@ def _finding_actions(document: Document, finding: Finding, suffix: str) -> Itera
     for title, command in offers:
         action = _action(title + suffix, _QUICK_FIX, command, uri=document.uri, finding=identifier)
         action.diagnostics = [lint_diagnostic(finding, document.place(finding)[1])]
-        if command == fix.WITH_RULES and finding.is_guarded and not note:
+        if command == fix.WITH_RULES and finding.has_rewrite and not note:
             action.is_preferred = True
         yield action
 

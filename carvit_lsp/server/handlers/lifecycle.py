@@ -34,6 +34,7 @@ def shutdown(server: Server, params: None) -> None:
     server.editor.is_listening = False
     server.tasks.cancel()
     server.save_process.end()
+    server.journals.finish()
     server.scratch.remove()  # An editor may kill the process as soon as it has the answer.
 
 

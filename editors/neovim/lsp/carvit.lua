@@ -3,6 +3,11 @@ return {
   cmd = { 'carvit-lsp' },
   filetypes = { 'python' },
   root_markers = { 'pyproject.toml', '.git' },
+  commands = {
+    ['carvit.showReceipt'] = function(command)
+      require('carvit.history').open_receipt(command.arguments[1].uri)
+    end,
+  },
   handlers = {
     ['carvit/status'] = function(_, status, context)
       require('carvit.status').record(context.client_id, status)

@@ -3,18 +3,18 @@ if vim.g.loaded_carvit or vim.fn.has('nvim-0.11') == 0 then
 end
 vim.g.loaded_carvit = true
 
-local subcommands = { cancel = 'cancel', fix = 'fix_all', verdicts = 'verdicts' }
+local subcommands = { cancel = 'cancel', fix = 'fix_all', receipt = 'receipt', repair = 'repair', verdicts = 'verdicts' }
 
 vim.api.nvim_create_user_command('Carvit', function(command)
   local name = subcommands[command.fargs[1] or 'verdicts']
   if name then
     require('carvit')[name]()
   else
-    require('carvit.messages').show('Use :Carvit verdicts, fix or cancel.', true)
+    require('carvit.messages').show('Use :Carvit verdicts, receipt, fix, repair or cancel.', true)
   end
 end, {
   nargs = '?',
-  desc = 'List recent verdicts, fix the buffer or cancel a fix',
+  desc = 'List recent verdicts, show a receipt, fix or repair the buffer, or cancel a fix',
   complete = function(typed)
     local names = vim.tbl_filter(function(name)
       return vim.startswith(name, typed)

@@ -9,7 +9,7 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 
-import { SHOW_DIFF } from "./protocol";
+import { SHOW_DIFF, SHOW_RECEIPT } from "./protocol";
 import type { Review } from "./review";
 import { SECTION, type Settings } from "./settings";
 
@@ -17,6 +17,7 @@ export function createClient(
   executable: Executable,
   settings: Settings,
   review: Review,
+  showReceipt: (uri?: string) => Promise<void>,
   log: vscode.LogOutputChannel,
 ): LanguageClient {
   const middleware: Middleware = {
@@ -30,7 +31,9 @@ export function createClient(
         client.sendNotification(DidChangeConfigurationNotification.type, { settings: null }),
     },
     executeCommand: (command, parameters, next): unknown => {
-      if (command === SHOW_DIFF) review.expect((parameters as { uri?: string }[])[0]?.uri);
+      const uri = (parameters as { uri?: string }[])[0]?.uri;
+      if (command === SHOW_RECEIPT) return showReceipt(uri);
+      if (command === SHOW_DIFF) review.expect(uri);
       return next(command, parameters);
     },
     window: {

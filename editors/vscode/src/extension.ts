@@ -6,14 +6,14 @@ import { createClient } from "./client";
 import { History } from "./history";
 import { planLaunch } from "./launch";
 import { pickModel } from "./models";
-import { CANCEL, FIX_ALL } from "./protocol";
+import { CANCEL, FIX_ALL, REPAIR } from "./protocol";
 import { Python } from "./python";
 import { Review } from "./review";
 import { Server } from "./server";
 import { SECTION, Settings } from "./settings";
 import { StatusBar } from "./statusBar";
 import { messageOf } from "./text";
-import { showVerdicts } from "./verdicts";
+import { showLastReceipt, showVerdicts } from "./verdicts";
 import { Views } from "./views";
 
 let running: Server | undefined;
@@ -26,9 +26,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const statusBar = new StatusBar(history);
   const views = new Views();
   const review = new Review(history, views);
+  const showReceipt = (uri?: string) => showLastReceipt(history, views, uri);
   const server = new Server({
     plan: () => planLaunch(settings, python, context.extensionPath, log),
-    connect: (executable) => createClient(executable, settings, review, log),
+    connect: (executable) => createClient(executable, settings, review, showReceipt, log),
     history,
     statusBar,
     log,
@@ -36,6 +37,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands: Record<string, () => unknown> = {
     fixFile: () => server.execute(FIX_ALL, activePythonFile()),
+    repairFile: () => server.execute(REPAIR, activePythonFile()),
+    showReceipt: () => showReceipt(),
     cancel: () => server.execute(CANCEL),
     showVerdicts: () => showVerdicts(history, views),
     pickModel: () => pickModel(server),

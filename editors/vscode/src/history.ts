@@ -14,6 +14,8 @@ export class History {
   /** Newest first. */
   readonly recent: Entry[] = [];
   readonly counts = new Map(["accepted", "review", "rejected"].map((outcome) => [outcome, 0]));
+  /** The latest of each document, in Markdown, with the newest last. */
+  readonly receipts = new Map<string, string>();
 
   record(status: Status): void {
     const { verdict, message } = status;
@@ -23,6 +25,10 @@ export class History {
     if (count !== undefined) this.counts.set(outcome, count + 1);
     this.recent.unshift({ verdict, outcome, message });
     this.recent.splice(MOST_KEPT);
+    if (verdict.receipt) {
+      this.receipts.delete(verdict.uri);
+      this.receipts.set(verdict.uri, verdict.receipt);
+    }
   }
 }
 

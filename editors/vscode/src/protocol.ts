@@ -2,6 +2,8 @@
 
 export const STATUS = "carvit/status";
 export const FIX_ALL = "carvit.fixAll";
+export const REPAIR = "carvit.repair";
+export const SHOW_RECEIPT = "carvit.showReceipt";
 export const CANCEL = "carvit.cancel";
 export const SHOW_DIFF = "carvit.showDiff";
 export const APPLY_UNVERIFIED = "carvit.applyUnverified";
@@ -27,6 +29,8 @@ export interface Verdict {
   diff?: string | null;
   before?: string | null;
   after?: string | null;
+  task?: "fix" | "repair";
+  receipt?: string | null;
 }
 
 export interface Status {

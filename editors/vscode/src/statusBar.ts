@@ -47,7 +47,7 @@ export class StatusBar implements vscode.Disposable {
       message,
       [...this.history.counts].map(([outcome, count]) => `${count} ${outcome}`).join(", "),
       model && plain(`Model ${model.name}: ${model.state === "unknown" ? "not asked yet" : model.state}`),
-      !vscode.workspace.isTrusted && "Restricted Mode: this workspace chooses no program, address or key.",
+      !vscode.workspace.isTrusted && "Restricted Mode: this workspace chooses no program, address or key, and none of it is run.",
     ];
     this.item.text = `${symbol} Carvit: ${plain(label)}`;
     this.item.tooltip = lines.filter(Boolean).join("\n");

@@ -8,6 +8,8 @@ import { APPLY_UNVERIFIED, type Attempt } from "./protocol";
 import { plain } from "./text";
 import { fileName, type Views } from "./views";
 
+const NO_RECEIPT = "No receipt yet. A repair makes one, and so does a fix if carvit.verify is set.";
+
 interface Choice extends vscode.QuickPickItem {
   run: () => Thenable<unknown>;
 }
@@ -23,8 +25,15 @@ export async function showVerdicts(history: History, views: Views): Promise<void
   await choose(verdicts.length ? "Recent verdicts" : "No verdicts yet", [...verdicts, log]);
 }
 
+/** That of one document, or else the window's newest. */
+export async function showLastReceipt(history: History, views: Views, uri?: string): Promise<void> {
+  const receipt = uri ? history.receipts.get(uri) : [...history.receipts.values()].at(-1);
+  if (receipt) await views.showReceipt(receipt);
+  else void vscode.window.showInformationMessage(NO_RECEIPT);
+}
+
 async function showDetails(entry: Entry, views: Views): Promise<void> {
-  const { uri, line, finding, before, diff, attempts } = entry.verdict;
+  const { uri, line, finding, before, diff, attempts, receipt } = entry.verdict;
   // A rejected patch comes only as a diff.
   const after = entry.verdict.after ?? (before && diff ? patched(before, diff) : undefined);
   const showReport = () => views.showText("verdict.txt", report(entry));
@@ -33,6 +42,7 @@ async function showDetails(entry: Entry, views: Views): Promise<void> {
     const label = entry.outcome === "review" ? "unverified fix" : `${entry.outcome} fix`;
     choices.push({ label: "$(diff) Show the diff", run: () => views.showDiff(uri, before, after, label) });
   }
+  if (receipt) choices.push({ label: "$(beaker) Show the receipt", run: () => views.showReceipt(receipt) });
   if (entry.outcome === "review" && finding) {
     const run = () => vscode.commands.executeCommand(APPLY_UNVERIFIED, { uri, finding });
     choices.push({ label: "$(warning) Apply the unverified fix", run });
@@ -59,7 +69,7 @@ async function choose(placeHolder: string, choices: Choice[]): Promise<void> {
 }
 
 function heading({ verdict, outcome }: Entry): string {
-  return `${verdict.code ?? "Fix"} ${outcome}`;
+  return `${verdict.code ?? (verdict.task === "repair" ? "Repair" : "Fix")} ${outcome}`;
 }
 
 /** A notebook's lines are counted through all of its cells, so they match nothing on screen. */

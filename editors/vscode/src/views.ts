@@ -35,6 +35,11 @@ export class Views implements vscode.Disposable {
     await vscode.window.showTextDocument(this.add(name, text), { preview: false });
   }
 
+  /** The server puts all quoted text in code spans and blocks, and the preview runs no script. */
+  async showReceipt(markdown: string): Promise<void> {
+    await vscode.commands.executeCommand("markdown.showPreviewToSide", this.add("receipt.md", markdown));
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }

@@ -43,6 +43,11 @@ const operations = {
     await page.mouse.down();
     await page.mouse.up();
   },
+  /** What the window's webviews show, such as a Markdown preview. */
+  frames: (selector) =>
+    Promise.all(page.frames().map((frame) => frame.locator(selector).allTextContents().catch(() => []))).then((texts) =>
+      texts.flat(),
+    ),
   /** From top to bottom. Editors and lists keep their rows in any order. */
   texts: (selector, attribute) =>
     visible(selector).evaluateAll(

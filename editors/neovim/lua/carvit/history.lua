@@ -1,11 +1,28 @@
--- Recent verdicts and messages, and the window that lists them.
+-- Recent verdicts and messages, and the windows that show them.
 local M = {}
 
 local LIMIT = 50
-local NAME = 'carvit://verdicts'
 
 --- Newest first. Each entry has its `message` and its `lines`.
 local entries = {}
+
+--- The latest of each file, in Markdown, by URI.
+local receipts = {}
+
+--- In a scratch buffer, where no modeline that the text quotes is read.
+local function show(name, filetype, lines)
+  if vim.fn.bufexists(name) == 1 then
+    vim.api.nvim_buf_delete(vim.fn.bufnr(name), { force = true })
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buffer, name)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
+  vim.bo[buffer].bufhidden = 'wipe'
+  vim.bo[buffer].modifiable = false
+  vim.api.nvim_open_win(buffer, true, { split = 'below' })
+  vim.bo[buffer].filetype = filetype
+  vim.keymap.set('n', 'q', '<C-w>c', { buffer = buffer, desc = 'Close this window' })
+end
 
 local function add(message, details)
   if entries[1] and entries[1].message == message and #entries[1].lines == 1 then
@@ -33,6 +50,10 @@ function M.add_verdict(status)
     local outcome = judged(attempt.verdict, attempt.guard)
     table.insert(lines, ('  %d. %s: %s. %s'):format(number, attempt.via, outcome, attempt.note))
   end
+  if verdict.receipt then
+    receipts[verdict.uri] = verdict.receipt
+    table.insert(lines, '  :Carvit receipt, in that file, shows its latest runs.')
+  end
   add(status.message, vim.list_extend(lines, vim.split(verdict.diff or '', '\r?\n', { trimempty = true })))
 end
 
@@ -42,17 +63,15 @@ function M.open()
     vim.list_extend(lines, entry.lines)
     table.insert(lines, '')
   end
-  if vim.fn.bufexists(NAME) == 1 then
-    vim.api.nvim_buf_delete(vim.fn.bufnr(NAME), { force = true })
+  show('carvit://verdicts', 'diff', #lines > 0 and lines or { 'No verdicts yet.' })
+end
+
+function M.open_receipt(uri)
+  if receipts[uri] then
+    show('carvit://receipt', 'markdown', vim.split(receipts[uri], '\n', { trimempty = true }))
+  else
+    require('carvit.messages').show('This file has no receipt. See :help carvit-receipts.')
   end
-  local buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(buffer, NAME)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, #lines > 0 and lines or { 'No verdicts yet.' })
-  vim.bo[buffer].bufhidden = 'wipe'
-  vim.bo[buffer].modifiable = false
-  vim.api.nvim_open_win(buffer, true, { split = 'below' })
-  vim.bo[buffer].filetype = 'diff'
-  vim.keymap.set('n', 'q', '<C-w>c', { buffer = buffer, desc = 'Close the verdicts' })
 end
 
 return M

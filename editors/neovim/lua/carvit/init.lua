@@ -34,6 +34,14 @@ function M.fix_all()
   execute('carvit.fixAll')
 end
 
+function M.repair()
+  execute('carvit.repair')
+end
+
+function M.receipt()
+  require('carvit.history').open_receipt(vim.uri_from_bufnr(0))
+end
+
 function M.cancel()
   execute('carvit.cancel')
 end
