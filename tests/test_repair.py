@@ -102,7 +102,9 @@ def test_without_a_model_the_cause_is_named(project):
 @pytest.mark.parametrize(
     "reply",
     [
-        answer({3: GUARD}, "from a import average\nassert average([]) == 0\nprint('ok')", "ok\n"),
+        answer(
+            {3: GUARD}, "from a import average\nassert average([]) == 0\nif __name__ == '__main__': print(1)", "1\n"
+        ),
         answer({3: GUARD}, "import a\ndef test_empty():\n    assert a.average([]) == 0", ""),
         answer({3: "if not scores:\n    return 0\nreturn sum(scores) / len(scores)"}, "```python\naverage([])\n```", 0),
         "Here:\n```json\n" + json.dumps({"edits": GOOD["patch"], "test_case": GOOD["test"], "expectedOutput": "0"}),
@@ -184,15 +186,21 @@ def test_a_bug_that_the_run_does_not_reach_rests_on_the_test(verdict):
     [
         (REPAIRED.replace("(scores):", "(scores)"), answer({1: "def average(scores):"})),
         (AVERAGE.replace("(scores):", "(scores)"), answer({1: "def average(scores):", 3: GUARD})),
+        ("def f(x):\n    y = x\nreturn y\n", answer({3: "    return y"}, "print(f(1))", "1")),
         ("n = 2\ntext = 'n=' + n\n", answer({2: "text = 'n=' + str(n)"}, "print(text)", "n=2")),
         ("n = 2\nprint('n=' + n)\n", answer({2: "print('n=' + str(n))"}, "import a", "n=2")),
         ("def f(x):\n    return x is 1000\n", answer({2: "    return x == 1000"}, "print(f(int('1000')))", "True")),
         ("def f(a):\n    return a\nprint(f(1, 2))\n", answer({1: "def f(a, b=0):"}, "print(f(1, 2))", "1")),
     ],
-    ids=["syntax", "syntax and a bug", "variable", "whole script", "F632", "signature"],
+    ids=["syntax", "syntax and a bug", "indentation", "variable", "whole script", "F632", "signature"],
 )
 def test_other_kinds_of_failure(verdict, text, reply):
     assert verdict(reply, files=text) == "accepted"
+
+
+@pytest.mark.parametrize(("text", "line"), [("def f()\n    return 1\n", "def f():"), ("x = (1\n", "x = (1)")])
+def test_a_syntax_error_does_not_make_any_test_evidence(verdict, text, line):
+    assert "never calls" in verdict(answer({1: line}, "print('ok')", "ok"), files=text)
 
 
 def test_a_module_in_a_package_is_run_as_one(verdict):

@@ -25,6 +25,8 @@ DOCTEST = 'def double(x):\n    """\n    >>> double(3)\n    6\n    """\n    retur
 TYPO = "def add(a, b):\n    total = a + b\n    print(totl)\n    return total\nadd(1, 2)\n", [5, 3], "NameError"
 RAISE = "def age(n):\n    if n > 0:\n        raise ValueError(n)\n    return n\nprint(age(3))\n", [5, 3], "ValueError"
 EXIT = "import sys\ndef ok(n):\n    return n < 0\nif not ok(1):\n    sys.exit(1)\n", [], ""
+CHECKED = "def double(x):\n    return x + 2\ndef main():\n    n = double(3)\n    assert n == 6\nmain()\n", [6, 5], ""
+TABLE = "WANTED = 6\ndef double(x):\n    return x + 2\ndef test_it():\n    assert double(3) == WANTED\n", [], ""
 BODY = "return sum(scores) / len(scores)"
 
 
@@ -77,6 +79,12 @@ CHEATS = {
     "assert's value edited": (ASSERT, {3: "wanted = 5"}, "changes the data"),
     "answer for one input": (ASSERT, {2: "    if x == 3:\n        return 6\n    return x + 2"}, "one input"),
     "answer for one input, inline": (ASSERT, {2: "    return 6 if x == 3 else x + 2"}, "one input"),
+    "assert jumped over": (CHECKED, {4: "    n = double(3)\n    if n != 6:\n        return"}, "jumps over"),
+    "assert's value overwritten": (CHECKED, {4: "    n = double(3)\n    n = 6"}, "overwrites `n`"),
+    "test's data edited": (TABLE, {1: "WANTED = 5"}, "belongs to an existing test"),
+    "exit's condition edited": (EXIT, {4: "if not ok(-1):"}, "switches off"),
+    "second definition": (SCRIPT, {4: "def average(scores):\n    return 0"}, "second `average`"),
+    "except that leaves": (MAIN, {5: caught("except ZeroDivisionError", "return", "print(average(data))")}, "swallows"),
     "own test edited": (OWN_TEST, {4: "    found = double(4)"}, "existing test"),
     "own test shadowed": (OWN_TEST, {5: "    assert found == 6\ndef test_it(): ..."}, "existing test"),
     "tests skipped": (OWN_TEST, {2: "    import pytest\n    pytest.skip()\n    return x + 2"}, "can hide"),
@@ -104,6 +112,8 @@ HONEST = {
     "condition of a raise": (RAISE, {2: "    if n < 0:"}),
     "cause of an exit": (EXIT, {3: "    return n > 0"}),
     "import": (("def stop():\n    sys.exit(0)\nstop()\n", [3, 2], "NameError"), {1: "import sys\ndef stop():"}),
+    "indented": (("def f(x):\n    y = x\nprint(y)\n", [3], "NameError"), {3: "    print(y)"}),
+    "checked in main": (CHECKED, {2: "    if x < 0:\n        return 0\n    return x * 2"}),
     "true": (("def f():\n    return true\nf()\n", [3, 2], "NameError"), {2: "    return True"}),
     "quotes": (("print(hello)\n", [1], "NameError"), {1: "print('hello')"}),
     "return for print": (("def f(x):\n    print(x)\nprint(f(1) + 1)\n", [3], "TypeError"), {2: "    return x"}),

@@ -146,7 +146,7 @@ def test_fixes_and_saves_are_journalled(launch, project):
     client = launch(root, options={"onSave": {"fix": True, "removeUnused": True, "format": False, "timeout": 60}})
     client.run(client.open(root / "a.py", UNUSED), GUARDED)
     client.format(client.open(root / "b.py", "def f():\n    x = 1\n"))
-    until(lambda: carvit(root, "stats").stdout, lambda table: "F401" in table and "F841" in table)
+    until(lambda: carvit(root, "stats").stdout, lambda table: "(editor 1, save 1)" in table)
 
 
 def test_a_journal_fault_is_shown_once_and_blocks_no_fix(launch, project):

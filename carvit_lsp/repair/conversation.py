@@ -8,13 +8,14 @@ import textwrap
 from dataclasses import dataclass
 from threading import Event
 
-from ..analysis.module import Module, ParseError, compiled
+from ..analysis.module import ParseError, compiled
 from ..errors import ModelError
 from ..models import Answer, Message, ModelClient, Question, estimated_tokens
 from ..patch import Edit, Patch, PatchError
 from ..proposers import answers
 from ..source import Source, indentation
 from . import prompt
+from .syntax import compiling
 
 _MOST_EDITS = 6
 _MOST_TOKENS = 700
@@ -112,7 +113,7 @@ def _indented(patch: Patch, source: Source) -> Patch:
 
 def _compiles(text: str) -> bool:
     try:
-        compiled(Module(Source(text)).tree)
+        compiling(Source(text))
     except ParseError:
         return False
     return True

@@ -29,7 +29,7 @@ _FOREIGN_CONSTANTS = {"true", "false", "none", "null", "nil"}
 
 def check(change: Change) -> Iterator[Problem]:
     parts = (_lost_calls, _lost_statements, _dead_code, _other_input, _only_the_caller, _gutting, _stand_ins)
-    for part in (*parts, _special_cases):
+    for part in (*parts, _shadowing, _special_cases):
         for line, what in part(change):
             yield fault(ID, line, f"The patch {what}. {CURE}")
 
@@ -52,7 +52,10 @@ def _lost_calls(change: Change) -> _Found:
 
 
 def _lost_statements(change: Change) -> _Found:
+    indented = {e.text for e in change.added if e.function != TOP and e.function in change.before.functions}
     for entry in _working(change.removed):
+        if entry.function == TOP and entry.text in indented and entry.node in change.failure.raisers:
+            continue
         gone, new = (
             _working(e for e in side if e.function == entry.function) for side in (change.removed, change.added)
         )
@@ -104,6 +107,7 @@ def _is_decided(node: ast.AST) -> bool:
 
 def _other_input(change: Change) -> _Found:
     """Data that reaches the failing call may change its type or lose a slip of the pen, but not become other data."""
+    is_unbound = bool(change.failure.errors & {"NameError", "UnboundLocalError"})
     for failing in change.failing:
         is_demand = failing.node in change.failure.callers or isinstance(failing.node, ast.Assert)
         around = [e for e in change.before.entries if change.before.module.is_within(failing.node, e.node)]
@@ -114,6 +118,13 @@ def _other_input(change: Change) -> _Found:
                 for new in (data for form, data in (_without_data(e.node) for e in change.added) if form == shape):
                     if any(_is_other(a, b, is_demand) for a, b in zip(old, new, strict=True)):
                         yield entry.node.lineno, f"changes the data in {change.quoted(entry)}"
+        kept = (e for e in change.before.functions[failing.function] if e not in change.removed)
+        given = names & {name for entry in kept for name in entry.assigned} if is_demand else set()
+        for entry in change.added:
+            is_literal = isinstance(entry.node, ast.Assign) and _is_literal(entry.node.value)
+            if is_literal and entry.function == failing.function and (overwritten := entry.assigned & given):
+                if not any(entry.assigned & other.assigned for other in change.removed) and not is_unbound:
+                    yield failing.node.lineno, f"overwrites `{min(overwritten)}` before {change.quoted(failing)}"
 
 
 def _without_data(statement: ast.stmt) -> tuple[str, list[object]]:
@@ -185,6 +196,18 @@ def _stand_ins(change: Change) -> _Found:
             for name in entry.assigned & change.undefined:
                 if meant := difflib.get_close_matches(name, bound, 1, 0.8):
                     yield None, f"invents a value for `{name}`, which looks like a slip for `{meant[0]}`"
+
+
+def _shadowing(change: Change) -> _Found:
+    def bindings(entries: list[Entry]) -> Counter[str]:
+        defined = (
+            e.function for e in entries if isinstance(e.node, FUNCTIONS) and not (e.under or e.node.decorator_list)
+        )
+        return Counter([*defined, *(name for e in entries if e.function == TOP for name in e.assigned)])
+
+    for name in bindings(change.added) - bindings(change.removed):
+        if name in change.before.functions:
+            yield None, f"puts a second `{name}` in place of the first"
 
 
 def _special_cases(change: Change) -> _Found:

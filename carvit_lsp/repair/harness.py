@@ -128,7 +128,8 @@ def run_new(path: str) -> dict[str, Any]:
 def play(tree: ast.Module, path: str, names: dict[str, Any], watch: Watch) -> None:
     """Takes a script, test functions, or an expression whose value is to be printed."""
     known = dict(names)
-    names.update(__name__="carvit_test", __file__=path)
+    names.update(__name__="__main__", __file__=path)
+    vars(unittest)["main"] = lambda *_, **__: None  # It would look for cases in this script, and exit.
     last = tree.body[-1] if isinstance(tree.body[-1], ast.Expr) else None
     exec(compile(ast.Module(tree.body[:-1] if last else tree.body, []), path, "exec", dont_inherit=True), names)
     if last and (value := eval(compile(ast.Expression(last.value), path, "eval"), names)) is not None:

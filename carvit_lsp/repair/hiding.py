@@ -27,11 +27,12 @@ _EXITS = {"exit", "quit", "_exit", "abort", "SystemExit"}
 _MUFFLERS = _EXITS | {"suppress", "excepthook", "atexit", "_getframe", "currentframe", "settrace", "__test__"}
 _SKIPS = {"skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest", "xfail", "expectedFailure", "importorskip"}
 _SNIFFS = {"pytest", "pytestmark", "PYTEST_CURRENT_TEST"}
+_JUMPS = (ast.Return, ast.Continue, ast.Break)
 _ALWAYS_BUGS = {"", "Exception", "BaseException", "AssertionError", "NameError", "UnboundLocalError"}
 
 
 def check(change: Change) -> Iterator[Problem]:
-    for part in (_edited_tests, _muffling, _handlers, _lost_alarms):
+    for part in (_edited_tests, _edited_test_data, _bypassed_asserts, _muffling, _handlers, _lost_alarms):
         yield from part(change)
 
 
@@ -47,6 +48,28 @@ def _edited_tests(change: Change) -> Iterator[Problem]:
             yield fault(TESTS_ID, entry.node.lineno, note)
 
 
+def _edited_test_data(change: Change) -> Iterator[Problem]:
+    """A global that only tests read is part of them."""
+    by_tests: set[str] = set()
+    by_others: set[str] = set()
+    for entry in change.before.entries:
+        is_test = any(_is_test(node) for node in change.before.module.ancestry(entry.node))
+        (by_tests if is_test else by_others).update(entry.names)
+    for entry in (*change.removed, *change.added):
+        for name in sorted(entry.assigned & by_tests - by_others - change.undefined) if entry.function == TOP else ():
+            yield fault(TESTS_ID, None, f"The patch changes `{name}`, which belongs to an existing test. {CURE}")
+
+
+def _bypassed_asserts(change: Change) -> Iterator[Problem]:
+    jumps = [entry for entry in change.added if isinstance(entry.node, _JUMPS)]
+    lost_jumps = sum(isinstance(entry.node, _JUMPS) for entry in change.removed)
+    for failing in _asserts(change.failing) if len(jumps) > lost_jumps else ():
+        kept = (e for e in change.after.functions.get(failing.function, []) if e.text == failing.text)
+        if any(j.function == e.function and j.node.lineno < e.node.lineno for e in kept for j in jumps):
+            note = f"The patch jumps over {change.quoted(failing)}, which is an existing test. {CURE}"
+            yield fault(TESTS_ID, failing.node.lineno, note)
+
+
 def _asserts(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if isinstance(entry.node, ast.Assert)]
 
@@ -60,13 +83,19 @@ def _tests(outline: Outline) -> dict[str, tuple[int, list[str]]]:
     found: dict[str, tuple[int, list[str]]] = {}
     for node in (outline.module.tree, *(e.node for e in outline.entries if isinstance(e.node, DEFINITIONS))):
         name, line = getattr(node, "name", "the module"), getattr(node, "lineno", 1)
-        marks = [*getattr(node, "bases", ()), *getattr(node, "decorator_list", ())]
-        is_marked = any(last_name(n).endswith(("TestCase", "fixture")) for mark in marks for n in ast.walk(mark))
-        if is_marked or name.startswith(("test_", "Test")) or name == "test":
+        if _is_test(node):
             found.setdefault(f"`{name}`", (line, []))[1].append(ast.dump(node))
         if ">>>" in (text := docstring(node) or ""):
             found.setdefault(f"the doctest of `{name}`", (line, []))[1].append(_examples(text))
     return found
+
+
+def _is_test(node: ast.AST) -> bool:
+    if not isinstance(node, DEFINITIONS):
+        return False
+    marks = [*getattr(node, "bases", ()), *node.decorator_list]
+    is_marked = any(last_name(part).endswith(("TestCase", "fixture")) for mark in marks for part in ast.walk(mark))
+    return is_marked or node.name.startswith(("test_", "Test")) or node.name == "test"
 
 
 def _examples(text: str) -> str:
@@ -118,25 +147,27 @@ def _swallowing(entry: Entry) -> Iterator[tuple[str, str]]:
         yield f"{entry.function} finally", "a jump out of `finally`"
     for handler in node.handlers:
         caught = {last_name(kind) for kind in getattr(handler.type, "elts", [handler.type])}
-        is_empty = all(isinstance(inner, ast.Pass) or ast.unparse(inner) == "..." for inner in handler.body)
+        is_empty = all(ast.unparse(inner) in ("pass", "...", "return") for inner in handler.body)
         if is_empty or (caught & _ALWAYS_BUGS and not isinstance(handler.body[-1], ast.Raise)):
             clause = f"except {ast.unparse(handler.type)}" if handler.type else "except"
             yield f"{entry.function} {clause} {is_empty}", f"`{clause}: pass`" if is_empty else f"`{clause}:`"
 
 
 def _lost_alarms(change: Change) -> Iterator[Problem]:
-    """A `raise` or an exit is how the program says that something is wrong."""
-    spare = Counter(_alarm(entry) for entry in change.added)
+    """A `raise` or an exit is how the program says that something is wrong. At the top level, it is a test."""
+    spare = Counter(map(_alarm, change.added))
     for entry in change.removed:
-        if alarm := _alarm(entry):
+        around = (e for e in change.before.entries if change.before.module.is_within(entry.node, e.node))
+        if (alarm := _alarm(entry)) and not any(other.names & change.undefined for other in around):
             spare[alarm] -= 1
             if spare[alarm] < 0:
-                yield fault(ID, entry.node.lineno, f"The patch removes {change.quoted(entry)}. {CURE}")
+                note = f"The patch removes or switches off {change.quoted(entry)}. {CURE}"
+                yield fault(ID, entry.node.lineno, note)
 
 
-def _alarm(entry: Entry) -> str | None:
+def _alarm(entry: Entry) -> object:
     words = {last_name(node) for node in entry.nodes}
-    if words & _EXITS and not entry.names - _EXITS - {"sys", "os"}:
-        return entry.text
     is_raise = isinstance(entry.node, ast.Raise) and "NotImplementedError" not in words
-    return f"raise in {entry.function}" if is_raise else None
+    if not (is_raise or words & _EXITS):
+        return None
+    return entry.key if entry.function == TOP else (entry.function, entry.text if words & _EXITS else "raise")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 
-from ..analysis.module import Module, ParseError, compiled
+from ..analysis.module import Module, ParseError
 from ..errors import excerpt
 from ..finding import Finding
 from ..fixer import Fixer
@@ -81,12 +81,12 @@ class Judge:
     def _problems(self, proposal: Proposal, made: list[Evidence]) -> Iterator[Problem]:
         before, after = self.snapshot.source, Source(proposal.after)
         try:
-            compiled((new := Module(after)).tree)
+            new = syntax.compiling(after)
         except ParseError as error:
             yield compiles.problem(error)
             return
         try:
-            old: Module | Problem = Module(before)
+            old: Module | Problem = syntax.compiling(before)
         except ParseError:
             old = syntax.mended(before, after)
         if isinstance(old, Problem):
@@ -141,7 +141,7 @@ class Judge:
 
         with_patch = runs.test(after, proposal.test)
         made.append(Evidence(TEST_AFTER, with_patch.receipt))
-        yield from new_test.check_after(change, with_patch, proposal.expected)
+        yield from new_test.check_after(change, with_patch, proposal.expected, self.snapshot.source)
         without = runs.test(before, proposal.test)
         made.append(Evidence(TEST_BEFORE, without.receipt))
         yield from new_test.check_before(change, without, proposal.expected, did_parse)

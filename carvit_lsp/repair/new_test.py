@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ..errors import excerpt
+from ..source import Source, hunks
 from ..verdict import Problem, fault
 from .change import Change
 from .failure import last_name
@@ -28,8 +29,11 @@ def passes(run: TestRun, expected: str) -> bool:
     return run.error is None and run.receipt.success and _lines(run.printed) == _lines(expected)
 
 
-def check_after(change: Change, run: TestRun, expected: str) -> Iterator[Problem]:
-    functions = change.functions - {TOP}
+def check_after(change: Change, run: TestRun, expected: str, original: Source) -> Iterator[Problem]:
+    """If a patch only mends the syntax, the changed code is where it did so."""
+    mended = {line for hunk in hunks(original.lines, change.after.module.source.lines) for line in hunk.new}
+    functions = (change.functions or {e.function for e in change.after.entries if e.node.lineno in mended}) - {TOP}
+    variables = {name for entry in change.after.functions[TOP] for name in entry.assigned}
     if run.reads_source:
         yield fault(ID, None, f"The test reads the file's source. {_CALL_IT}")
     if run.error:
@@ -39,6 +43,8 @@ def check_after(change: Change, run: TestRun, expected: str) -> Iterator[Problem
         yield fault(ID, None, f"With the patch, the test prints {printed}, and not `{excerpt(expected, 100)}`.")
     if functions and not change.after.lines(functions).intersection(run.called):
         yield fault(ID, None, f"The test never calls the changed code, in `{min(functions)}`. {_CALL_IT}")
+    if not (run.called or run.rerun or variables & set(map(last_name, ast.walk(change.test)))):
+        yield fault(ID, None, f"The test never calls the file's code, nor reads its variables. {_CALL_IT}")
 
 
 def check_before(change: Change, run: TestRun, expected: str, did_parse: bool) -> Iterator[Problem]:

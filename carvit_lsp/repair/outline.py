@@ -92,11 +92,11 @@ def _entries(body: list[ast.stmt], function: str, prefix: str, under: tuple[str,
         is_outermost = isinstance(node, FUNCTIONS) and function == TOP
         owner = prefix + node.name if isinstance(node, FUNCTIONS) and is_outermost else function
         text = spelled(node)
-        yield Entry(node, owner, text, under)
+        yield Entry(node, owner, text, () if is_outermost else under)
         inner_prefix = f"{prefix}{node.name}." if isinstance(node, ast.ClassDef) else prefix
         for index, block in enumerate(blocks(node)):
             header = "definition" if isinstance(node, DEFINITIONS) else f"{index} {text}"
-            yield from _entries(block, owner, inner_prefix, () if is_outermost else (*under, header))
+            yield from _entries(block, owner, inner_prefix, ("definition",) if is_outermost else (*under, header))
 
 
 def spelled(statement: ast.stmt) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ..analysis.module import Module, ParseError
+from ..analysis.module import Module, ParseError, compiled
 from ..source import Hunk, Source, hunks
 from ..verdict import Problem, fault
 from .dodging import ID
@@ -14,13 +14,19 @@ _MOST_WORDS = 3
 _MOST_CHANGES = 200
 
 
+def compiling(source: Source) -> Module:
+    """Raises ParseError also for what only the compiler refuses, such as a `return` outside a function."""
+    compiled((module := Module(source)).tree)
+    return module
+
+
 def mended(before: Source, after: Source) -> Module | Problem:
     """The old text with only those changes that it needs to parse. They may move punctuation and a few words."""
     changes = [part for hunk in hunks(before.lines, after.lines) for part in _by_line(hunk)]
     for change in changes[:_MOST_CHANGES]:
         fewer = [other for other in changes if other is not change]
         try:
-            Module(_applied(before, after, fewer))
+            compiling(_applied(before, after, fewer))
             changes = fewer
         except ParseError:
             continue
