@@ -76,6 +76,17 @@ def test_a_long_run_holds_up_no_other_file_and_can_be_cancelled(trusted):
     assert (trusted.outcome()["state"], trusted.sent("workspace/applyEdit")) == ("cancelled", [])
 
 
+def test_quitting_in_the_middle_of_a_run_leaves_no_copy(launch, project, tmp_path_factory, monkeypatch):
+    require("bwrap")
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path_factory.mktemp("temporary")))
+    client = launch(root := project({}), options={"trustedFolders": [str(root)], "run": {"timeout": 600}})
+    client.execute("carvit.repair", {"uri": client.open(root / "a.py", "import time\ntime.sleep(600)\n")})
+    client.expect("carvit/status", lambda status: "running python" in status["message"], since=0)
+    until(lambda: list(temporary.glob("carvit-run-*/tools")))
+    client.request("shutdown")
+    assert (client.stop(), list(temporary.glob("carvit-run-*"))) == (0, [])
+
+
 def test_a_save_runs_nothing(trusted):
     mark = trusted.root / "ran"
     trusted.configure(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from threading import Event, get_ident
+from threading import Event, Lock, get_ident
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -27,6 +27,7 @@ DEADLINE_SECONDS = 300.0
 """For a job's own work. A job that asks the model also gets the model's time-out for each attempt. One that
 runs code has none, since each run has its own."""
 
+_TIDYING_SECONDS = 2
 _LEVELS = {"error": types.MessageType.Error, "review": types.MessageType.Warning, "rejected": types.MessageType.Warning}
 
 T = TypeVar("T")
@@ -66,6 +67,7 @@ class Job:
         self._documents = documents
         self._loop = asyncio.get_running_loop()
         self._has_sent_edit = False
+        self._at_run = Lock()
         self._thread_with_index: int | None = None
 
     def finding(self, identifier: str) -> Finding:
@@ -145,17 +147,24 @@ class Job:
                 self._thread_with_index = None
 
     @contextmanager
-    def index_given_up(self) -> Iterator[None]:
-        """For a long run in the middle of such work, so that fixes in other files need not wait for it."""
-        if self._thread_with_index != get_ident():
-            yield
-            return
-        self.project.judging.release()
+    def running_code(self) -> Iterator[None]:
+        """Gives up the index meanwhile, if this thread holds it, so that fixes in other files need not wait."""
+        has_index = self._thread_with_index == get_ident()
+        if has_index:
+            self.project.judging.release()
         try:
-            yield
+            with self._at_run:
+                yield
         finally:
-            self.project.judging.acquire()
-        self.project.fixer.index.refresh(self.buffers)
+            if has_index:
+                self.project.judging.acquire()
+        if has_index:
+            self.project.fixer.index.refresh(self.buffers)
+
+    def await_tidying(self) -> None:
+        """Blocks for a moment, while a cancelled run ends its processes and removes its copy of the project."""
+        if self._at_run.acquire(timeout=_TIDYING_SECONDS):
+            self._at_run.release()
 
     def _report(self, message: str, attempt: tuple[int, int] | None) -> None:
         if not self.stopped.is_set():

@@ -33,7 +33,7 @@ class Verifying:
             verifier = Verifier(fixer.root, fixer.settings, job.stopped, unsaved(job.buffers, snapshot.path))
             self._latest = (fixer.settings, job.buffers), verifier
         job.report(f"running {fixer.settings.verify}")
-        with job.index_given_up():
+        with job.running_code():
             return self._latest[1](snapshot, after, verdict)
 
 

@@ -60,6 +60,7 @@ async def _repaired(job: Job, finding: Finding | None, earlier: "Repair | None" 
         raise SettingsError(f"A repair runs the project's code. {project.how_to_trust}")
     job.buffers = buffers = job.open_buffers()
 
+    @job.running_code()
     def work() -> "Repair":
         from ...repair import loop
 

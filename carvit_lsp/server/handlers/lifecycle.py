@@ -28,13 +28,15 @@ def initialized(server: Server, params: types.InitializedParams) -> None:
 
 def shutdown(server: Server, params: None) -> None:
     server.was_shut_down = True
-    for job in server.jobs.running():
+    for job in (jobs := server.jobs.running()):
         job.cancel("the server is shutting down")
         job.progress.end()
     server.editor.is_listening = False
     server.tasks.cancel()
     server.save_process.end()
     server.journals.finish()
+    for job in jobs:
+        job.await_tidying()
     server.scratch.remove()  # An editor may kill the process as soon as it has the answer.
 
 
