@@ -17,7 +17,7 @@ DELETE_FIRST = [{"line": 1, "replace": ""}]
 CALL = "import re\n\n\ndef check(text):\n    parsed = re.compile(text)\n    return True\n"
 DELETE_CALL = [{"line": 5, "replace": ""}]
 TWIN_TESTS = "def test_sum():\n    assert 1 + 1 == 2\n\n\ndef test_sum():\n    assert 2 + 2 == 4\n"
-UNLISTED = 'print(1)\nprint(f"a")\n'
+UNLISTED = 'print(1)\nprint("a".format(b=1))\n'
 
 
 @pytest.fixture
@@ -185,7 +185,7 @@ def test_the_process_ends_when_the_editor_dies(launch, project, slow_model):
 def test_the_deadline_ends_a_job_that_is_stuck(launch, project):
     script = (
         "import threading; from carvit_lsp import fixer, server; from carvit_lsp.server import jobs;"
-        "jobs.DEADLINE_SECONDS = 0.2; fixer.Fixer.fix = lambda *_: threading.Event().wait(); server.main()"
+        "jobs.DEADLINE_SECONDS = 0.2; fixer.Fixer.fix = lambda *_, **__: threading.Event().wait(); server.main()"
     )
     client = launch(project({}), command=[sys.executable, "-c", script])
     outcome = client.run(client.open(project({}) / "a.py", UNUSED), GUARDED)
@@ -294,7 +294,7 @@ def test_a_review_shows_its_diff_in_a_private_file(editor, under_review):
     editor.start(editor.actions(under_review, 1)[SHOW_DIFF])
     path = Path(url2pathname(urlsplit(editor.expect("window/showDocument", since=0)["uri"]).path))
     assert path.read_text().startswith("# Unverified: ")
-    assert '-print(f"a")\n+print("a")\n' in path.read_text()
+    assert '-print("a".format(b=1))\n+print("a".format())\n' in path.read_text()
     assert sys.platform == "win32" or stat.S_IMODE(path.parent.stat().st_mode) == 0o700
 
     editor.answers["window/showDocument"] = lambda _: {"success": False}
@@ -306,12 +306,12 @@ def test_a_review_is_applied_where_its_lines_have_moved(editor, under_review):
     editor.change(under_review, "# New.\n" + UNLISTED + "# Last.\n")
     outcome = editor.run(under_review, APPLY, 2)
     assert (outcome["state"], "unverified" in outcome["message"]) == ("applied", True)
-    assert editor.texts[under_review] == '# New.\nprint(1)\nprint("a")\n# Last.\n'
+    assert editor.texts[under_review] == '# New.\nprint(1)\nprint("a".format())\n# Last.\n'
     assert editor.notes(under_review) == []
 
 
 def test_a_review_whose_line_has_changed_is_stale(editor, under_review):
-    editor.change(under_review, 'print(1)\nprint(f"a", 2)\n')
+    editor.change(under_review, 'print(1)\nprint("a".format(b=1), 2)\n')
     outcome = editor.run(under_review, APPLY, 1)
     assert (outcome["state"], "stale" in outcome["message"]) == ("unchanged", True)
     assert editor.sent(EDIT) == []
@@ -332,12 +332,29 @@ def test_keep_writes_a_noqa_with_the_reason(editor, under_review):
     (target,) = editor.actions(under_review, 1)[KEEP]["command"]["arguments"]
     editor.execute("carvit.keep", target | {"reason": "matches the lines around it"})
     assert editor.outcome()["state"] == "applied"
-    assert "# noqa: F541" in editor.texts[under_review]
+    assert "# noqa: F522" in editor.texts[under_review]
     assert "matches the lines around it" in editor.texts[under_review]
     assert (editor.codes(under_review), editor.notes(under_review)) == ([], [])
 
 
 def test_keep_is_offered_only_with_a_note(editor, under_review):
     assert editor.run(under_review, KEEP, 1)["state"] == "applied"
-    assert editor.texts[under_review].endswith("# noqa: F541 - kept on purpose\n")
+    assert editor.texts[under_review].endswith("# noqa: F522 - kept on purpose\n")
     assert KEEP not in editor.actions(editor.open(editor.root / "b.py", UNUSED))
+
+
+def test_a_listed_rewrite_is_preferred_and_fixed_with_all_but_not_on_save(launch, project):
+    text, on_save = 'print(f"a")\nprint("b".format(c=1))\n', {"fix": True, "removeUnused": True, "timeout": 60}
+    client = launch(project({}), options={"onSave": on_save})
+    uri = client.open(project({}) / "a.py", text)
+    assert [client.actions(uri, line)[GUARDED].get("isPreferred") for line in (0, 1)] == [True, None]
+    assert client.format(uri) == text
+    assert client.run(uri, FIX_ALL)["state"] == "applied"
+    assert (client.codes(uri), client.notes(uri), list(client.actions(uri, 1))) == (["F522"], [], [GUARDED, AI])
+
+
+def test_an_undeclared_python_version_is_told_once(launch, project):
+    client = launch(project({}), options={"select": ["UP006"]})
+    for name in ("a.py", "b.py"):
+        client.run(client.open(project({}) / name, "import typing\nx: typing.List[int] = []\n"), GUARDED, 1)
+    assert sum("declares no Python version" in message for message in client.messages) == 1

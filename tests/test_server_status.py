@@ -44,9 +44,9 @@ def test_a_rejected_patch_has_a_diff_and_no_text_to_apply_and_hover_explains_its
 
 
 def test_an_unverified_fix_stays_a_review(editor):
-    uri = editor.open(editor.root / "a.py", 'print(f"a")\n')
+    uri = editor.open(editor.root / "a.py", 'print("a".format(b=1))\n')
     verdict = editor.run(uri, GUARDED)["verdict"]
-    assert (verdict["status"], verdict["after"]) == ("review", 'print("a")\n')
+    assert (verdict["status"], verdict["after"]) == ("review", 'print("a".format())\n')
     assert editor.actions(uri)[APPLY]["command"]["arguments"] == [{"uri": uri, "finding": verdict["finding"]}]
     outcome = editor.run(uri, APPLY)
     assert (outcome["state"], outcome["verdict"]["status"]) == ("applied", "review")

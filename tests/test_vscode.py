@@ -424,10 +424,10 @@ def test_cancel_stops_a_fix(window, model):
 
 
 def test_a_review_opens_in_the_diff_editor_and_is_applied_on_request(window):
-    text, after = 'print(f"a")\n', 'print("a")\n'
+    text, after = 'print("a".format(b=1))\n', 'print("a".format())\n'
     window.open("review.py", text)
     window.quick_fix(GUARDED)
-    window.see(STATUS, "F541 review")
+    window.see(STATUS, "F522 review")
     window.quick_fix("Show the unverified diff")
     window.see(".tab.active", "review.py (unverified fix)")
     window.shows(text, ".editor.original .view-line")
@@ -439,7 +439,7 @@ def test_a_review_opens_in_the_diff_editor_and_is_applied_on_request(window):
     window.click(CHOICES, "review.py:1")
     window.click(CHOICES, "Apply the unverified fix")
     window.shows(after)
-    window.see(STATUS, "F541 applied")
+    window.see(STATUS, "F522 applied")
 
 
 @pytest.mark.parametrize(
@@ -540,11 +540,11 @@ def test_a_notebooks_review_opens_in_the_diff_editor(window):
         window.click(CELL_LINES, "print")
         window.do("press", "Control+.")
 
-    window.open("review.ipynb", notebook("x = 1", 'print(f"a", x)'))
+    window.open("review.ipynb", notebook("x = 1", 'print("a".format(b=1), x)'))
     window.see(".notebook-editor .squiggly-warning")
     for title in GUARDED, "Show the unverified diff":
         window.see(ACTIONS, title, nudge=open_menu)
         window.click(ACTIONS, title)
-        window.see(STATUS, "F541 review")
-    window.see(".editor.original .view-line", 'print(f"a", x)')
-    window.see(".editor.modified .view-line", 'print("a", x)')
+        window.see(STATUS, "F522 review")
+    window.see(".editor.original .view-line", 'print("a".format(b=1), x)')
+    window.see(".editor.modified .view-line", 'print("a".format(), x)')

@@ -3,9 +3,10 @@
 import re
 
 from ..finding import SYNTAX_ERROR, Finding
+from ..rules import BUG_RULES
 
-_REAL_BUGS = re.compile(r"F50[1-35-9]|F52[145]|F60[12]|F63[2-4]|F70[1-7]|F82[1-3]|F901|PLE\d+|B0(02|16|20|23|32)")
+_REAL_BUGS = re.compile(r"F50[1-35-9]|F52[145]|F60[12]|F63[34]|F70[1-7]|F82[23]|F901|PLE\d+|B0(02|16|20|23|32)")
 
 
 def is_real_bug(finding: Finding) -> bool:
-    return finding.code == SYNTAX_ERROR or _REAL_BUGS.fullmatch(finding.code) is not None
+    return finding.code in {SYNTAX_ERROR, *BUG_RULES} or _REAL_BUGS.fullmatch(finding.code) is not None

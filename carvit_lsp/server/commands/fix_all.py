@@ -53,12 +53,14 @@ def _fixed(job: Job, verify: Verify | None) -> tuple[str, list[Result], list[Ver
     after, results = fix_text(fixer, snapshot, job.stopped)
     if verify is None:
         return after, results, []
-    fixed, runs = [result for result in results if result.status == "accepted"], []
+    fixed = [result for result in results if result.status == "accepted"]
+    runs: list[Verdict] = []
     if fixed:
         whole = verify(snapshot, after, Verdict("accepted", None, f"The guards accepted {len(fixed)} of the fixes."))
-        snapshot, fixed, runs = (
-            (fixer.check(snapshot.path, after), fixed, [whole]) if whole.accepted else (snapshot, [], [])
-        )
+        if whole.accepted:
+            snapshot, runs = fixer.check(snapshot.path, after), [whole]
+        else:
+            fixed = []
     batch = Batch(fixer, snapshot, job.stopped, verify=verify)
     batch.settle(marks=False)
     batch.settle(marks=True)

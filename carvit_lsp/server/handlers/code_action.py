@@ -48,7 +48,7 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
             actions += _finding_actions(document, finding, suffix, may_repair)
         if server.jobs.running(document):
             actions.append(_action(cancel.TITLE, _QUICK_FIX, cancel.NAME, uri=document.uri))
-    trusted = project.fixer.settings.trust_ruff
+    trusted = tuple("" if code == "ALL" else code for code in project.fixer.settings.trust_ruff)
     can_fix = any(f.has_rewrite or (f.is_ruff_fix_safe and f.code.startswith(trusted)) for f in snapshot.findings)
     if _is_wanted(_FIX_ALL, params.context) and can_fix:
         actions.append(_action(fix_all.TITLE, _FIX_ALL, fix_all.NAME, uri=document.uri))
