@@ -46,19 +46,18 @@ class FixConversation:
         self._max_edits = 1 if finding.code == "F811" else len(self._lines)
         shown = [json.dumps(source.line(number)) for number in prompt.shown(self._lines)]
         self._max_tokens = min(96 + estimated_tokens(*shown), client.settings.context // 4)
-        self._task = prompt.task(source, finding, self._lines)
-        used = estimated_tokens(self._task, *(message["content"] for message in self._history))
+        task = prompt.task(source, finding, self._lines)
+        used = estimated_tokens(task, *(message["content"] for message in self._history))
         spare = client.settings.context - self._max_tokens - used
         # The explanation comes first, so that findings of one rule share more of what the server caches.
-        self._next = explanation.trimmed(rule, finding, min(spare // 2, _RULE_TOKENS)).rstrip()
+        self._next = explanation.trimmed(rule, finding, min(spare // 2, _RULE_TOKENS)) + task
 
     def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
         if candidates:
             text = f"{self._next}\n{prompt.choices(candidates)}"
             schema, max_tokens = answers.choice_schema(len(candidates)), _CHOICE_TOKENS
         else:
-            # After a note, the task comes again: a small model answers to what it read last.
-            text = f"{self._next}\n{self._task}".lstrip()
+            text = self._next
             schema, max_tokens = answers.edits_schema(self._lines, self._max_edits), self._max_tokens
         messages = [*self._history, Message(role="user", content=text)]
         answer = self._client.chat(Question(messages, schema, max_tokens), cancel)

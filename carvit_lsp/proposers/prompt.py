@@ -46,7 +46,7 @@ def task(source: Source, finding: Finding, lines: Sequence[range]) -> str:
 
 
 def refusal(note: str) -> str:
-    return f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\nGive a different answer."
+    return f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\nGive a different answer, in the original line numbers."
 
 
 def choices(candidates: Sequence[Patch]) -> str:
