@@ -7,12 +7,12 @@ from threading import Event
 
 from . import together
 from .errors import Cancelled
-from .evidence import cites_a_file
 from .finding import Finding
 from .fixer import Fixer, Verify
 from .result import Result
 from .settings import Proposer
 from .snapshot import Snapshot
+from .source import Source
 
 UNLISTED_NOTE = "No listed rewrite covers this rule, and ruff has no safe fix for it."
 _WAITING_NOTE = "Not judged yet."
@@ -50,6 +50,7 @@ class Batch:
     _lasting: dict[Finding, Result] = field(default_factory=dict)
     _refused: set[tuple[str, str, str]] = field(default_factory=set)
     _explained: dict[str, str] = field(default_factory=dict)
+    _ahead: dict[Finding | None, Result] = field(default_factory=dict)
     _seen: set[int] = field(default_factory=set)
     _answers: dict[tuple[str, str, str], Result] = field(default_factory=dict)
 
@@ -60,8 +61,17 @@ class Batch:
             while self._respell() | self._pass("rules", marks):
                 pass
 
-    def ask_model(self, proposer: Proposer) -> None:
-        """Asks about each finding once; with `auto`, only about those for which the rules have nothing to offer."""
+    def questions(self, proposer: Proposer) -> list[Finding]:
+        """The findings that `ask_model` will ask about, as things stand."""
+        unfixed = {result.finding for result in self.kept if result.status in ("rejected", "unsupported")}
+        return [f for f in self.snapshot.findings if self._is_judged(f) and (proposer == "model" or f in unfixed)]
+
+    def ask_model(self, proposer: Proposer, ahead: Iterable[Result] = ()) -> None:
+        """Asks about each finding once; with `auto`, only about those for which the rules have nothing to offer.
+
+        What the model has answered `ahead` of time is judged again before it is applied.
+        """
+        self._ahead = {result.finding: result for result in ahead}
         while self._pass(proposer, marks=True):
             pass
 
@@ -75,6 +85,9 @@ class Batch:
             findings = (f for f in self.snapshot.findings if f.code == code and self._key(f) not in self._refused)
             self._together(f for f in findings if (f.has_rewrite or f.ruff_fix) and self._is_plain(f))
         return self.snapshot is not start
+
+    def _is_judged(self, finding: Finding) -> bool:
+        return finding.has_rewrite or finding.is_ruff_fix_safe or self.judges_all
 
     def _is_plain(self, finding: Finding) -> bool:
         return self.wanted(finding) and not self.fixer.suspicion(self.snapshot, finding)
@@ -168,7 +181,7 @@ class Batch:
 
     def _result(self, finding: Finding, proposer: Proposer) -> Result:
         snapshot = self.snapshot
-        if not (finding.has_rewrite or finding.is_ruff_fix_safe or self.judges_all):
+        if not self._is_judged(finding):
             return Result(snapshot.path, finding, snapshot.source.text, "unsupported", UNLISTED_NOTE)
         if not (finding.is_guarded or self.verify or proposer == "model"):
             self._explain(finding.code)
@@ -180,7 +193,7 @@ class Batch:
             return dataclasses.replace(earlier, finding=finding)
         if self.model_error and proposer == "model":
             return Result(snapshot.path, finding, snapshot.source.text, "error", self.model_error)
-        result = self.fixer.fix(
+        result = self._answered_ahead(finding) or self.fixer.fix(
             snapshot, finding, "rules" if self.model_error else proposer, self.cancel, verify=self.verify
         )
         if result.status == "error":
@@ -195,6 +208,24 @@ class Batch:
         elif _is_lasting(held(result)):
             self._lasting[finding] = result
         return result
+
+    def _answered_ahead(self, finding: Finding) -> Result | None:
+        """None if the answer no longer fits, so that the model has to be asked about the text as it is now."""
+        result, source = self._ahead.pop(finding, None), self.snapshot.source
+        if not (result and result.best and result.best.patch and result.status in ("accepted", "review")):
+            return result
+        asked, patch = Source(result.before), result.best.patch
+        if any(asked.line(n) != source.line(n) for edit in patch.edits for n in range(edit.start, edit.end + 1)):
+            return None
+        again = self.fixer.rejudge(self.snapshot, finding, result, after := patch.apply(source))
+        assert again.best
+        verdict = again.best.verdict
+        if self.verify and verdict.verdict != "rejected":
+            verdict = self.verify(self.snapshot, after, verdict)
+        best = dataclasses.replace(result.best, patch=again.best.patch, after=after)
+        attempts = tuple(best if attempt is result.best else attempt for attempt in result.attempts)
+        carried = dataclasses.replace(again, best=best, attempts=attempts).judged(verdict)
+        return None if carried.status == "rejected" else carried
 
     def _explain(self, code: str) -> None:
         """Many refused spellings of one rule get their notes from one verdict."""
@@ -218,7 +249,8 @@ class Batch:
 
 def _is_lasting(result: Result) -> bool:
     """Whether a patch awaits review for a reason that no fix in another file can remove."""
-    is_local = result.finding is not None and result.finding.code == "F841" and not cites_a_file(result.note)
+    is_about_a_variable = result.finding is not None and result.finding.code not in ("F401", "F811")
+    is_local = is_about_a_variable and not (result.best and result.best.verdict.rests_on_other_files)
     return result.status == "review" and (is_local or result.guard in _LASTING)
 
 

@@ -2,15 +2,14 @@
 
 import argparse
 import json
-import shutil
 import subprocess
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from . import measure
-from .measure import RULES
-from .subjects import RELEASES, Subject, fetch, test_python
+from .measure import RULES, Baseline
+from .subjects import RELEASES, Subject, fetch, fresh_copy, test_python
 
 _RUFF = ["ruff", "check", "--isolated", "--no-cache", "--fix", f"--select={RULES}"]
 TOOLS = {
@@ -22,13 +21,6 @@ TOOLS = {
         *("--remove-all-unused-imports", "--remove-unused-variables"),
     ],
 }
-
-
-@dataclass
-class Baseline:
-    findings: int
-    modules: list[str]
-    tests: list[str]
 
 
 @dataclass
@@ -55,7 +47,7 @@ def main() -> int:
     is_broken = False
     for name in arguments.subjects or names:
         subject = fetch(name, work)
-        baseline = _baseline(subject, python)
+        baseline = measure.baseline(subject, python)
         cells = []
         for tool in TOOLS:
             stored = subject.folder.with_name(f"{tool}.json")
@@ -69,17 +61,8 @@ def main() -> int:
     return int(is_broken)
 
 
-def _baseline(subject: Subject, python: Path) -> Baseline:
-    stored = subject.folder.with_name("baseline.json")
-    if not stored.exists():
-        copy = _copy(subject, "baseline")
-        works = sorted(measure.importable(subject, copy, python)), sorted(measure.passing(subject, copy, python))
-        stored.write_text(json.dumps(asdict(Baseline(measure.findings(subject, subject.folder), *works))))
-    return Baseline(**json.loads(stored.read_text()))
-
-
 def _try(tool: str, subject: Subject, baseline: Baseline, python: Path) -> Outcome:
-    copy = _copy(subject, tool)
+    copy = fresh_copy(subject, tool)
     done = subprocess.run([sys.executable, "-m", *TOOLS[tool], *subject.targets], cwd=copy, capture_output=True)
     renamed = 0
     if tool == "carvit":
@@ -92,12 +75,6 @@ def _try(tool: str, subject: Subject, baseline: Baseline, python: Path) -> Outco
         lost_modules=sorted(set(baseline.modules) - measure.importable(subject, copy, python)),
         lost_tests=sorted(set(baseline.tests) - measure.passing(subject, copy, python)),
     )
-
-
-def _copy(subject: Subject, name: str) -> Path:
-    copy = subject.folder.with_name(name)
-    shutil.rmtree(copy, ignore_errors=True)
-    return shutil.copytree(subject.folder, copy)
 
 
 def _cell(outcome: Outcome, baseline: Baseline) -> str:

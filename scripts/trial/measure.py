@@ -5,20 +5,41 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
-from .subjects import Subject
+from .subjects import Subject, fresh_copy
 
 RULES = "F401,F811,F841"
 
 
+@dataclass
+class Baseline:
+    findings: int
+    modules: list[str]
+    tests: list[str]
+
+
+def baseline(subject: Subject, python: Path) -> Baseline:
+    stored = subject.folder.with_name("baseline.json")
+    if not stored.exists():
+        copy = fresh_copy(subject, "baseline")
+        works = sorted(importable(subject, copy, python)), sorted(passing(subject, copy, python))
+        stored.write_text(json.dumps(asdict(Baseline(findings(subject, subject.folder), *works))))
+    return Baseline(**json.loads(stored.read_text()))
+
+
 def findings(subject: Subject, folder: Path) -> int:
     """Outside `__init__.py`."""
-    command = ["ruff", "check", "--isolated", "--no-cache", "--exit-zero", "--output-format=json", f"--select={RULES}"]
-    output = subprocess.check_output([sys.executable, "-m", *command, *subject.targets], cwd=folder)
-    items = json.loads(output)
+    items = reported(subject, folder, f"--select={RULES}")
     return sum(item["code"] in RULES.split(",") and not item["filename"].endswith("__init__.py") for item in items)
+
+
+def reported(subject: Subject, folder: Path, *options: str) -> list[dict[str, Any]]:
+    command = ["ruff", "check", "--isolated", "--no-cache", "--exit-zero", "--output-format=json", *options]
+    return list(json.loads(subprocess.check_output([sys.executable, "-m", *command, *subject.targets], cwd=folder)))
 
 
 def importable(subject: Subject, folder: Path, python: Path) -> set[str]:

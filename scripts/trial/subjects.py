@@ -54,6 +54,12 @@ def fetch(name: str, work: Path) -> Subject:
     return Subject(pin.replace("==", " "), folder, (package,))
 
 
+def fresh_copy(subject: Subject, name: str) -> Path:
+    copy = subject.folder.with_name(name)
+    shutil.rmtree(copy, ignore_errors=True)
+    return shutil.copytree(subject.folder, copy)
+
+
 def test_python(work: Path) -> Path:
     """An environment that holds none of the subjects, so that only a copy can be imported."""
     python = work / "venv" / "bin" / "python"

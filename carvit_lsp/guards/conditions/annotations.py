@@ -49,7 +49,7 @@ def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
     if reader := next(filter(None, (case.facts.reader_of(name, near=True) for name in _READERS)), None) or _fields(
         before
     ):
-        yield doubt(guard, line, f"The annotation on line {line} would hold another object, and {reader}.")
+        yield doubt(guard, line, f"The annotation on line {line} would hold another object, and {reader}.", reader)
 
 
 def _annotated(module: Module, node: ast.AST) -> ast.AST | None:

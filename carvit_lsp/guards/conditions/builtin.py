@@ -37,7 +37,7 @@ def check(case: Case, at: ast.AST, name: str) -> Iterator[Problem]:
     elif star := _star_line(case.before, case.facts, name):
         yield doubt(ID, line, f"The star import on line {star} may replace the builtin `{name}` on line {line}.")
     elif patcher := case.facts.patching(name):
-        yield doubt(ID, line, f"`{name}` on line {line} may not be the builtin: {patcher}.")
+        yield doubt(ID, line, f"`{name}` on line {line} may not be the builtin: {patcher}.", patcher)
 
 
 def is_builtin(module: Module, facts: Facts, at: ast.AST, name: str) -> bool:

@@ -48,4 +48,4 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     if reads := case.kept_reads(binding.scope, binding.name):
         yield fault(ID, line, f"Line {reads[0].line} uses the `{binding.name}` from line {line}. Keep it.")
     elif (use := case.facts.outside_use(binding.name)) and use.is_certain:
-        yield doubt(ID, line, f"`{binding.name}` looks unused here, but {use}.")
+        yield doubt(ID, line, f"`{binding.name}` looks unused here, but {use}.", use)

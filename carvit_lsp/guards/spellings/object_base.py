@@ -59,4 +59,9 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         reason = case.facts.trait([last_name(before, base) for base in others], "class-hook")
         reason = reason or case.facts.reader_of("__bases__")
     if reason:
-        yield doubt(ID, line, f"The class on line {line} would be made from other bases, and {reason}.")
+        yield doubt(
+            ID,
+            line,
+            f"The class on line {line} would be made from other bases, and {reason}.",
+            None if hook else reason,
+        )

@@ -42,7 +42,7 @@ from ...assumptions import Assumption
 from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
-from ..conditions import annotations, import_effects, version
+from ..conditions import annotations, import_effects, probe, version
 
 ID = "regroup-imports"
 SUMMARY = "Regroups the imports."
@@ -104,7 +104,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     swapped = [(records[a.alias], records[b.alias]) for (a, i), (b, j) in combinations(order, 2) if i > j]
     if swapped and (reason := next(_order_matters(case, swapped), None)):
         line = line_of(change.node)
-        yield doubt(ID, line, f"The imports from line {line} on would run in another order, and {reason}.")
+        yield doubt(ID, line, f"The imports from line {line} on would run in another order, and {reason}.", reason)
 
 
 def _names(run: tuple[ast.stmt, ...]) -> list[_Name]:
@@ -129,7 +129,7 @@ def _moved(case: Case, name: _Name, origin: str) -> Iterator[Problem]:
         yield fault(ID, line, f"`{name.bound}` on line {line} would be `{origin}`, not `{name.origin}`. Keep it.")
         return
     if record.is_probe or isinstance(before.parent(before.statement(name.alias)), ast.ExceptHandler):
-        yield doubt(ID, line, f"The import of `{name.origin}` on line {line} is part of a test of what is there.")
+        yield doubt(probe.ID, line, f"The import of `{name.origin}` on line {line} is part of a test of what is there.")
     if is_relocated:
         return
     if is_backport:
@@ -138,7 +138,7 @@ def _moved(case: Case, name: _Name, origin: str) -> Iterator[Problem]:
         for read in binding.scope.reads.get(binding.name, []):
             yield from annotations.check(case, read.node, ID)
         if record.is_global and (use := case.facts.outside_use(binding.name)):
-            yield doubt(ID, line, f"`{name.bound}` on line {line} would be another object, and {use}.")
+            yield doubt(ID, line, f"`{name.bound}` on line {line} would be another object, and {use}.", use)
 
 
 def _added(case: Case, name: _Name, line: int) -> Iterator[Problem]:

@@ -49,7 +49,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         if unbound := next((item for item in listed if not before.scopes.module.bindings.get(item)), None):
             reason = f"a star import may load `{unbound}` at another time"
     if reason:
-        yield doubt(ID, line, f"`{name}` on line {line} would be in another order, and {reason}.")
+        yield doubt(ID, line, f"`{name}` on line {line} would be in another order, and {reason}.", reason)
 
 
 def _list_name(module: Module, node: ast.AST) -> str | None:
