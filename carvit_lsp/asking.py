@@ -1,33 +1,59 @@
 """Keeps a model server busy: asks about many findings at once, ahead of the batches that apply the answers in turn."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from threading import Event
-from typing import TypeVar
 
+from .batch import Batch
 from .errors import Cancelled, CarvitError
+from .fixer import Fixer
 from .result import Result
+from .snapshot import Snapshot
 
-T = TypeVar("T")
+_Question = Callable[[Event], Result]
+_Progress = Callable[[str, int, int], None]
 
 
-def ask_ahead(questions: Sequence[T], ask: Callable[[T, Event], Result], at_once: int) -> Iterator[tuple[T, Result]]:
-    """Stops at the first error, which the batch then meets and reports itself. Hangs up when it is closed."""
-    stop = Event()
+def answers_ahead(fixer: Fixer, batches: Sequence[Batch], progress: _Progress) -> dict[Path, list[Result]]:
+    proposer = fixer.settings.proposer
+    questions = [
+        partial(fixer.fix, b.snapshot, finding, proposer) for b in batches for finding in b.questions(proposer)
+    ]
+    by_file: dict[Path, list[Result]] = {}
+    for result in _at_once(fixer, questions, progress):
+        by_file.setdefault(result.path, []).append(result)
+    return by_file
 
-    def answer(question: T) -> Result | None:
+
+def formatted_ahead(fixer: Fixer, snapshots: Sequence[Snapshot], progress: _Progress) -> dict[Path, Result]:
+    questions = [partial(fixer.format, s, "model") for s in snapshots if fixer.settings.proposer == "model"]
+    return {result.path: result for result in _at_once(fixer, questions, progress)}
+
+
+def _at_once(fixer: Fixer, questions: Sequence[_Question], progress: _Progress) -> list[Result]:
+    """Asks no more once the model fails. A question without an answer here is left to its batch."""
+    if fixer.settings.model.concurrency == 1 or len(questions) < 2:
+        return []
+    from concurrent.futures import ThreadPoolExecutor
+
+    interrupted, failed, results = Event(), Event(), []
+
+    def answer(question: _Question) -> Result | None:
         try:
-            result = None if stop.is_set() else ask(question, stop)
+            result = None if failed.is_set() or interrupted.is_set() else question(interrupted)
         except (Cancelled, CarvitError):
             return None
         if result and result.status == "error":
-            stop.set()
+            failed.set()
         return result
 
-    with ThreadPoolExecutor(at_once) as pool:
+    _ = fixer.model  # One client for all threads.
+    with ThreadPoolExecutor(fixer.settings.model.concurrency) as pool:
         try:
-            for question, result in zip(questions, pool.map(answer, questions), strict=True):
-                if result:
-                    yield question, result
+            for done, result in enumerate(pool.map(answer, questions), 1):
+                progress("Asking the model", done, len(questions))
+                results += [result] if result else []
         finally:
-            stop.set()
+            interrupted.set()
+    return results

@@ -1,6 +1,5 @@
 """Something that another part of the project does, as the guards quote it."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,7 +40,3 @@ class Remark:
 
     def __str__(self) -> str:
         return self.text
-
-
-def cites_a_file(note: str) -> bool:
-    return re.search(r"`[^`]+:\d+`", note) is not None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .rules import BINDING_RULES, REWRITTEN_RULES
+from .rules import BINDING_RULES, BUG_RULES, RECEIPT_RULES, REWRITTEN_RULES
 
 SYNTAX_ERROR = "invalid-syntax"
 
@@ -41,6 +41,11 @@ class Finding:
     @property
     def has_rewrite(self) -> bool:
         return self.code in REWRITTEN_RULES
+
+    @property
+    def can_be_trusted(self) -> bool:
+        """Whether the `trust-ruff` setting can admit ruff's fix."""
+        return self.is_ruff_fix_safe and self.code not in REWRITTEN_RULES | RECEIPT_RULES | BUG_RULES
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

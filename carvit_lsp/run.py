@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .asking import answers_ahead, formatted_ahead
 from .batch import Batch
 from .config import load_config
 from .discovery import discover, within
@@ -82,6 +83,8 @@ class Run:
     def outcome(self) -> Report:
         """Ends the run. The report has the line numbers that the user sees, and a fixed finding its original place."""
         for fixer in self._fixers.values():
+            for notice in fixer.notices:
+                self._notice(notice)
             reports = [job.report for job in self.jobs if job.batch.fixer is fixer]
             with self.journal(fixer) as journal:
                 journal.record(result for report in reports for result in (*report.fixed, *report.kept))
@@ -209,6 +212,7 @@ class Run:
 
     def _ask_model(self, fixer: Fixer, jobs: list[Job]) -> None:
         error = None
+        ahead = answers_ahead(fixer, [job.batch for job in jobs if not job.report.error], self.progress)
 
         def ask(batch: Batch) -> None:
             nonlocal error
@@ -216,7 +220,7 @@ class Run:
                 if self.report.wrote:  # Models are slow, and people go on editing other files meanwhile.
                     fixer.index.refresh()
                 batch.model_error = error
-                batch.ask_model(fixer.settings.proposer)
+                batch.ask_model(fixer.settings.proposer, ahead.get(batch.snapshot.path, ()))
                 error = batch.model_error
 
         verification = self._verifications.get(fixer)
@@ -247,6 +251,7 @@ class Run:
 
         jobs = [job for path in files if (job := self._open(fixer, path))]
         self._take_on(fixer, jobs)
+        proposed |= formatted_ahead(fixer, [job.batch.snapshot for job in jobs], self.progress)
         self._verified(jobs, lambda jobs: self._round([job for job in jobs if not job.batch.fixed], format_))
 
     def _open(self, fixer: Fixer, path: Path) -> Job | None:

@@ -1,12 +1,15 @@
 """What was fixed, what was kept, and why."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 
 from ..finding import Finding
+from ..guards import UNLISTED_GUARD
 from ..places import cell_of
 from ..report import Report
 from ..result import Result
+from ..rules import BUG_RULES
 from .terminal import Terminal
 
 _KINDS = {
@@ -23,7 +26,7 @@ _VIAS = {"model": "written by the model", "candidate": "picked by the model from
 
 def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = True) -> None:
     names = {file.path: file.name for file in report.files}
-    explained = [result for result in report.kept if result.status not in ("unsupported", "error")]
+    explained = [r for r in report.kept if r.status not in ("unsupported", "error") and not _awaits_trust(r)]
     for is_suspect, results in groupby(explained, key=lambda result: bool(result.suspicion)):
         terminal.say()
         terminal.say(("Possible bugs, held back:" if is_suspect else "Kept:", "bold"))
@@ -36,9 +39,16 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
     for file in report.files:
         if file.error:
             terminal.say((file.name, "bold"), ": ", (file.error, "red"))
-    if codes := Counter(r.finding.code for r in report.kept if r.finding and r.status == "unsupported"):
-        listing = ", ".join(f"{code} ({count})" for code, count in codes.most_common(8)) + (", ..." * (len(codes) > 8))
+    if listing := _listing(result for result in report.kept if _awaits_trust(result)):
+        terminal.say(
+            f"For review, because no listed rewrite covers them: ruff's safe fixes for {listing}. "
+            "To apply a rule's on ruff's word, list it in the `trust-ruff` setting."
+        )
+    unsupported = [result for result in report.kept if result.status == "unsupported" and result.finding]
+    if listing := _listing(r for r in unsupported if r.finding and r.finding.code not in BUG_RULES):
         terminal.say(f"No guarded fix for {listing}. `--interactive` shows ruff's own fixes, where it has any.")
+    if listing := _listing(r for r in unsupported if r.finding and r.finding.code in BUG_RULES):
+        terminal.say(f"Likely bugs, which `carvit repair FILE` can work on: {listing}.")
     _print_receipts(report, terminal)
     for notice in notices(report):
         terminal.say((notice, "yellow"))
@@ -54,6 +64,17 @@ def notices(report: Report) -> list[str]:
 def place(name: str, finding: Finding | None) -> str:
     cell = f":cell {cell_of(finding)}" if cell_of(finding) else ""
     return f"{name}{cell}:{finding.line}:{finding.column + 1}" if finding else name
+
+
+def _awaits_trust(result: Result) -> bool:
+    finding, best = result.finding, result.best
+    is_plain = finding and finding.can_be_trusted and best and best.via == "ruff" and not best.verdict.receipts
+    return bool(is_plain) and result.guard == UNLISTED_GUARD
+
+
+def _listing(results: Iterable[Result]) -> str:
+    codes = Counter(result.finding.code for result in results if result.finding)
+    return ", ".join(f"{code} ({count})" for code, count in codes.most_common(8)) + (", ..." * (len(codes) > 8))
 
 
 def _print_receipts(report: Report, terminal: Terminal) -> None:

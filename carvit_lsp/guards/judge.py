@@ -21,7 +21,7 @@ PATCH_GUARD = "patch"
 UNLISTED_GUARD = "unlisted-rule"
 BUG_GUARD = "real-bug"
 FAILURE_GUARD = "guard-failure"
-TRUSTED = "trusted-ruff"
+_TRUSTED = "trusted-ruff"
 """Stands among the rewrites of a fix that was accepted on ruff's word."""
 
 
@@ -93,12 +93,7 @@ def _problems(case: Case) -> Iterator[Problem]:
 
 
 def _is_trusted(case: Case) -> bool:
-    return case.is_ruffs_fix and all(
-        finding.is_ruff_fix_safe
-        and finding.code.startswith(case.facts.trust_ruff)
-        and not (finding.has_rewrite or finding.code in RECEIPT_RULES | BUG_RULES)
-        for finding in case.fixed
-    )
+    return case.is_ruffs_fix and all(f.can_be_trusted and f.code.startswith(case.facts.trust_ruff) for f in case.fixed)
 
 
 def _unlisted(case: Case) -> Problem:
@@ -118,7 +113,7 @@ def _described(case: Case, verdict: Verdict) -> Verdict:
     rewrites = tuple(dict.fromkeys(change.rewrite for change in case.changes))
     assumed = {Assumption.POSITIONS} | {item for rewrite in rewrites for item in REWRITES[rewrite].ASSUMES}
     if not rewrites and verdict.accepted:
-        rewrites, assumed = (TRUSTED,), assumed | {Assumption.RUFF}
+        rewrites, assumed = (_TRUSTED,), assumed | {Assumption.RUFF}
     return dataclasses.replace(
         verdict,
         assumptions=tuple(str(item) for item in Assumption if item in assumed),

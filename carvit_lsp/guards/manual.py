@@ -13,6 +13,7 @@ OTHER_GUARDS = {
     UNLISTED_GUARD: "No listed rewrite covers the fix, so it is `review` unless a receipt or `trust-ruff` settles it.",
     BUG_GUARD: "The finding is a bug, such as an undefined name. Its fix has to change behaviour, so it is a repair.",
     FAILURE_GUARD: "A guard that fails, or runs out of time, gives `review` and never `accepted`.",
+    "receipt": "The `verify` command did something else after the change than before it.",
     "suspect": "The fix may be safe, but the finding is likely the only sign of a bug, so a batch holds it back.",
 }
 

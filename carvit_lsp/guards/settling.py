@@ -9,6 +9,7 @@ from .case import Case
 # A run shows what this project does here. It cannot speak for other callers, other machines or other tools.
 _BEYOND_ANY_RUN = frozenset(
     {"public-api", "declare-exports", "mark-export", "probe", "version", "comments", "findings", "guard-failure"}
+    | {"file-header", "real-bug"}
 )
 
 

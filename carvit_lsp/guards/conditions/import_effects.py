@@ -51,7 +51,8 @@ def check(case: Case) -> Iterator[Problem]:
     kept = [record for alias, record in records.items() if alias not in dropped and not case.is_removed(alias)]
     for record in dropped.values():
         for reason in filter(
-            None, (_known_effect(case, record, kept), _wanted(before, record), _may_load(before, record, kept))
+            None,
+            (_known_effect(case, record, kept), said_to_be_wanted(before, record), _may_load(before, record, kept)),
         ):
             yield doubt(ID, record.line, f"The import of `{record.dotted}` on line {record.line} {reason}.", reason)
 
@@ -79,7 +80,7 @@ def _known_effect(case: Case, record: Import, kept: list[Import]) -> Remark | No
     return None
 
 
-def _wanted(module: Module, record: Import) -> str | None:
+def said_to_be_wanted(module: Module, record: Import) -> str | None:
     above = module.source.line(record.line - 1).lstrip()
     if _WANTED.search(module.source.line(record.line)) or (record.line > 1 and _WANTED.match(above)):
         return "has a comment that says it is wanted"

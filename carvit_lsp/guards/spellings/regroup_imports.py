@@ -34,8 +34,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ... import known
+from ...analysis.generated import is_evaluator
 from ...analysis.imports import Import, imports
-from ...analysis.introspection import looks
+from ...analysis.introspection import Look, looks
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
 from ...assumptions import Assumption
@@ -153,7 +154,7 @@ def _added(case: Case, name: _Name, line: int) -> Iterator[Problem]:
 
 def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator[object]:
     before, facts = case.before, case.facts
-    if look := next((look for look in looks(before) if look.kind == "globals" and look.names is None), None):
+    if look := next((look for look in looks(before) if look.kind == "globals" and _lists_names(before, look)), None):
         yield f"{before.quote(look.node)} on line {line_of(look.node)} sees the order of the names"
     yield from filter(None, [facts.inspector("order")])
     for first, second in swapped:
@@ -171,11 +172,16 @@ def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator
         names = known.prefixes(record.parts) if record.module != ("__future__",) else ()
         if known.any_listed("effect-imports", names, facts.effect_imports) or known.any_listed("early-imports", names):
             yield f"`{record.dotted}` on line {record.line} has an effect of its own"
-        if import_effects._wanted(before, record) or _has_a_remark(before, record):
+        if import_effects.said_to_be_wanted(before, record) or _has_a_remark(before, record):
             yield f"line {record.line} has a comment about that"
     own = [record for pair in swapped for record in pair if facts.is_in_project(record)]
     if own and (found := facts.reordering_difference(list(dict.fromkeys(own)), case.after)):
         yield found
+
+
+def _lists_names(module: Module, look: Look) -> bool:
+    """`eval` and `exec` look names up, and do not go through them."""
+    return look.names is None and not is_evaluator(module, getattr(look.node, "func", look.node))
 
 
 def _has_a_remark(module: Module, record: Import) -> bool:
