@@ -82,7 +82,7 @@ def judge_change(index: Index, change: Change, removes: Collection[str], declari
         check_size(max(len(before or ""), len(after or "")))
     except SourceError as error:
         return Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {error}"))
-    old_fault, new_fault = (data and _code(change.path, data)[1] for data in (change.before, change.after))
+    old_fault, new_fault = (data is not None and _code(change.path, data)[1] for data in (change.before, change.after))
     if new_fault and not old_fault:
         return Verdict.of(fault(compiles.ID, None, f"The result does not compile. {new_fault}"))
     return judge_integrity(before, after, removes, ProjectNeighbours(index, change.path, before), declaring)

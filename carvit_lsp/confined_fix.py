@@ -7,7 +7,6 @@ from pathlib import Path
 from .changes import Change, is_python
 from .confinement import is_confined
 from .errors import CarvitError
-from .journal import Journal
 from .report import FileReport, Report
 from .run import Run
 
@@ -46,11 +45,10 @@ def python_files(run: Run, root: Path, path: Path) -> list[Path]:
     return sorted({file.resolve() for file in run.fixer_for(path).ruff.files([path]) if is_confined(root, file)})
 
 
-def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], journal: Journal) -> Plan:
-    run = Run(overrides, write=False, door=journal.door)
+def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], door: str) -> Plan:
+    run = Run(overrides, write=False, door=door)
     run.fix(python_files(run, root, path))
     report = run.outcome()
-    journal.record([*report.fixed, *report.kept])
     edited = (job for job in run.jobs if job.report.before != job.report.after)
     return Plan(root, report, [Change(j.file.path, j.file.data, j.file.holding(j.report.after).data) for j in edited])
 

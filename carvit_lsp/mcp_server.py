@@ -83,7 +83,7 @@ class _Tools:
         """Fix the findings in a file or folder where guards show that the code's meaning stays, and say why the others
         are kept. With `diff`, write nothing."""
         with self._call() as journal:
-            plan = plan_fixes(self._root, confined(self._root, path), self._overrides, journal)
+            plan = plan_fixes(self._root, confined(self._root, path), self._overrides, journal.door)
             faults = {}
             for change in [] if diff else plan.changes:
                 try:

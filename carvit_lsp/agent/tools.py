@@ -82,7 +82,7 @@ class CodingTools(llm.Toolbox):  # type: ignore[no-untyped-call]
     @_tool
     def list_files(self, pattern: str = "**/*", path: str = ".") -> str:
         """List the files under the folder `path` that match a glob such as `**/*.py`, newest first."""
-        start, matches = self._existing(path), matcher(pattern)
+        start, matches = self._existing(path), matcher(pattern or "**/*")
         if not start.is_dir():
             raise SourceError("Not a folder. Use read_file.")
         found = [file for file in Listing(self.root).files(start) if matches(file.relative_to(start).parts)]
@@ -143,8 +143,8 @@ class CodingTools(llm.Toolbox):  # type: ignore[no-untyped-call]
 
     def _writable(self, path: str) -> Path:
         real = confined(self.root, path)
-        if path.endswith("/"):
-            raise SourceError("A folder, not a file.")
+        if path.endswith("/") or not path:
+            raise CarvitError(f"`path` must name a file, and `{path}` is a folder.")
         if is_python(Path(path), b"") and not is_python(real, b""):
             raise SourceError("A link to a file without a Python suffix, which the guards would not check.")
         return real

@@ -91,7 +91,7 @@ class Workspace:
         return f"Changed {name}.{remark}\n{shortened(request.diff, MAX_DIFF_CHARACTERS)}"
 
     def fix(self, path: Path) -> str:
-        plan = plan_fixes(self.root, path, self.overrides, self.journal)
+        plan = plan_fixes(self.root, path, self.overrides, self.journal.door)
         request = Request("fix_findings", edits=tuple((self.name(f.path), f.before, f.after) for f in plan.changed))
         if request.edits:
             self._require_approval(request)

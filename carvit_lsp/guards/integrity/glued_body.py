@@ -18,8 +18,10 @@ Refused:
 import ast
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
 
-from ...analysis.module import Module, docstring, lines_of
+from ...analysis.module import Module, docstring
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS
 from ...verdict import Problem, fault
 from .edit import Edit
@@ -38,27 +40,37 @@ def check(edit: Edit) -> Iterator[Problem]:
 
 class _Search:
     def __init__(self, before: Module, after: Module) -> None:
-        self.before = before
-        self.after = after
         self.successor = successors(before.tree, after.tree)
+        self.kept = set(self.successor.values())
         self.names = dotted_names(before.tree)
+        self.keys = cache(_keys)
+        self.gained = cache(lambda old: _keys(self.successor[old]) - _keys(old))
 
     def problems(self) -> Iterator[Problem]:
         for old, new in self.successor.items():
-            siblings = members(old)
-            for position, node in enumerate(siblings):
-                if node not in self.successor:
-                    yield from self._left_body(node, old, siblings[:position])
-                    yield from self._left_decorators(node, siblings[position:])
+            neighbours: list[Owner] = [old]
+            last_lost: list[Definition] = []
+            for node in members(old):
+                if node in self.successor:
+                    yield from self._left_decorators(last_lost, node)
+                    neighbours, last_lost = [old, *self._ending_with(node)], []
+                else:
+                    yield from self._left_body(node, neighbours)
+                    last_lost.append(node)
             yield from self._cut_bodies(old, new)
             yield from self._under_new_header(old, new)
 
-    def _left_body(self, lost: Definition, parent: Owner, earlier: list[Definition]) -> Iterator[Problem]:
+    def _ending_with(self, node: Definition) -> Iterator[Definition]:
+        """The definition, and the last one that survives in it at each depth."""
+        yield node
+        for last in [member for member in members(node) if member in self.successor][-1:]:
+            yield from self._ending_with(last)
+
+    def _left_body(self, lost: Definition, neighbours: list[Owner]) -> Iterator[Problem]:
         """The header went, and the body stayed."""
-        body = _keys(lost)
-        for old in self._ending_before(parent, earlier):
-            new = self.successor[old]
-            gained = (_keys(new) - _keys(old)) & body
+        body = self.keys(lost)
+        for old in neighbours:
+            new, gained = self.successor[old], body & self.gained(old)
             if not gained or _mentions(old, lost.name, lost) > _mentions(new, lost.name):  # It replaces a call.
                 continue
             glued = [statement for statement in own_statements(new) if _key(statement) in gained]
@@ -66,60 +78,52 @@ class _Search:
                 yield self._glued(lost, self._title(old), glued[-gained.total()].lineno)
                 return
 
-    def _ending_before(self, parent: Owner, earlier: list[Definition]) -> Iterator[Owner]:
-        yield parent
-        while survivors := [node for node in earlier if node in self.successor]:
-            yield survivors[-1]
-            earlier = members(survivors[-1])
-
-    def _left_decorators(self, lost: Definition, later: list[Definition]) -> Iterator[Problem]:
-        if old := next((node for node in later if node in self.successor), None):
-            gained = _decorators(self.successor[old]) - _decorators(old)
-            for decorator in lost.decorator_list[:1]:
+    def _left_decorators(self, lost: list[Definition], following: Definition) -> Iterator[Problem]:
+        for node in lost:
+            gained = _decorators(self.successor[following]) - _decorators(following)
+            for decorator in node.decorator_list[:1]:
                 if ast.dump(decorator) in gained:
                     note = (
-                        f"The decorator of `{self.names[lost]}` on line {decorator.lineno} would be glued to "
-                        f"{self._title(old)}. Remove it with its definition."
+                        f"The decorator of `{self.names[node]}` on line {decorator.lineno} would be glued to "
+                        f"{self._title(following)}. Remove it with its definition."
                     )
                     yield fault(ID, decorator.lineno, note)
 
     def _cut_bodies(self, old: Owner, new: Owner) -> Iterator[Problem]:
         """A header came into the middle of a function, and took the rest of its body."""
-        siblings = members(new)
-        following = {node: siblings[position:] for position, node in enumerate(siblings, 1)}
-        for was in members(old):
-            now = self.successor.get(was)
-            if not (isinstance(was, FUNCTIONS) and isinstance(now, FUNCTIONS)) or self._ends_alike(was, now):
+        origins = {self.successor[node]: node for node in members(old) if node in self.successor}
+        now = None
+        for taker in members(new):
+            if taker in self.kept:
+                now = taker
                 continue
-            gone = _keys(was) - _keys(now)
-            for taker in following[now]:
-                if any(self.successor.get(node) is taker for node in members(old)):
-                    break
-                taken = [statement for statement in taker.body if _key(statement) in gone]
-                if not taken or _key(taken[-1]) != _key(was.body[-1]) or _mentions(now, taker.name):
-                    continue
-                has_own_body = any(_key(s) not in _keys(was) for s in taker.body[bool(docstring(taker)) :])
-                is_only_cut = _keys(now) <= _keys(was) and has_own_body
-                lost_return = _returns_value(was) and not _returns_value(now)
-                if _is_dead(taken[-1], taker) or ((is_only_cut or lost_return) and not _mentions(taker, now.name)):
-                    note = (
-                        f"The end of `{self.names[was]}` would be glued to `{taker.name}` (line {taken[0].lineno} "
-                        f"of the result). Put `{taker.name}` after line {was.end_lineno}, where that body ends."
-                    )
-                    yield fault(ID, was.lineno, note)
+            if not (isinstance(now, FUNCTIONS) and isinstance(was := origins[now], FUNCTIONS)):
+                continue
+            gone = self.keys(was) - self.keys(now)
+            taken = [statement for statement in taker.body if _key(statement) in gone]
+            if not taken or _key(taken[-1]) != _key(was.body[-1]) or _mentions(now, taker.name):
+                continue
+            has_own_body = any(_key(s) not in self.keys(was) for s in taker.body[bool(docstring(taker)) :])
+            is_only_cut = self.keys(now) <= self.keys(was) and has_own_body
+            lost_return = _returns_value(was) and not _returns_value(now)
+            if _is_dead(taken[-1], taker) or ((is_only_cut or lost_return) and not _mentions(taker, now.name)):
+                note = (
+                    f"The end of `{self.names[was]}` would be glued to `{taker.name}` (line {taken[0].lineno} "
+                    f"of the result). Put `{taker.name}` after line {was.end_lineno}, where that body ends."
+                )
+                yield fault(ID, was.lineno, note)
 
     def _under_new_header(self, old: Owner, new: Owner) -> Iterator[Problem]:
         """A new or renamed function ends with a lost one's body, after a `return` or after another lost one's body."""
-        lost = [node for node in members(old) if node not in self.successor]
-        kept = {self.successor.get(node) for node in members(old)}
-        for taker in (node for node in members(new) if node not in kept) if lost else ():
-            for earlier, node in zip([None, *lost], lost, strict=False):
-                if not _keys(node) or _key(node.body[-1]) != _key(taker.body[-1]):
-                    continue
-                has_both = earlier and _keys(earlier) and _keys(earlier) + _keys(node) <= _keys(taker)
-                is_merged = earlier and has_both and not _mentions(earlier, node.name)
-                if is_merged or (_is_dead(taker.body[-1], taker) and not _is_dead(node.body[-1], node)):
-                    yield self._glued(node, f"`{taker.name}`", taker.body[-1].lineno)
+        lost = [node for node in members(old) if node not in self.successor and self.keys(node)]
+        by_ending = {_key(node.body[-1]): node for node in lost if not _is_dead(node.body[-1], node)}
+        joined = {frozenset((self.keys(a) + self.keys(b)).items()): (a, b) for a, b in pairwise(lost)}
+        for taker in (node for node in members(new) if node not in self.kept) if lost else ():
+            last = taker.body[-1]
+            if _is_dead(last, taker) and _key(last) in by_ending:
+                yield self._glued(by_ending[_key(last)], f"`{taker.name}`", last.lineno)
+            elif (pair := joined.get(frozenset(self.keys(taker).items()))) and not _mentions(pair[0], pair[1].name):
+                yield self._glued(pair[1], f"`{taker.name}`", last.lineno)
 
     def _glued(self, lost: Definition, title: str, line: int) -> Problem:
         note = (
@@ -127,9 +131,6 @@ class _Search:
             f"Keep the header on line {lost.lineno}, or remove the body with it."
         )
         return fault(ID, lost.lineno, note)
-
-    def _ends_alike(self, old: Definition, new: Definition) -> bool:
-        return self.before.source.line(lines_of(old)[-1]) == self.after.source.line(lines_of(new)[-1])
 
     def _title(self, owner: Owner) -> str:
         return "the code before it" if isinstance(owner, ast.Module) else f"`{self.names[owner]}`"

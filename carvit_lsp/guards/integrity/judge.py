@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from ...analysis.module import Module, ParseError, compiled
 from ...errors import CarvitError, excerpt
@@ -42,8 +43,7 @@ def judge_integrity(
         return Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {excerpt(reason, 200)}"))
     if problems:
         notes = list(dict.fromkeys(problem.note for problem in problems))
-        rest = [f"There are {len(notes) - _MAX_NOTES} more faults."] if len(notes) > _MAX_NOTES + 1 else notes[-1:]
-        note = " ".join(dict.fromkeys(notes[:_MAX_NOTES] + rest))
+        note = " ".join(notes[:_MAX_NOTES]) + " There are more faults." * (len(notes) > _MAX_NOTES)
         return Verdict("rejected", problems[0].guard, note, problems[0].line)
     if error:
         return Verdict("accepted", None, f"The file did not compile before, and still does not. {error}", error.line)
@@ -52,7 +52,7 @@ def judge_integrity(
 
 def _problems(edit: Edit) -> Iterator[Problem]:
     for guard in _GUARDS:
-        yield from guard.check(edit)
+        yield from islice(guard.check(edit), _MAX_NOTES + 1)
 
 
 def _compile_error(version: Version, flags: int) -> ParseError | None:

@@ -36,6 +36,7 @@ CODING = "coding"
 _DOC = "__doc__"
 _ROLE_TITLES = {"": "the definition", "overload": "an overload", "register": "a registered variant"}
 _MAX_LISTED = 8
+_MAX_DECLARED = 40
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def check(edit: Edit) -> Iterator[Problem]:
     listed += [f"{len(losses) - _MAX_LISTED} more"] * (len(losses) > _MAX_LISTED)
     note = f"The edit loses {', '.join(listed)}. Keep {'it' if len(losses) == 1 else 'them'}"
     if edit.declaring:
-        note += f" or, if that is meant, {edit.declaring(list(dict.fromkeys(loss.name for loss in losses)))}"
+        names = list(dict.fromkeys(loss.name for loss in losses))
+        note += f" or, if that is meant, {edit.declaring(names if len(names) <= _MAX_DECLARED else [EVERYTHING])}"
     yield fault(header.ID if losses[0].name in (SHEBANG, CODING) else definitions.ID, losses[0].line, f"{note}.")
 
 
@@ -75,8 +77,8 @@ def _lost(old: Owner, new: Owner, prefix: str, namespace: Namespace) -> Iterator
     pairs = paired(olds, news)
     if scope := namespace.module.scopes.opened_by.get(new):
         for name in {node.name for node in olds} - {node.name for node in news}:
-            moved = namespace.definitions(scope.mangled(name), scope)
-            pairs |= dict(zip((node for node in olds if node.name == name), moved, strict=False))
+            if moved := namespace.definitions(scope.mangled(name), scope):
+                pairs |= dict(zip((node for node in olds if node.name == name), moved, strict=False))
     for node in olds:
         name = prefix + node.name
         if node in pairs:
