@@ -38,6 +38,8 @@ class ProjectNeighbours:
 
     def user_of(self, name: str, *, by_star: bool = False) -> Evidence | None:
         with self._asking() as index:
+            if set(index.mentioning(name)) <= {self._file}:
+                return None
             for use in Uses(index, Namespaces(index), self._file, name).evidence():
                 if use.path == self.path.as_posix() or (by_star and "star import" not in use.what):
                     continue
