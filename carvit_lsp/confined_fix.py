@@ -23,7 +23,7 @@ class Plan:
 
     def summary(self) -> str:
         report = self.report
-        lines = [f"Fixed {len(report.fixed)} and kept {len(report.kept)} findings in {report.checked} checked files."]
+        lines = [f"Fixed {len(report.fixed)} of {len(report.fixed) + len(report.kept)} lint findings."]
         for result in report.kept:
             if finding := result.finding:
                 reason = f"{result.status} [{result.guard}]" if result.guard else result.status
