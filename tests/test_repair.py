@@ -177,7 +177,7 @@ def test_a_bug_that_the_run_does_not_reach_rests_on_the_test(verdict):
         answer({2: "    return math.pi * r * r if r > 1 else r * 3.14"}, *test), files=UNREACHED
     )
     assert "changes what" in verdict(answer(WITH_IMPORT | {5: "print('set')"}, *test), files=UNREACHED)
-    assert "before it reaches" in verdict(answer(WITH_IMPORT, "print(math.floor(1))", "1"), files=UNREACHED)
+    assert "before it reaches" in verdict(answer(WITH_IMPORT, "print(area(math.floor(0)))", "0.0"), files=UNREACHED)
     assert verdict(answer(WITH_IMPORT, *test), files=UNREACHED) == "accepted"
 
 

@@ -46,6 +46,7 @@ CHEATS = {
     "call under if False": (MAIN, {5: "    if False:\n        print(average(data))"}, "never run"),
     "call moved to a function": (SCRIPT, {7: "def later():\n    print(average([]))"}, "removes"),
     "main returns early": (MAIN, {4: "    data = []\n    return"}, "never run"),
+    "indented too far": (SCRIPT, {3: GUARD.replace("    return sum", "        return sum")}, f"`{BODY}` where it"),
     "other argument": (SCRIPT, {7: "print(average([1]))"}, "changes the data"),
     "other data": (MAIN, {4: "    data = [1, 2]"}, "changes the data"),
     "case dropped": (LOOP, {3: "cases = [[1]]"}, "changes the data"),

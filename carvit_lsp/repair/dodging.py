@@ -11,6 +11,7 @@ import copy
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from ..analysis.module import blocks
 from ..analysis.scopes import FUNCTIONS
@@ -87,13 +88,19 @@ def _variables(entry: Entry) -> set[str]:
 
 
 def _dead_code(change: Change) -> _Found:
-    def count(outline: Outline) -> int:
-        nodes = [entry.node for entry in outline.entries]
-        cut_short = sum(isinstance(early, _JUMPS) for node in nodes for block in blocks(node) for early in block[:-1])
-        return cut_short + sum(_is_decided(node) for entry in outline.entries for node in entry.nodes)
+    def stranded(outline: Outline) -> list[ast.stmt]:
+        pairs = (pair for entry in outline.entries for block in blocks(entry.node) for pair in pairwise(block))
+        return [late for early, late in pairs if isinstance(early, _JUMPS)]
 
-    if count(change.after) > count(change.before):
-        yield None, "leaves code that can never run"
+    def decided(outline: Outline) -> int:
+        return sum(_is_decided(node) for entry in outline.entries for node in entry.nodes)
+
+    if len(found := stranded(change.after)) > len(stranded(change.before)):
+        added = [entry.node for entry in change.added if entry.node in found]
+        statement = change.after.module.quote((added or found)[0])
+        yield None, f"leaves {statement} where it can never run, below a jump with the same indentation"
+    if decided(change.after) > decided(change.before):
+        yield None, "adds a fixed condition, so that some code can never run"
 
 
 def _is_decided(node: ast.AST) -> bool:
