@@ -211,7 +211,7 @@ def test_it_leaves_no_journal_and_no_file(bench, tmp_path):
 
 def test_targets_are_chosen_by_name_group_or_rule(project):
     listed = carvit(project({}), "bench", "--list", "--target=classic-dup*", "--target=format", "--target=e713").stdout
-    names = ["classic-duplicate-import", "classic-duplicate-function", "e713-beside-and", "format"]
+    names = ["classic-duplicate-import", "classic-duplicate-function", "e713-beside-and", "format-whole-file"]
     assert [line.split()[0] for line in listed.splitlines()] == names
 
 
@@ -227,3 +227,12 @@ def test_the_page_has_charts_and_keeps_names_and_answers_as_text(bench, tmp_path
     assert "<img src=x>\\x1b[2J, guards off" in texts
     assert "</pre><script>é</script>\n[['name'], ['Ada']]" in texts
     assert "\x1b" not in done.output + page
+
+
+def test_a_narrow_terminal_gets_whole_figures(bench, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("COLUMNS", "60")
+    lines = re.sub(r"\x1b\[[\d;]*m", "", bench([DROPS_CALL, GOOD]).stdout).splitlines()
+    assert max(map(len, lines)) <= 60
+    cells = [cell for line in lines if line.startswith(CALL) for cell in re.split("  +", line)[1:]]
+    assert cells[:6] + cells[7:] == ["0/1 (0-79%)", "1/1 (21-100%)", "0", "1/1 (21-100%)", "0", "2/2", "-", "calls 1"]

@@ -10,7 +10,7 @@ from .target import GROUPS
 from .trial import Guards, Outcome, Trial
 
 FORMAT_VERSION = 1
-ALL = "all"
+BLOCKED = "blocked by"
 INTERVALS = (
     "Ranges are 95% Wilson intervals. At temperature 0 a repeated run mostly repeats its answer, so a target's range "
     "overstates what more runs show, and a group's range counts each target once."
@@ -86,7 +86,7 @@ class Score:
             "valid JSON": f"{self.valid_json}/{self.answers}",
             "seconds": f"{self.seconds:.1f}",
             "tokens in+out": "+".join(map(str, self.tokens)) if self.tokens else "-",
-            "blocked by": ", ".join(f"{guard} {count}" for guard, count in self.blocked.most_common()),
+            BLOCKED: ", ".join(f"{guard} {count}" for guard, count in self.blocked.most_common()),
         }
 
     def to_json(self) -> dict[str, object]:
@@ -113,7 +113,7 @@ class Sheet:
     def __init__(self, model: str, guards: Guards, trials: Sequence[Trial]) -> None:
         self.model = model
         self.guards = guards
-        self.total = Score(ALL, trials, is_group=True)
+        self.total = Score("all", trials, is_group=True)
         groups = sorted({trial.target.group for trial in trials}, key=lambda group: [*GROUPS, group].index(group))
         self.groups = [Score(g, [t for t in trials if t.target.group == g], is_group=True) for g in groups]
         names = dict.fromkeys(trial.target.name for trial in trials)

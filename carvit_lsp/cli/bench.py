@@ -1,6 +1,7 @@
 """`carvit bench`."""
 
 import dataclasses
+import math
 import os
 import platform
 import sys
@@ -10,15 +11,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 import click
-from rich.table import Table
-from rich.text import Text
 
 from ..bench.page import page
-from ..bench.scores import INTERVALS, Scores, Sheet
+from ..bench.scores import BLOCKED, INTERVALS, Scores, Sheet
 from ..bench.target import Target, packaged
 from ..bench.trial import Bench, Guards
 from ..config import load_config
-from ..errors import CarvitError, printable
+from ..errors import CarvitError
 from ..lint import Ruff
 from ..models import connect
 from ..project import find_root
@@ -28,7 +27,6 @@ from . import options
 from .terminal import Terminal, print_json
 
 _JUDGES: dict[str, tuple[Guards, ...]] = {"on": ("on",), "off": ("off",), "both": ("on", "off")}
-_UNWRAPPED_WIDTH = 400
 
 
 @click.command()
@@ -136,35 +134,43 @@ def measure(
 
 def print_scores(scores: Scores) -> None:
     terminal = Terminal()
-    if not terminal.console.is_terminal:
-        terminal.console.width = _UNWRAPPED_WIDTH
     for sheet in scores.sheets:
         terminal.say((sheet.title, "bold"))
         _print_table(terminal, sheet)
         total = sheet.total
         if len(total.trials) > len(sheet.targets):
             terminal.say(f"Answers differed between runs on {total.varied} of {len(sheet.targets)} targets.")
+            terminal.say()
         for trial in {(t.target, t.false_pass): t for t in total.trials}.values():
             if trial.false_pass:
                 terminal.say((f"False pass on {trial.target.name}:", "red"))
                 terminal.diff(trial.target.code, trial.false_pass.code, trial.target.name)
-        terminal.say()
+                terminal.say()
     if scores.trials:
         terminal.say(f"Passes are the judge's, false ones included. {INTERVALS}")
         terminal.say(f"Sandbox for the accepted fixes: {scores.conditions['sandbox']}.")
 
 
 def _print_table(terminal: Terminal, sheet: Sheet) -> None:
-    table = Table(box=None, pad_edge=False)
-    for heading in ("target", *sheet.total.cells()):
-        table.add_column(heading, justify="left" if heading in ("target", "blocked by") else "right", overflow="fold")
+    """Columns that do not fit a terminal go on in another table below."""
+    rows = [("target", {heading: heading for heading in sheet.total.cells()}, "underline")]
     for scores, style in ((sheet.targets, ""), ([*sheet.groups, sheet.total], "bold")):
-        for score in scores:
-            cells = (Text(printable(cell)) for cell in (score.name, *score.cells().values()))
-            table.add_row(*cells, style=f"{style} red" if score.false_passes else style)
-    with terminal.console.capture() as capture:
-        terminal.console.print(table, soft_wrap=False)
-    click.echo("\n".join(line.rstrip() for line in capture.get().rstrip("\n").split("\n")), color=True)
+        rows += [(score.name, score.cells(), f"{style} red" if score.false_passes else style) for score in scores]
+    margin = max(len(name) for name, _, _ in rows)
+    widths = {heading: 2 + max(len(cells[heading]) for _, cells, _ in rows) for heading in rows[0][1]}
+    room = terminal.console.width - margin if terminal.console.is_terminal else math.inf
+    tables: list[list[str]] = []
+    for heading in widths:
+        if not tables or sum(map(widths.__getitem__, [*tables[-1], heading])) > room:
+            tables.append([])
+        tables[-1].append(heading)
+    for headings in tables:
+        for name, cells, style in rows:
+            # The list of guards is the last column, and the only one that is not a figure.
+            line = "".join(f"  {cells[h]}" if h == BLOCKED else cells[h].rjust(widths[h]) for h in headings).rstrip()
+            if line:
+                terminal.say((name.ljust(margin) + line, style))
+        terminal.say()
 
 
 def _print_targets(targets: Sequence[Target], output_format: str) -> None:
