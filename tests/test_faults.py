@@ -155,7 +155,7 @@ def test_malformed_messages_are_named_and_skipped(launch, project):
         (b"Content-Length: 99999999999999\r\n\r\n{}", "at most 256 MB"),
         (b"Content-Length: 2\r\n\r\n{}, and more", "outside any message"),
         (framed({"method": "textDocument/didOpen", "params": {"textDocument": 1}}), "`textDocument/didOpen` do not"),
-        (framed({"method": "textDocument/didChange", "params": change}), "never-opened.py"),
+        (framed({"method": "textDocument/didChange", "params": change}), "never-opened.py, which is not open"),
     ]:
         client.send_bytes(data)
         assert client.actions("untitled:none") == {}

@@ -51,3 +51,15 @@ def test_a_parse_that_fails_leaves_the_collector_on():
     with pytest.raises(ParseError):
         Module(Source("def (\n"))
     assert gc.isenabled()
+
+
+def test_a_refresh_sees_words_and_files_come_and_go(project):
+    root = project({"a.py": "first = 1\n", "b.py": ""})
+    index, a, b = Index(root), root / "a.py", root / "b.py"
+    assert (index.mentioning("first"), index.defining("second"), bool(index.layout.files)) == ([a], [], True)
+    project({"a.py": "def second(): ...\n"})
+    index.refresh({b: "first = 1\n"})
+    assert (index.mentioning("first"), index.defining("second")) == ([b], [a])
+    a.rename(root / "c.py")
+    index.refresh()
+    assert (index.mentioning("first"), index.defining("second")) == ([], [root / "c.py"])

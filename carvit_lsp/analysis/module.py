@@ -117,8 +117,11 @@ class Module:
     def binding_flagged_by(self, finding: Finding) -> Binding | None:
         """The innermost binding at the finding's position."""
         offset = self.source.offset(finding.line, finding.column)
-        around = [b for b in self._bindings_on.get(finding.line, ()) if self.start(b.node) <= offset < self.end(b.node)]
-        return max(around, key=lambda binding: self.start(binding.node), default=None)
+        for candidates in (self._bindings_from.get(finding.line, ()), self.scopes.binding_at.values()):
+            near = (b for b in candidates if finding.line in lines_of(b.node))
+            if around := [b for b in near if self.start(b.node) <= offset < self.end(b.node)]:
+                return max(around, key=lambda binding: self.start(binding.node))
+        return None
 
     def start(self, node: ast.AST) -> int:
         return self._offset(line_of(node), getattr(node, "col_offset", 0))
@@ -147,11 +150,11 @@ class Module:
         return range(first, lines.stop)
 
     @cached_property
-    def _bindings_on(self) -> dict[int, list[Binding]]:
+    def _bindings_from(self) -> dict[int, list[Binding]]:
+        """By the line on which they start."""
         found = defaultdict(list)
         for node, binding in self.scopes.binding_at.items():
-            for line in lines_of(node):
-                found[line].append(binding)
+            found[line_of(node)].append(binding)
         return found
 
     def _offset(self, line: int, byte_column: int) -> int:

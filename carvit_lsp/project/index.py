@@ -63,6 +63,7 @@ class Index:
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, _Entry] = {}
         self._having: dict[str, list[Path]] = {}
+        self._borrower: _Entry | None = None
         self._links: list[Path] = []
         self._layout: Layout | None = None
         self._is_fresh = False
@@ -78,18 +79,16 @@ class Index:
         with self.lock:
             path = path if path in self._overlay else path.resolve()
             self._overlay[path] = text
-            old = self._entries.get(path)
-            if old is None:
+            if path not in self._entries:
                 self._layout = None
-            if old is None or old.stamp != text:
-                self._entries[path] = new = _entry(path, text)
-                if old and old.summary and text and old.summary.code == text and path.suffix in PYTHON_SUFFIXES:
-                    new.summary, new.memo = old.summary, old.memo
-                for word in new.terms ^ (old.terms if old else set()):
-                    self._having.pop(word.decode(errors="replace"), None)
+            self._update(path, text)
             if module:
                 lend(module)
-                self._entries[path].summary = self._entries[path].summary or Summary(text)
+            if module and not (entry := self._entries[path]).summary:
+                # Only the file in hand has a summary that is not prepared, and so depends on its tree being kept.
+                if self._borrower:
+                    self._borrower.summary = None
+                entry.summary, self._borrower = Summary(text), entry
 
     @property
     def layout(self) -> Layout:
@@ -166,15 +165,24 @@ class Index:
         known = {str(path): path for path in self._entries}
         found = [(known.get(name) or Path(name), stamp, is_link) for name, stamp, is_link in _walk(self.root)]
         stamps: dict[Path, tuple[int, int] | str] = {**{path: stamp for path, stamp, _ in found}, **self._overlay}
-        if stamps.keys() != self._entries.keys():
+        if self._layout is None or stamps.keys() != self._entries.keys():
             self._layout = None
-        self._entries = {
-            path: entry if (entry := self._entries.get(path)) and entry.stamp == stamp else _entry(path, stamp)
-            for path, stamp in sorted(stamps.items(), key=lambda item: item[0].parts)
-        }
+            self._having.clear()
+            ordered = sorted(stamps, key=lambda path: path.parts)
+            self._entries = {path: self._entries.get(path) or _entry(path, stamps[path]) for path in ordered}
+        for path, stamp in stamps.items():
+            self._update(path, stamp)
         self._links = [path for path, _, is_link in found if is_link and path.suffix in PYTHON_SUFFIXES]
-        self._having.clear()
         self._is_fresh = True
+
+    def _update(self, path: Path, stamp: tuple[int, int] | str) -> None:
+        old = self._entries.get(path)
+        if old is None or old.stamp != stamp:
+            self._entries[path] = new = _entry(path, stamp)
+            if old and old.summary and stamp and old.summary.code == stamp and path.suffix in PYTHON_SUFFIXES:
+                new.summary, new.memo = old.summary, old.memo
+            for word in new.terms ^ (old.terms if old else set()) if self._having else ():
+                self._having.pop(word.decode(errors="replace"), None)
 
 
 def _walk(root: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:

@@ -1,18 +1,20 @@
 """Reads the editor's messages. One that is malformed is answered or named, and the next one is read as usual."""
 
 import asyncio
+import contextlib
 import json
 import re
 from collections.abc import Callable, Iterator
 from threading import Semaphore, Thread
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from lsprotocol.types import ErrorCodes
+from lsprotocol.types import DidChangeTextDocumentNotification, ErrorCodes
 from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 
 from ..errors import excerpt
 from .state import Server
+from .uris import file_path
 
 MAX_MESSAGE_BYTES = 256_000_000
 
@@ -33,13 +35,12 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> None:
             turn.release()
 
     def read() -> None:
-        try:
-            for body in _bodies(source):
-                turn.acquire()
-                loop.call_soon_threadsafe(handle, body)
-        finally:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(closed.set)
+        with contextlib.suppress(RuntimeError):  # The event loop has closed.
+            with contextlib.suppress(OSError):
+                for body in _bodies(source):
+                    turn.acquire()
+                    loop.call_soon_threadsafe(handle, body)
+            loop.call_soon_threadsafe(closed.set)
 
     Thread(target=read, daemon=True).start()
     await closed.wait()
@@ -65,31 +66,52 @@ def _bodies(source: BinaryIO) -> Iterator[bytes | str]:
 
 
 def _handle(server: Server, body: bytes | str, write: Callable[[bytes], None]) -> None:
-    def refuse(identifier: object, code: ErrorCodes, reason: str) -> None:
-        """A request is told in its answer. Of anything else, only the user can be told."""
-        if type(identifier) not in (int, str):
-            server.editor.warn_once(f"A message from the editor was ignored. {reason}")
-            return
-        answer = json.dumps({"jsonrpc": "2.0", "id": identifier, "error": {"code": code, "message": reason}})
-        write(f"Content-Length: {len(answer)}\r\n\r\n{answer}".encode())
+    """A request is told of its fault in its answer. Of anything else, only the user can be told."""
+    data: dict[str, Any] = {}
+    try:
+        data = _decoded(body)
+        message = _structured(server, data)
+    except _Malformed as fault:
+        if "method" in data and type(data.get("id")) in (int, str):
+            error = {"code": fault.code, "message": str(fault)}
+            answer = json.dumps({"jsonrpc": "2.0", "id": data["id"], "error": error})
+            write(f"Content-Length: {len(answer)}\r\n\r\n{answer}".encode())
+        else:
+            server.editor.warn_once(f"A message from the editor was ignored. {fault}")
+    else:
+        server.protocol.handle_message(message)
 
+
+def _decoded(body: bytes | str) -> dict[str, Any]:
     if isinstance(body, str):
-        return refuse(None, ErrorCodes.ParseError, body)
+        raise _Malformed(body)
     try:
         data = json.loads(body)
-    except (ValueError, RecursionError):
-        return refuse(None, ErrorCodes.ParseError, "It is not valid JSON.")
+    except (ValueError, RecursionError) as error:
+        raise _Malformed("It is not valid JSON.") from error
     if not isinstance(data, dict):
-        return refuse(None, ErrorCodes.InvalidRequest, "It is not a JSON object.")
-    method = data.get("method")
-    asker = data.get("id") if "method" in data else None
-    is_answer = "method" not in data and "id" in data
+        raise _Malformed("It is not a JSON object.")
+    return data
+
+
+def _structured(server: Server, data: dict[str, Any]) -> Any:
+    method, is_answer = data.get("method"), "method" not in data and "id" in data
     if data.get("jsonrpc") != "2.0" or not (is_answer or isinstance(method, str)):
-        return refuse(asker, ErrorCodes.InvalidRequest, 'It needs `"jsonrpc": "2.0"` and the name of a method.')
-    if method and server.protocol.get_message_type(method) is None:
+        raise _Malformed('It needs `"jsonrpc": "2.0"` and the name of a method.')
+    if method and not (server.protocol.get_message_type(method) or method in server.protocol.fm.features):
         data["params"] = None  # Nothing will read them, and pygls fails on some.
     try:
-        server.protocol.handle_message(server.protocol.structure_message(data))
-    except JsonRpcException:
+        message = server.protocol.structure_message(data)
+    except JsonRpcException as error:
         what = f"The parameters of `{excerpt(method)}` do" if method else "An answer does"
-        refuse(asker, ErrorCodes.InvalidParams, f"{what} not have the form that the protocol gives.")
+        raise _Malformed(f"{what} not have the form that the protocol gives.", ErrorCodes.InvalidParams) from error
+    if isinstance(message, DidChangeTextDocumentNotification):
+        if file_path(uri := message.params.text_document.uri) and not server.documents.get(uri):
+            raise _Malformed(f"It changes {excerpt(uri, 200)}, which is not open.")
+    return message
+
+
+class _Malformed(Exception):
+    def __init__(self, reason: str, code: ErrorCodes = ErrorCodes.InvalidRequest) -> None:
+        super().__init__(reason)
+        self.code = code
