@@ -238,3 +238,21 @@ def test_start_up_status_and_exit_codes(launch):
     assert not client.capabilities["codeActionProvider"].get("resolveProvider")
     client.notify("exit")
     assert client.process.wait(60) == 1
+
+
+def test_edits_leave_nothing_behind(launch, project):
+    script = """
+import gc
+from carvit_lsp.server import main, routes
+
+routes._FEATURES["count"] = lambda params: (gc.collect(), len(gc.get_objects()))[1]
+main()
+"""
+    client = launch(root := project({}), command=[sys.executable, "-c", script])
+    uri, counts = client.open(root / "a.py", ""), []
+    for _ in range(2):
+        for number in range(500):
+            client.change(uri, f"import os  # {number}\n")
+        client.diagnostics(uri)
+        counts.append(client.request("count"))
+    assert counts[1] - counts[0] < 500

@@ -80,6 +80,10 @@ def _handle(server: Server, body: bytes | str, write: Callable[[bytes], None]) -
             server.editor.warn_once(f"A message from the editor was ignored. {fault}")
     else:
         server.protocol.handle_message(message)
+        # pygls keeps a future for each notification that it has handled, for good.
+        futures = server.protocol._request_futures
+        for finished in [key for key, future in futures.items() if future.done()]:
+            del futures[finished]
 
 
 def _decoded(body: bytes | str) -> dict[str, Any]:
