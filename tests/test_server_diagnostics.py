@@ -143,7 +143,7 @@ def test_diagnostics_off_keeps_actions_and_notes(editor):
     assert editor.codes(uri) == []
     assert {AI, GUARDED, FIX_ALL} <= editor.actions(uri).keys()
 
-    editor.change(uri, 'print(id(1) is 1)\n')
+    editor.change(uri, "print(id(1) is 1)\n")
     assert editor.run(uri, GUARDED)["state"] == "review"
     assert (len(editor.notes(uri)), editor.codes(uri)) == (1, [])
 
