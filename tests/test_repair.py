@@ -1,6 +1,7 @@
 """`carvit repair`, with a scripted model and real runs in the sandbox."""
 
 import json
+import venv
 
 import pytest
 from cli_runner import carvit
@@ -161,6 +162,14 @@ def test_a_broken_answer_is_refused(verdict, reply, reason):
 def test_existing_tests_count_though_the_command_leaves_them_out(verdict, files):
     assert "the existing test" in verdict(answer({3: FLOORED}), files=files)
     assert verdict(GOOD, files=files) == "accepted"
+
+
+def test_existing_tests_are_run_without_pytest(repair, verdict, tmp_path):
+    venv.create(tmp_path / ".venv", symlinks=True)
+    files = {"a.py": AVERAGE, "tests/test_a.py": SUITE}
+    assert "`tests/test_a.py::test_pair` fails" in verdict(answer({3: FLOORED}), files=files)
+    done = repair([GOOD], files=files)
+    assert (done.exit_code, "harness.py unittest` exited with 0" in done.stdout) == (0, True)
 
 
 def test_a_failing_suite_is_repaired_and_may_not_lose_a_test(verdict):
