@@ -33,3 +33,12 @@ RECEIPT_RULES = frozenset({"SIM118", "E711", "E712", "RUF012", "B006", "E722"})
 
 BUG_RULES = frozenset({"F821", "F632"})
 """The code is wrong, so a fix must not keep its behaviour."""
+
+
+def is_selected(code: str, selectors: tuple[str, ...]) -> bool:
+    """As in ruff, `F` means F401 and not FURB105, and `PL` means all of Pylint's."""
+    return any(
+        selector == "ALL"
+        or (code.startswith(selector) and (selector == "PL" or not code[len(selector) :][:1].isalpha()))
+        for selector in selectors
+    )

@@ -79,6 +79,9 @@ class Facts(Protocol):
     def module_shadowing(self, name: str) -> Evidence | None:
         """A module of the project that this one would get in place of the standard module."""
 
+    def hiding_submodule(self, record: Import) -> Evidence | None:
+        """A package of the project that may give something else the name of the submodule that the import loads."""
+
     def own_format(self) -> Evidence | None:
         """A class that `format()` and `str()` show differently, and that this module or one of its importers names."""
 

@@ -8,7 +8,7 @@ from ..analysis.module import Module, ParseError
 from ..assumptions import Assumption
 from ..errors import CarvitError, excerpt
 from ..finding import Finding
-from ..rules import BUG_RULES, RECEIPT_RULES, RULES_OF
+from ..rules import BUG_RULES, RECEIPT_RULES, RULES_OF, is_selected
 from ..source import Source
 from ..verdict import Problem, Verdict, doubt, fault
 from . import formatting, settling
@@ -93,7 +93,9 @@ def _problems(case: Case) -> Iterator[Problem]:
 
 
 def _is_trusted(case: Case) -> bool:
-    return case.is_ruffs_fix and all(f.can_be_trusted and f.code.startswith(case.facts.trust_ruff) for f in case.fixed)
+    return case.is_ruffs_fix and all(
+        f.can_be_trusted and is_selected(f.code, case.facts.trust_ruff) for f in case.fixed
+    )
 
 
 def _unlisted(case: Case) -> Problem:

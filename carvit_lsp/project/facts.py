@@ -42,7 +42,7 @@ class ProjectFacts:
         self.path = PurePath(index.name(self._file))
         self.effect_imports = settings.effect_imports
         self.keep_alive_calls = settings.keep_alive_calls
-        self.trust_ruff = tuple("" if code == "ALL" else code for code in settings.trust_ruff)
+        self.trust_ruff = settings.trust_ruff
         self.has_own_selection = bool(settings.select)
         self._answers: dict[tuple[str, str], Evidence | None] = {}
 
@@ -154,6 +154,14 @@ class ProjectFacts:
         with self._asking() as index:
             files = filter(None, map(index.file_at, index.layout.modules(0, (name,), self._file)))
             return next((Evidence(index.name(file), 0, "has that name") for file in files), None)
+
+    def hiding_submodule(self, record: Import) -> Evidence | None:
+        with self._asking() as index:
+            for package in index.layout.modules(0, record.module[:-1], self._file):
+                summary, file = index.summary_at(package), index.file_at(package)
+                if file and (record.module[-1] in summary.globals or summary.stars or "__getattr__" in summary.globals):
+                    return Evidence(index.name(file), 0, "may bind that name")
+        return None
 
     def own_format(self) -> Evidence | None:
         def find() -> Evidence | None:

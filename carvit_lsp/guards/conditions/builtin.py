@@ -34,14 +34,14 @@ def check(case: Case, at: ast.AST, name: str) -> Iterator[Problem]:
     line = line_of(at)
     if bound := _binding_line(case.before, at, name):
         yield fault(ID, line, f"On line {line}, `{name}` is the one from line {bound}, not the builtin. Keep the code.")
-    elif star := _star_line(case.before, case.facts, name):
+    elif star := star_line(case.before, case.facts, name):
         yield doubt(ID, line, f"The star import on line {star} may replace the builtin `{name}` on line {line}.")
     elif patcher := case.facts.patching(name):
         yield doubt(ID, line, f"`{name}` on line {line} may not be the builtin: {patcher}.", patcher)
 
 
 def is_builtin(module: Module, facts: Facts, at: ast.AST, name: str) -> bool:
-    return not (_binding_line(module, at, name) or _star_line(module, facts, name))
+    return not (_binding_line(module, at, name) or star_line(module, facts, name))
 
 
 def _binding_line(module: Module, at: ast.AST, name: str) -> int | None:
@@ -52,6 +52,6 @@ def _binding_line(module: Module, at: ast.AST, name: str) -> int | None:
     return line_of(owner.node) if owner is not scopes.module or name in scopes.type_parameters else None
 
 
-def _star_line(module: Module, facts: Facts, name: str) -> int | None:
+def star_line(module: Module, facts: Facts, name: str) -> int | None:
     stars = (imports(module)[statement.names[0]] for statement in module.star_imports)
     return next((star.line for star in stars if facts.star_may_give(star, name)), None)

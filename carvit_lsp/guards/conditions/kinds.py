@@ -7,7 +7,7 @@ from ...analysis.module import Module
 from ...analysis.names import qualified
 from ...analysis.scopes import DEFINITIONS, Binding, Scope
 from ..facts import Facts
-from .builtin import is_builtin
+from .builtin import is_builtin, star_line
 
 Kind = Literal["str", "int", "bool", "float", "other"]
 """The first four are exactly those types. `other` is anything that is not a tuple."""
@@ -132,7 +132,7 @@ class _Inference:
         bindings = [*scope.bindings.get(name, []), *(top.bindings.get(name, []) if scope.kind == "class" else ())]
         if not bindings:
             return STR if name in ("__name__", "__file__") else None
-        if any(binding.scope is top for binding in bindings) and not self.is_left_alone(name, bindings[-1].line):
+        if any(binding.scope is top for binding in bindings) and not self.is_left_alone(name):
             return None
         known: Known = frozenset()
         while known is not None and known != self.assumed.get(variable):
@@ -141,9 +141,9 @@ class _Inference:
         del self.assumed[variable]
         return known or None
 
-    def is_left_alone(self, name: str, line: int) -> bool:
+    def is_left_alone(self, name: str) -> bool:
         """Whether a global gets its values from its own bindings alone."""
-        if any(star.lineno > line for star in self.module.star_imports) or "globals()" in self.module.source.text:
+        if star_line(self.module, self.facts, name) or "globals()" in self.module.source.text:
             return False
         return not self.facts.rebinding(name)
 

@@ -29,6 +29,7 @@ Refused:
 """
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
@@ -69,10 +70,11 @@ class _Name:
     alias: ast.alias
     bound: str
     origin: str
+    is_from: bool
 
     @property
-    def key(self) -> tuple[str, str, bool]:
-        return self.bound, self.origin, self.alias.asname == self.alias.name
+    def key(self) -> tuple[str, str, bool, str | None]:
+        return self.bound, self.origin, self.is_from, self.alias.asname
 
 
 def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
@@ -83,18 +85,23 @@ def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
 def check(case: Case, change: Change) -> Iterator[Problem]:
     old, new = (_names(run) for run in change.runs)
     places = {name.key: place for place, name in reversed(list(enumerate(new)))}
-    fresh = {name.bound: name for name in new if all(name.key != other.key for other in old)}
+    had_keys = Counter(name.key for name in old)
+    fresh = [name for name in new if name.key not in had_keys]
     order: list[tuple[_Name, int]] = []
     for name in old:
         line = name.alias.lineno
         if name.key in places:
             order.append((name, places[name.key]))
-        elif moved := fresh.pop(name.bound, None):
+        elif moved := next((other for other in fresh if other.bound == name.bound), None):
+            fresh.remove(moved)
             order.append((name, places[moved.key]))
-            yield from _moved(case, name, moved.origin)
+            yield from (_moved if moved.origin != name.origin else _taken_from_its_package)(case, name, moved)
         else:
             yield fault(ID, line, f"The import of `{name.origin}` on line {line} is lost. Keep it.")
-    for name in fresh.values():
+    for key, count in Counter(name.key for name in new).items():
+        if count > max(1, had_keys[key]):
+            yield fault(ID, line_of(change.node), f"The patch repeats the import of `{key[1]}`. Keep one.")
+    for name in fresh:
         yield from _added(case, name, line_of(change.node))
     for bound in {name.bound for name in old if name.bound != "*"}:
         had, has = ([n.origin for n in names if n.bound == bound and "." not in n.alias.name] for names in (old, new))
@@ -115,18 +122,32 @@ def _names(run: tuple[ast.stmt, ...]) -> list[_Name]:
         start = ""
         if isinstance(statement, ast.ImportFrom):
             start = "." * statement.level + (f"{statement.module}." if statement.module else "")
-        found += [_Name(a, a.asname or a.name.partition(".")[0], start + a.name) for a in statement.names]
+        found += [_Name(a, a.asname or a.name.partition(".")[0], start + a.name, bool(start)) for a in statement.names]
     return found
 
 
-def _moved(case: Case, name: _Name, origin: str) -> Iterator[Problem]:
-    before, line = case.before, name.alias.lineno
+def _taken_from_its_package(case: Case, name: _Name, new: _Name) -> Iterator[Problem]:
+    """`from a import b` for `import a.b as b` gives the same, unless the package has another `b`."""
+    line = name.alias.lineno
+    if name.is_from or not (name.alias.asname and new.is_from):
+        yield fault(ID, line, f"The import of `{name.origin}` on line {line} is written in another form. Keep it.")
+    elif other := case.facts.hiding_submodule(imports(case.before)[name.alias]):
+        yield doubt(ID, line, f"`{name.bound}` on line {line} may no longer be the submodule: {other}.", other)
+
+
+def _moved(case: Case, name: _Name, new: _Name) -> Iterator[Problem]:
+    before, line, origin = case.before, name.alias.lineno, new.origin
     home, _, member = name.origin.rpartition(".")
     record, binding = imports(before)[name.alias], before.scopes.binding_at.get(name.alias)
     is_class = home in ("typing", "typing_extensions") and annotations.CLASS_OF.get(member) == origin
     is_backport = home == "typing_extensions" and origin == f"typing.{member}" and member in _IN_TYPING_SINCE
     is_relocated = home == "collections" and origin == f"collections.abc.{member}"
-    if binding is None or not (is_class or is_backport or is_relocated) or case.facts.is_in_project(record):
+    if (
+        binding is None
+        or not (name.is_from and new.is_from)
+        or not (is_class or is_backport or is_relocated)
+        or case.facts.is_in_project(record)
+    ):
         yield fault(ID, line, f"`{name.bound}` on line {line} would be `{origin}`, not `{name.origin}`. Keep it.")
         return
     if record.is_probe or isinstance(before.parent(before.statement(name.alias)), ast.ExceptHandler):
@@ -181,7 +202,7 @@ def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator
 
 def _lists_names(module: Module, look: Look) -> bool:
     """`eval` and `exec` look names up, and do not go through them."""
-    return look.names is None and not is_evaluator(module, getattr(look.node, "func", look.node))
+    return look.names is None and not (isinstance(look.node, ast.Call) and is_evaluator(module, look.node.func))
 
 
 def _has_a_remark(module: Module, record: Import) -> bool:
