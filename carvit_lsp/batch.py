@@ -94,7 +94,7 @@ class Batch:
 
     def _together(self, findings: Iterable[Finding]) -> None:
         """Leaves out what the guards object to, or else tries each half. The lower goes first, and moves no other."""
-        pending = [list(findings)]
+        pending = together.by_proposer(self.fixer, self.snapshot, findings)
         while pending:
             if self.cancel.is_set():
                 raise Cancelled
@@ -107,10 +107,15 @@ class Batch:
                 self.fixed += outcome.fixed
             elif outcome.refused:
                 pending += [rest] * bool(rest)
-            elif len(rest) >= _SMALLEST_GROUP:
+            elif len(rest) >= _SMALLEST_GROUP and not (outcome.is_unlisted and self._are_all_alike(rest)):
                 pending += [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
             else:
                 self._refused.update(map(self._key, rest))
+
+    def _are_all_alike(self, unlisted: list[Finding]) -> bool:
+        """Some rules' fixes keep the tree in one place and not in another, such as inside a docstring. Most never do."""
+        samples = (unlisted[len(unlisted) // 3], unlisted[-1])
+        return not any(together.respell(self.fixer, self.snapshot, [sample]).fixed for sample in samples)
 
     def _key(self, finding: Finding) -> tuple[str, str, str]:
         return finding.code, finding.flagged, self.snapshot.source.line(finding.line)

@@ -10,7 +10,7 @@ from .fixer import Fixer, Verify
 from .guards import UNLISTED_GUARD
 from .patch import Patch
 from .proposers.spellings import Proposal, proposals
-from .result import Attempt, Result
+from .result import Attempt, Result, Via
 from .snapshot import Snapshot
 from .source import Source
 from .verdict import Problem, Verdict
@@ -27,6 +27,17 @@ class Outcome:
     refused: Sequence[Finding] = ()
     tried: Sequence[Finding] = ()
     doubts: Sequence[tuple[Finding, Proposal, Verdict]] = ()
+    is_unlisted: bool = False
+
+
+def by_proposer(fixer: Fixer, snapshot: Snapshot, findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Ruff's fixes go apart from the built-in ones: one that fits no rewrite spoils the verdict for its group."""
+    facts = fixer.facts(snapshot)
+    groups: dict[Via, list[Finding]] = {}
+    for finding in findings:
+        if first := next(proposals(snapshot.module, finding, facts), None):
+            groups.setdefault(first[0], []).append(finding)
+    return list(groups.values())
 
 
 def respell(fixer: Fixer, snapshot: Snapshot, findings: Iterable[Finding], verify: Verify | None = None) -> Outcome:
@@ -58,13 +69,20 @@ def respell(fixer: Fixer, snapshot: Snapshot, findings: Iterable[Finding], verif
             doubts.append((finding, chosen[finding], own))
         elif verdict.guard == UNLISTED_GUARD:
             doubts.append((finding, chosen[finding], dataclasses.replace(verdict, line=finding.line)))
-    return Outcome((), refused, [finding for finding in chosen if not about[finding] and len(chosen) > 1], doubts)
+    return Outcome(
+        (),
+        refused,
+        [finding for finding in chosen if not about[finding] and len(chosen) > 1],
+        doubts,
+        verdict.guard == UNLISTED_GUARD,
+    )
 
 
 def for_review(fixer: Fixer, snapshot: Snapshot, findings: Iterable[Finding]) -> Iterator[Result]:
     """A patch to review, with its note, for as many of the findings as one verdict can explain."""
-    for finding, proposal, verdict in respell(fixer, snapshot, findings).doubts:
-        yield _result(snapshot, finding, proposal, verdict, spliced(snapshot.source.text, proposal[1]))
+    for group in by_proposer(fixer, snapshot, findings):
+        for finding, proposal, verdict in respell(fixer, snapshot, group).doubts:
+            yield _result(snapshot, finding, proposal, verdict, spliced(snapshot.source.text, proposal[1]))
 
 
 def _result(

@@ -9,7 +9,7 @@ import carvit_lsp
 
 
 def delete_the_line(request):
-    return [{"line": int(re.search(r"on line (\d+)", request["messages"][-1]["content"])[1]), "replace": ""}]
+    return [{"line": int(re.search(r'^(\d+): "import', request["messages"][-1]["content"], re.M)[1]), "replace": ""}]
 
 
 def fix(root, model, at_once):

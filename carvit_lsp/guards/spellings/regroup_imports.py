@@ -177,7 +177,8 @@ def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator
     before, facts = case.before, case.facts
     if look := next((look for look in looks(before) if look.kind == "globals" and _lists_names(before, look)), None):
         yield f"{before.quote(look.node)} on line {line_of(look.node)} sees the order of the names"
-    yield from filter(None, [facts.inspector("order")])
+    if facts.inspector("order") and (use := facts.outside_use(swapped[0][0].bound)) and not use.is_certain:
+        yield use
     for first, second in swapped:
         if first.is_probe:
             yield "a `try` would stop at another point"
