@@ -1,11 +1,12 @@
 """Fixes all the findings of one text in sequence, so that each patch is judged against the result of the last."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from threading import Event
 
-from . import together
 from .errors import Cancelled
 from .finding import Finding
 from .fixer import Fixer, Verify
@@ -13,10 +14,10 @@ from .result import Result
 from .settings import Proposer
 from .snapshot import Snapshot
 from .source import Source
+from .together import Together, key, smallest_group
 
 UNLISTED_NOTE = "No listed rewrite covers this rule, and ruff has no safe fix for it."
 _WAITING_NOTE = "Not judged yet."
-_SMALLEST_GROUP = 4
 # An offered `__all__` has no guard.
 _LASTING = ("public-api", "drop-store", "declare-exports", "unlisted-rule", "suspect", None)
 
@@ -48,18 +49,25 @@ class Batch:
     model_error: str | None = None
     _awaits_marks: bool = True
     _lasting: dict[Finding, Result] = field(default_factory=dict)
-    _refused: set[tuple[str, str, str]] = field(default_factory=set)
+    _latest: dict[Finding, Result] = field(default_factory=dict)
     _explained: dict[str, str] = field(default_factory=dict)
     _ahead: dict[Finding | None, Result] = field(default_factory=dict)
     _seen: set[int] = field(default_factory=set)
     _answers: dict[tuple[str, str, str], Result] = field(default_factory=dict)
 
     def settle(self, *, marks: bool) -> None:
-        """Applies the rules until nothing changes. A mark waits for `marks`: its user may yet turn out to be
-        unused. So does the note on each spelling that was refused, since the next fix would outdate it."""
+        """Applies the rules until nothing changes.
+
+        A mark waits for `marks`, since its user may yet turn out to be unused. So do sorting imports, which deleting
+        one may make needless, and the notes on refused spellings, which the next fix would outdate.
+        """
         if not marks or self._awaits_marks:
-            while self._respell() | self._pass("rules", marks):
+            while self._fix_together(marks) | self._pass("rules", marks):
                 pass
+
+    def rest(self) -> None:
+        """Lets go of the syntax tree, which is a hundred times the size of its text."""
+        self.snapshot = dataclasses.replace(self.snapshot)
 
     def questions(self, proposer: Proposer) -> list[Finding]:
         """The findings that `ask_model` will ask about, as things stand."""
@@ -75,50 +83,30 @@ class Batch:
         while self._pass(proposer, marks=True):
             pass
 
-    def _respell(self) -> bool:
-        """Fixes the findings that are not about bindings, a rule at a time. Says whether the text changed."""
+    @cached_property
+    def _together(self) -> Together:
+        return Together(self.fixer, self.cancel, self.verify)
+
+    def _fix_together(self, sorts: bool) -> bool:
+        """A rule at a time, the commonest first, which leaves ruff less to report. Says whether the text changed."""
+
+        def apply(results: Sequence[Result]) -> Snapshot:
+            if results and self._advanced(results[0].after):
+                self.fixed += results
+            return self.snapshot
+
         start = self.snapshot
-        # Sorting comes last: deleting an import may make it needless.
-        for code in sorted(
-            {f.code for f in start.findings if not f.is_guarded}, key=lambda code: (code == "I001", code)
-        ):
-            findings = (f for f in self.snapshot.findings if f.code == code and self._key(f) not in self._refused)
-            self._together(f for f in findings if (f.has_rewrite or f.ruff_fix) and self._is_plain(f))
+        for code, count in Counter(f.code for f in start.findings if sorts or f.code != "I001").most_common():
+            if count >= smallest_group(code):
+                self._together.fix(self.snapshot, self._plain(code), apply)
         return self.snapshot is not start
+
+    def _plain(self, code: str) -> list[Finding]:
+        findings = (f for f in self.snapshot.findings if f.code == code and (f.has_rewrite or f.ruff_fix))
+        return [f for f in findings if self.wanted(f) and not self.fixer.suspicion(self.snapshot, f)]
 
     def _is_judged(self, finding: Finding) -> bool:
         return finding.has_rewrite or finding.is_ruff_fix_safe or self.judges_all
-
-    def _is_plain(self, finding: Finding) -> bool:
-        return self.wanted(finding) and not self.fixer.suspicion(self.snapshot, finding)
-
-    def _together(self, findings: Iterable[Finding]) -> None:
-        """Leaves out what the guards object to, or else tries each half. The lower goes first, and moves no other."""
-        pending = together.by_proposer(self.fixer, self.snapshot, findings)
-        while pending:
-            if self.cancel.is_set():
-                raise Cancelled
-            group = set(pending.pop())
-            current = (finding for finding in self.snapshot.findings if finding in group)
-            outcome = together.respell(self.fixer, self.snapshot, current, self.verify)
-            rest = list(outcome.tried)
-            self._refused.update(map(self._key, outcome.refused))
-            if outcome.fixed and self._advanced(outcome.fixed[0].after):
-                self.fixed += outcome.fixed
-            elif outcome.refused:
-                pending += [rest] * bool(rest)
-            elif len(rest) >= _SMALLEST_GROUP and not (outcome.is_unlisted and self._are_all_alike(rest)):
-                pending += [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
-            else:
-                self._refused.update(map(self._key, rest))
-
-    def _are_all_alike(self, unlisted: list[Finding]) -> bool:
-        """Some rules' fixes keep the tree in one place and not in another, such as inside a docstring. Most never do."""
-        samples = (unlisted[len(unlisted) // 3], unlisted[-1])
-        return not any(together.respell(self.fixer, self.snapshot, [sample]).fixed for sample in samples)
-
-    def _key(self, finding: Finding) -> tuple[str, str, str]:
-        return finding.code, finding.flagged, self.snapshot.source.line(finding.line)
 
     def _advanced(self, text: str | None) -> bool:
         """False for a text that the batch has had before: two rules can undo each other's fixes."""
@@ -141,7 +129,11 @@ class Batch:
                 self._awaits_marks = True
                 self.kept.append(Result(start.path, finding, self.snapshot.source.text, "unsupported", _WAITING_NOTE))
                 continue
-            result = held(self._result(finding, proposer))
+            # No deletion anywhere follows the last pass without marks, so its verdicts hold until this text changes.
+            latest = self._latest.get(finding) if marks and proposer == "rules" else None
+            if not (latest and latest.before == self.snapshot.source.text and latest.status != "accepted"):
+                latest = self._latest[finding] = self._result(finding, proposer)
+            result = held(latest)
             rewrites = result.best.verdict.rewrites if result.best else ()
             if result.status != "accepted":
                 offer = result if "declare-exports" in rewrites else offer
@@ -192,8 +184,7 @@ class Batch:
             self._explain(finding.code)
         if (known := self._lasting.get(finding)) and known.before == snapshot.source.text and proposer != "model":
             return known
-        key = self._key(finding)
-        earlier = self._answers.get(key) if proposer != "rules" else None
+        earlier = self._answers.get(key(snapshot, finding)) if proposer != "rules" else None
         if earlier and (earlier.finding == finding or earlier.before != snapshot.source.text):
             return dataclasses.replace(earlier, finding=finding)
         if self.model_error and proposer == "model":
@@ -209,7 +200,7 @@ class Batch:
                 else self.fixer.fix(snapshot, finding, "rules", self.cancel, verify=self.verify)
             )
         if result.iterations and held(result).status != "accepted":
-            self._answers[key] = result
+            self._answers[key(snapshot, finding)] = result
         elif _is_lasting(held(result)):
             self._lasting[finding] = result
         return result
@@ -237,11 +228,7 @@ class Batch:
         snapshot = self.snapshot
         if self._explained.get(code) != snapshot.source.text:
             self._explained[code] = snapshot.source.text
-            findings = [f for f in snapshot.findings if f.code == code and self._is_plain(f)]
-            if len(findings) >= _SMALLEST_GROUP:
-                self._lasting |= {
-                    r.finding: r for r in together.for_review(self.fixer, snapshot, findings) if r.finding
-                }
+            self._lasting |= {r.finding: r for r in self._together.for_review(snapshot, self._plain(code)) if r.finding}
 
     def _apply(self, result: Result, findings: list[Finding]) -> bool:
         assert result.best

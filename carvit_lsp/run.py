@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ Progress = Callable[[str, int, int], None]
 
 # Verdicts that a fix in another file can change.
 _ABOUT_IMPORTS = ("F401", "F811")
+_MOST_CHARACTERS_WITH_TREES = 1_500_000
 
 
 class Run:
@@ -203,11 +205,13 @@ class Run:
     def _round(self, jobs: list[Job], work: Callable[[Batch], None]) -> bool:
         """Says whether any file changed."""
         texts = [job.saved for job in jobs]
-        for done, job in enumerate(jobs):
+        for done, (job, characters) in enumerate(zip(jobs, accumulate(map(len, texts)), strict=True)):
             if not job.report.error:
                 self.progress(job.report.name, done, len(jobs))
                 with self.working_on(job) as batch:
                     work(batch)
+                if characters > _MOST_CHARACTERS_WITH_TREES:
+                    batch.rest()
         return texts != [job.saved for job in jobs]
 
     def _ask_model(self, fixer: Fixer, jobs: list[Job]) -> None:

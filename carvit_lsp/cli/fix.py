@@ -1,5 +1,6 @@
 """`carvit fix`."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,6 +63,7 @@ def fix(
     if interactive and (diff or is_filter or output_format != "text" or mode == "format"):
         raise click.UsageError("--interactive cannot be combined with --diff, --output-format, --mode format or -.")
 
+    gc.set_threshold(200_000, 20, 100)  # By default, scanning syntax trees for garbage takes a third of the time.
     run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive)
     if stdin_filename:
         fixed = run.fix_bytes(stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude)

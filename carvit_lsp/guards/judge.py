@@ -48,7 +48,7 @@ def judge(
             if on_problem:
                 on_problem(problem)
             problems.append(problem)
-            if problem.is_fault and not (on_problem and case.is_respelling):
+            if problem.is_fault and not (on_problem and case.changes):
                 break
         if first_fault := next((problem for problem in problems if problem.is_fault), None):
             return Verdict.of(first_fault)

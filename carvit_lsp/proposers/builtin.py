@@ -40,6 +40,15 @@ def proposals(module: Module, finding: Finding, facts: Facts, refused: Sequence[
         return
 
 
+def plain_proposal(module: Module, finding: Finding, facts: Facts) -> str | None:
+    """The first proposal, unless it is plain that the finding needs a verdict of its own."""
+    binding = module.binding_flagged_by(finding)
+    if binding and finding.code == "F401" and isinstance(binding.node, ast.alias):
+        if exists_to_export(module, facts, binding.node) or len(getattr(module.parent(binding.node), "names", ())) > 1:
+            return None
+    return next(proposals(module, finding, facts, ()), None)
+
+
 def without_imports(module: Module, findings: Sequence[Finding], facts: Facts) -> tuple[str, list[Finding]] | None:
     """Deletes, at once, those unused names of one import statement that no other file is seen to need."""
     chosen = {}

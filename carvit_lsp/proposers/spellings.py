@@ -11,6 +11,8 @@ from . import conditions, f_strings
 
 Proposal = tuple[Via, tuple[Splice, ...]]
 
+BUILT_IN = ("UP031", "SIM103", "SIM102")
+
 
 def proposals(module: Module, finding: Finding, facts: Facts) -> Iterator[Proposal]:
     for splice in _built_in(module, finding, facts):
@@ -20,7 +22,7 @@ def proposals(module: Module, finding: Finding, facts: Facts) -> Iterator[Propos
 
 
 def _built_in(module: Module, finding: Finding, facts: Facts) -> Iterator[Splice]:
-    if finding.code not in ("UP031", "SIM103", "SIM102"):
+    if finding.code not in BUILT_IN:
         return
     start = module.source.offset(finding.line, finding.column)
     match finding.code, _candidates(module).get(start):
