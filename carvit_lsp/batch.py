@@ -11,10 +11,11 @@ from .errors import Cancelled
 from .finding import Finding
 from .fixer import Fixer, Verify
 from .result import Result
+from .rules import IMPORT_RULES
 from .settings import Proposer
 from .snapshot import Snapshot
 from .source import Source
-from .together import Together, key, smallest_group
+from .together import Key, Together, key, smallest_group
 
 UNLISTED_NOTE = "No listed rewrite covers this rule, and ruff has no safe fix for it."
 _WAITING_NOTE = "Not judged yet."
@@ -28,6 +29,16 @@ def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> t
     batch.settle(marks=False)
     batch.settle(marks=True)
     return batch.snapshot.source.text, batch.fixed + batch.kept
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What a batch has done, in a form that can pass to another process."""
+
+    snapshot: Snapshot
+    fixed: list[Result]
+    lasting: dict[Finding, Result]
+    refused: set[Key]
 
 
 @dataclass
@@ -53,7 +64,7 @@ class Batch:
     _explained: dict[str, str] = field(default_factory=dict)
     _ahead: dict[Finding | None, Result] = field(default_factory=dict)
     _seen: set[int] = field(default_factory=set)
-    _answers: dict[tuple[str, str, str], Result] = field(default_factory=dict)
+    _answers: dict[Key, Result] = field(default_factory=dict)
 
     def settle(self, *, marks: bool) -> None:
         """Applies the rules until nothing changes.
@@ -68,6 +79,13 @@ class Batch:
     def rest(self) -> None:
         """Lets go of the syntax tree, which is a hundred times the size of its text."""
         self.snapshot = dataclasses.replace(self.snapshot)
+
+    def progress(self) -> Progress:
+        return Progress(dataclasses.replace(self.snapshot), self.fixed, self._lasting, self._together.refused)
+
+    def take_over(self, progress: Progress) -> None:
+        self.snapshot, self.fixed, self._lasting = progress.snapshot, progress.fixed, progress.lasting
+        self._together.refused = progress.refused
 
     def questions(self, proposer: Proposer) -> list[Finding]:
         """The findings that `ask_model` will ask about, as things stand."""
@@ -241,8 +259,8 @@ class Batch:
 
 def _is_lasting(result: Result) -> bool:
     """Whether a patch awaits review for a reason that no fix in another file can remove."""
-    is_about_a_variable = result.finding is not None and result.finding.code not in ("F401", "F811")
-    is_local = is_about_a_variable and not (result.best and result.best.verdict.rests_on_other_files)
+    is_about_other_code = result.finding is not None and result.finding.code not in IMPORT_RULES
+    is_local = is_about_other_code and not (result.best and result.best.verdict.rests_on_other_files)
     return result.status == "review" and (is_local or result.guard in _LASTING)
 
 

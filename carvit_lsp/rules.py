@@ -28,6 +28,9 @@ RULES_OF = {spelling: tuple(codes.split()) for spelling, codes in _RULES_OF.item
 
 REWRITTEN_RULES = BINDING_RULES.union(*RULES_OF.values())
 
+IMPORT_RULES = frozenset({"F401", "F811", *RULES_OF["regroup-imports"]})
+"""A fix in another file can change the verdict on theirs."""
+
 RECEIPT_RULES = frozenset({"SIM118", "E711", "E712", "RUF012", "B006", "E722"})
 """Their fixes need types, or change behaviour on purpose. Ruff's word is never enough."""
 

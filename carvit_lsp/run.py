@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from .asking import answers_ahead, formatted_ahead
 from .batch import Batch
 from .config import load_config
+from .cores import head_start
 from .discovery import discover, within
+from .errors import CarvitError
 from .files import SourceFile
 from .finding import SYNTAX_ERROR
 from .fixer import Fixer
@@ -45,7 +47,10 @@ class Run:
         write: bool = True,
         judges_all: bool = False,
         door: str = "fix",
+        may_fork: bool = False,
     ) -> None:
+        self.may_fork = may_fork
+        """Only for a program of our own: a caller's threads and locks would not survive."""
         self.overrides = overrides
         self.origin = origin
         self.judges_all = judges_all
@@ -190,11 +195,20 @@ class Run:
         self._take_on(fixer, jobs)
         proposer = fixer.settings.proposer
         if proposer != "model":
+            if self.may_fork and not fixer.settings.verify:
+                self._start_on_all_cores(fixer, jobs)
             self.settle(jobs)
         if proposer != "rules":
             wanted = ("rejected", "unsupported")
             open_jobs = [j for j in jobs if proposer == "model" or any(r.status in wanted for r in j.report.kept)]
             self._ask_model(fixer, open_jobs)
+
+    def _start_on_all_cores(self, fixer: Fixer, jobs: list[Job]) -> None:
+        with suppress(CarvitError, OSError), closing(head_start(fixer, [job.batch for job in jobs])) as started:
+            for done, (place, progress) in enumerate(started):
+                self.progress(jobs[place].report.name, done, len(jobs))
+                with self.working_on(jobs[place]) as batch:
+                    batch.take_over(progress)
 
     def _settle(self, jobs: list[Job]) -> None:
         pending = jobs

@@ -20,6 +20,7 @@ from .snapshot import Snapshot
 from .source import Source
 from .verdict import Problem, Verdict
 
+Key = tuple[str, str, str]
 Apply = Callable[[Sequence[Result]], Snapshot]
 """Takes results that share one new text, and gives the snapshot to go on from."""
 
@@ -48,11 +49,11 @@ class Together:
     fixer: Fixer
     cancel: Event
     verify: Verify | None
-    _refused: set[tuple[str, str, str]] = field(default_factory=set)
+    refused: set[Key] = field(default_factory=set)
 
     def fix(self, snapshot: Snapshot, findings: Sequence[Finding], apply: Apply) -> None:
         """Leaves out what the guards object to, or else tries each half. The lower goes first, and moves no other."""
-        findings = [finding for finding in findings if key(snapshot, finding) not in self._refused]
+        findings = [finding for finding in findings if key(snapshot, finding) not in self.refused]
         are_bindings = any(finding.is_guarded for finding in findings)
         if not findings or len(findings) < smallest_group(findings[0].code):
             return
@@ -70,10 +71,10 @@ class Together:
                     [_result(snapshot, f, judged.chosen[f], verdict, judged.after, share) for f in judged.cleared]
                 )
             elif len(rest) < len(judged.chosen):
-                self._refused.update(key(snapshot, finding) for finding in judged.objections)
+                self.refused.update(key(snapshot, finding) for finding in judged.objections)
                 pending.append(rest)
             elif are_bindings or len(rest) < _WORTH_SPLITTING or self._are_all_unlisted(snapshot, verdict, rest):
-                self._refused.update(key(snapshot, finding) for finding in rest)
+                self.refused.update(key(snapshot, finding) for finding in rest)
             else:
                 pending += [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
 
@@ -127,7 +128,7 @@ def smallest_group(code: str) -> int:
     return 8 if code in BINDING_RULES else 1
 
 
-def key(snapshot: Snapshot, finding: Finding) -> tuple[str, str, str]:
+def key(snapshot: Snapshot, finding: Finding) -> Key:
     """Names a finding in a way that fixes on other lines do not alter."""
     return finding.code, finding.flagged, snapshot.source.line(finding.line)
 

@@ -1,11 +1,17 @@
-"""A batch that asks the model about several findings at once."""
+"""A batch that asks the model about several findings at once, or works in several processes."""
 
+import json
+import os
 import re
+import signal
+import subprocess
+import sys
 import threading
 
 from scripted_model import Reply, ScriptedModel
 
 import carvit_lsp
+from carvit_lsp import cores
 
 
 def delete_the_line(request):
@@ -57,3 +63,43 @@ def test_a_failing_server_is_not_asked_about_every_finding(project):
         report = fix(root, model, 2)
     assert report.exit_code == 2
     assert len(model.requests) <= 4
+
+
+MODULE = """\
+import os
+from parts import part_{previous}
+
+
+def label(name, pair):
+    first, second = pair
+    unused = name.split()
+    spare = os.sep
+    return "%s %s" % (name, first), "%s" % name, dict(a=1)
+"""
+
+
+def test_several_processes_give_what_one_does(tmp_path):
+    outcomes = []
+    for jobs in ("1", "3"):
+        root = tmp_path / jobs
+        (root / "parts").mkdir(parents=True)
+        (root / "pyproject.toml").write_text('[tool.carvit]\nproposer = "rules"\n')
+        for number in range(13):
+            (root / f"parts/part_{number}.py").write_text(MODULE.format(previous=(number + 1) % 13))
+        command = [sys.executable, "-m", "carvit_lsp", "fix", "--select=F,RUF059,UP031,C408", "--output-format=json"]
+        report = json.loads(subprocess.run([*command, "-j", jobs], cwd=root, capture_output=True).stdout)
+        kept = [(result["line"], result["note"]) for file in report["files"] for result in file["kept"]]
+        outcomes.append((report["summary"], report["notices"], kept, [file["diff"] for file in report["files"]]))
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][0]["fixed"] >= 13 * 4
+
+
+def test_a_worker_that_dies_leaves_its_share_to_the_parent():
+    parent = os.getpid()
+
+    def work(number):
+        if number == 2 and os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number * number
+
+    assert cores._in_order(work, range(6), 2) == [0, 1, 4, 9, 16, 25]

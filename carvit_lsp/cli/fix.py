@@ -32,6 +32,7 @@ _STDIN = Path("-")
 @click.option(
     "--max-attempts", type=click.IntRange(1, MAX_ATTEMPTS), metavar="N", help="The model's attempts for each finding."
 )
+@click.option("-j", "--jobs", type=click.IntRange(0), metavar="N", help="Processes to use. Default: one for each core.")
 @click.option("--since", metavar="REV", help="Only files that are new or changed since this git revision.")
 @click.option("--force-exclude", is_flag=True, help="Apply ruff's excludes to named files too.")
 @click.option(
@@ -63,8 +64,8 @@ def fix(
     if interactive and (diff or is_filter or output_format != "text" or mode == "format"):
         raise click.UsageError("--interactive cannot be combined with --diff, --output-format, --mode format or -.")
 
-    gc.set_threshold(200_000, 20, 100)  # By default, scanning syntax trees for garbage takes a third of the time.
-    run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive)
+    gc.set_threshold(1_000_000, 20, 100)  # By default, scanning syntax trees for garbage takes a third of the time.
+    run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive, may_fork=True)
     if stdin_filename:
         fixed = run.fix_bytes(stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude)
         print_bytes(b"" if diff else fixed)
@@ -115,6 +116,8 @@ def _progress() -> Iterator[Progress]:
     from rich import progress as bars
 
     columns = bars.SpinnerColumn(), bars.MofNCompleteColumn(), bars.TextColumn("{task.description}", markup=False)
-    with bars.Progress(*columns, console=console, transient=True) as display:
+    with bars.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as display:
         task = display.add_task("Checking", total=None)
         yield lambda name, done, total: display.update(task, description=printable(name), completed=done, total=total)
