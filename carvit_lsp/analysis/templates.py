@@ -35,13 +35,14 @@ class Template:
     arguments: tuple[ast.expr, ...]
     lone: ast.expr | None = None
 
-    @property
-    def shows_early(self) -> bool | None:
-        """Whether a value is shown before the next is evaluated. Python 3.11 compiles some `%` to an f-string."""
-        if self.style == "percent" and all(
-            f.percent and f.percent["type"] in "sra" and not f.percent["key"] for f in self.fields
-        ):
-            return None
+    def shows_early(self, python: tuple[int, int]) -> bool | None:
+        """Whether a value is shown before the next is evaluated. None if that depends on the Python from `python` on.
+
+        Python 3.11 compiles `%` to an f-string if it has only `%s`, `%r` and `%a`, with small widths.
+        """
+        found = [field.percent for field in self.fields if field.percent and field.percent["key"] is None]
+        if self.style == "percent" and len(found) == len(self.fields) and all(each["type"] in "sra" for each in found):
+            return True if python >= (3, 11) and not any(re.search(r"\d{3}", each[0]) for each in found) else None
         return self.style == "f-string"
 
     @property

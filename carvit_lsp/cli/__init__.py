@@ -1,7 +1,7 @@
 """The `carvit` command."""
 
 import importlib
-import importlib.util
+import signal
 import sys
 from typing import Any
 
@@ -16,7 +16,7 @@ _COMMANDS = ("agent", "bench", "doctor", "fix", "guard", "mcp", "receipt", "repa
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted([*(name for name in _COMMANDS if importlib.util.find_spec(f".{name}", __name__)), *self.commands])
+        return sorted([*_COMMANDS, *self.commands])
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in _COMMANDS:
@@ -50,4 +50,5 @@ def server() -> None:
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     carvit(prog_name="carvit")

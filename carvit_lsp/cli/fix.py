@@ -64,7 +64,7 @@ def fix(
     if interactive and (diff or is_filter or output_format != "text" or mode == "format"):
         raise click.UsageError("--interactive cannot be combined with --diff, --output-format, --mode format or -.")
 
-    gc.set_threshold(1_000_000, 20, 100)  # By default, scanning syntax trees for garbage takes a third of the time.
+    gc.set_threshold(200_000, 20, 100)  # Syntax trees are most of the heap, and are not worth scanning often.
     run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive, may_fork=True)
     if stdin_filename:
         fixed = run.fix_bytes(stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude)

@@ -40,7 +40,7 @@ def star_may_give(index: Index, file: Path, star: Import, name: str, seen: froze
 def classes_with_own_format(index: Index, *, has_old_enums: bool) -> Iterator[tuple[str, Evidence]]:
     """Before Python 3.11, `format()` shows the value of an enum that is also a `str` or an `int`."""
     for file in index.mentioning("__format__", *(_ENUMS if has_old_enums else ())):
-        module = index.summary(file)._parsed()
+        module = index.summary(file).parsed()
         for node in module.nodes(ast.ClassDef):
             bases = [last_name(module, base) for base in node.bases]
             members = [
@@ -56,7 +56,7 @@ def classes_with_own_format(index: Index, *, has_old_enums: bool) -> Iterator[tu
 def reader(index: Index, file: Path, name: str) -> Evidence | None:
     memo = index.memo(file)
     if (key := f"reads {name}") not in memo:
-        module = index.summary(file)._parsed()
+        module = index.summary(file).parsed()
         uses: list[ast.expr] = [node for node in module.nodes(ast.Attribute) if node.attr == name]
         uses += [node for node in module.nodes(ast.Name) if node.id == name]
         uses += [node for node, text in module.strings if text == name and name.startswith("__")]

@@ -57,7 +57,8 @@ class Summary:
         """Works out the parts that most questions need, while the tree is at hand."""
         with collector_paused():
             self._own = None if self.code in _IN_USE else Module(Source(self.code))
-            _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks, self.attributes
+            _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks
+            _ = self.attributes, self.rebound
             if self._own:
                 self._own.discard()
             self._own = None
@@ -65,7 +66,7 @@ class Summary:
 
     @cached_property
     def imports(self) -> tuple[Import, ...]:
-        return tuple(imports(self._parsed()).values())
+        return tuple(imports(self.parsed()).values())
 
     @cached_property
     def stars(self) -> list[Import]:
@@ -73,43 +74,43 @@ class Summary:
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:
-        return tuple(references(self._parsed()))
+        return tuple(references(self.parsed()))
 
     @cached_property
     def globals(self) -> Mapping[str, list[Global]]:
-        return _globals(self._parsed())
+        return _globals(self.parsed())
 
     @cached_property
     def exports(self) -> Exports | None:
-        return exports(self._parsed())
+        return exports(self.parsed())
 
     @cached_property
     def effects(self) -> list[Effect]:
-        return import_effects(self._parsed())
+        return import_effects(self.parsed())
 
     @cached_property
     def looks(self) -> Mapping[Kind, int]:
-        return {look.kind: line_of(look.node) for look in reversed(looks(self._parsed()))}
+        return {look.kind: line_of(look.node) for look in reversed(looks(self.parsed()))}
 
     @cached_property
     def harmless(self) -> Mapping[str, frozenset[str]]:
         """Functions and classes whose call has no effect, provided that the imports which they call have none."""
-        return _harmless(self._parsed())
+        return _harmless(self.parsed())
 
     @cached_property
     def definitions(self) -> Mapping[str, list[Definition]]:
         with collector_paused():
-            return definitions(self._parsed())
+            return definitions(self.parsed())
 
     @cached_property
     def attributes(self) -> Mapping[str, int]:
         """Attributes read from objects that are not imports, directly or by string."""
-        return _attributes(self._parsed())
+        return _attributes(self.parsed())
 
     @cached_property
     def lists_attributes(self) -> int | None:
         """A line that goes through the attributes of whatever a local or loop variable holds."""
-        module = self._parsed()
+        module = self.parsed()
         for call in module.nodes(ast.Call):
             if (
                 call.args
@@ -123,25 +124,25 @@ class Summary:
     @cached_property
     def rebound(self) -> Mapping[str, int]:
         """Names that code assigns after import: through `global`, an attribute or a patching call."""
-        return _rebound(self._parsed())
+        return _rebound(self.parsed())
 
     @cached_property
     def strings(self) -> Mapping[str, int]:
         """Strings that could name a module or something in one: `b` for "b", "a.b" and "a/b.py"."""
-        strings = self._parsed().strings
+        strings = self.parsed().strings
         return {found[1]: node.lineno for node, text in strings if (found := _NAMING.fullmatch(text[-200:]))}
 
     @cached_property
     def asks_if_loaded(self) -> Mapping[str, int]:
         """Last names of the modules that it looks for in `sys.modules`."""
-        return _asks_if_loaded(self._parsed())
+        return _asks_if_loaded(self.parsed())
 
     @cached_property
     def probed_calls(self) -> Mapping[str, int]:
         """Functions called where an ImportError would be caught."""
-        return _probed_calls(self._parsed())
+        return _probed_calls(self.parsed())
 
-    def _parsed(self) -> Module:
+    def parsed(self) -> Module:
         return self._own or _IN_USE.get(self.code) or _parse(self.code)
 
 

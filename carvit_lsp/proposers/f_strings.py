@@ -109,6 +109,8 @@ def _quoted(code: str | None, quote: str) -> str | None:
 
 
 def _keeps_its_order(module: Module, facts: Facts, found: Template) -> bool:
+    if found.shows_early(facts.python):
+        return True
     last = max((n for n, field in enumerate(found.fields) if not is_likely_pure(module, field.value)), default=0)
     return all(is_one_of(kinds_of(module, facts, field.value), SCALARS) for field in found.fields[:last])
 

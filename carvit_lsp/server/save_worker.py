@@ -112,7 +112,9 @@ class _Save:
     def _is_wanted(self, finding: Finding) -> bool:
         """People save while typing: the use of an import or a variable may be about to be written."""
         self._tell_fixes()  # The batch asks this before each verdict, which may be slow.
-        return finding.is_guarded and (finding.code == "F811" or self._order.settings.on_save.remove_unused)
+        return finding.code == "F811" or (
+            finding.code in ("F401", "F841") and self._order.settings.on_save.remove_unused
+        )
 
     def _formatted(self, snapshot: Snapshot) -> str:
         result = self._fixer.format(snapshot, "rules", honour_excludes=True)

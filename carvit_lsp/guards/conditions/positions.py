@@ -46,7 +46,11 @@ def check(case: Case) -> Iterator[Problem]:
     by_function: dict[ast.AST | None, list[ast.AST]] = {}
     for change in case.changes:
         by_function.setdefault(case.before.function_around(change.node), []).append(change.node)
-    readers = [node for node in _inspections(case) if _READS_SOURCE.search(case.before.text(node))]
+    readers = [
+        node
+        for node in _inspections(case)
+        if _READS_SOURCE.search(getattr(node, "attr", None) or case.before.text(node))
+    ]
     anywhere = _remark(case, readers) or case.facts.inspector("lines", "getsource")
     for function, nodes in by_function.items():
         if reason := anywhere or (function and case.facts.trait(called_names(case.before, function), "lines")):

@@ -130,7 +130,9 @@ def _evaluated_alike(case: Case, line: int, old: Template, new: Template) -> Ite
         if busy := next((a for a in old.arguments if not isinstance(a, (ast.Name, ast.Constant))), None):
             note = f"{before.quote(busy)} on line {line} may be evaluated at another time, or more or less often."
             yield doubt(ID, line, f"{note} Give it a variable first.")
-    if old.shows_early is not new.shows_early or any(f.value is not f.argument for f in old.fields):
+    if old.shows_early(case.facts.python) is not new.shows_early(case.facts.python) or any(
+        f.value is not f.argument for f in old.fields
+    ):
         mutable = None
         for field in old.fields:
             if mutable and (
