@@ -208,7 +208,7 @@ def test_the_server_fixes_without_room_on_the_disk(launch, project):
     assert_it_still_works(launch(root := project({}), command=[sys.executable, "-B", "-c", script]), root)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_in_mid_batch_keeps_what_is_done_and_ends_ruff(project, faulty_ruff, number):
     stuck = "import os\nprint('hang')\n"
     root = project({"pyproject.toml": RULES, "a.py": UNUSED, "b.py": stuck})
