@@ -44,9 +44,11 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
             f"For review, because no listed rewrite covers them: ruff's safe fixes for {listing}. "
             "To apply a rule's on ruff's word, list it in the `trust-ruff` setting."
         )
-    unsupported = [result for result in report.kept if result.status == "unsupported" and result.finding]
+    unsupported = [result for result in report.kept if result.status == "unsupported" and not report.interrupted]
     if listing := _listing(r for r in unsupported if r.finding and r.finding.code not in BUG_RULES):
-        terminal.say(f"No guarded fix for {listing}. `--interactive` shows ruff's own fixes, where it has any.")
+        terminal.say(
+            f"No guarded fix for {listing}. Where ruff has an unsafe one, `--interactive` shows it and `--verify` tries it."
+        )
     if listing := _listing(r for r in unsupported if r.finding and r.finding.code in BUG_RULES):
         terminal.say(f"Likely bugs, which `carvit repair FILE` can work on: {listing}.")
     _print_receipts(report, terminal)
