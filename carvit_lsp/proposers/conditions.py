@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ..analysis.module import Module, lines_of
 from ..finding import Splice
-from ..guards.conditions.kinds import BOOL, is_one_of, kinds_of
+from ..guards.conditions.kinds import is_one_of, kinds_of
+from ..guards.conditions.standard_kinds import BOOL
 from ..guards.facts import Facts
 from ..source import indentation, split_lines
 

@@ -8,7 +8,8 @@ from ..analysis.module import Module
 from ..analysis.templates import PERCENT, Field, Template, template
 from ..analysis.values import is_likely_pure
 from ..finding import Splice
-from ..guards.conditions.kinds import INT, SCALARS, STR, is_one_of, kinds_of
+from ..guards.conditions.kinds import is_one_of, kinds_of
+from ..guards.conditions.standard_kinds import INT, SCALARS, STR
 from ..guards.facts import Facts
 
 _PIECE = re.compile(r"""#[^\r\n]*|(?P<prefix>[rRuU]?)(?P<quote>'''|\"\"\"|'|")(?P<body>(?:\\.|.)*?)(?P=quote)""", re.S)
@@ -47,7 +48,7 @@ def _spec(module: Module, facts: Facts, field: Field) -> str:
     """What follows the value inside the braces."""
     assert field.percent
     flags, width, precision, kind = (field.percent[part] or "" for part in ("flags", "width", "precision", "type"))
-    precision = ".0" if precision == "." else precision
+    precision = precision and f".{int(precision[1:] or 0)}"
     known = kinds_of(module, facts, field.value)
     if kind in "sra":
         spec = ("<" if "-" in flags else ">") * bool(width) + width + precision

@@ -1,57 +1,45 @@
 """What a value is certain to be, as far as its own module shows. Annotations do not count: nothing enforces them."""
 
 import ast
-from typing import Literal
+from collections.abc import Callable, Hashable, Iterable
 
 from ...analysis.module import Module
 from ...analysis.names import qualified
-from ...analysis.scopes import DEFINITIONS, Binding, Scope
+from ...analysis.scopes import DEFINITIONS, Binding
 from ..facts import Facts
-from .builtin import is_builtin, star_line
+from . import origins
+from .builtin import is_builtin
+from .no_tuple import has_versatile_tuple, is_no_tuple
+from .standard_kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    NUMBERS,
+    OF_ATTRIBUTES,
+    OF_BUILTINS,
+    OF_CONSTANTS,
+    OF_FUNCTIONS,
+    OF_STR_METHODS,
+    OF_VARIABLES,
+    OTHER,
+    SCALARS,
+    STR,
+    Kind,
+    Known,
+)
 
-Kind = Literal["str", "int", "bool", "float", "other"]
-"""The first four are exactly those types. `other` is anything that is not a tuple."""
-
-Known = frozenset[Kind] | None
-
-STR: frozenset[Kind] = frozenset({"str"})
-INT: frozenset[Kind] = frozenset({"int"})
-BOOL: frozenset[Kind] = frozenset({"bool"})
-FLOAT: frozenset[Kind] = frozenset({"float"})
-OTHER: frozenset[Kind] = frozenset({"other"})
-NUMBERS = INT | BOOL | FLOAT
-SCALARS = NUMBERS | STR
-
-_CONSTANTS: dict[type, Known] = {str: STR, int: INT, bool: BOOL, float: FLOAT}
-_BUILTINS = {
-    **dict.fromkeys("ascii bin chr format hex oct repr str".split(), STR),
-    **dict.fromkeys("hash id int len ord".split(), INT),
-    **dict.fromkeys("all any bool callable hasattr isinstance issubclass".split(), BOOL),
-    **dict.fromkeys("bytearray bytes dict dir frozenset list range set sorted type".split(), OTHER),
-    "float": FLOAT,
-}
-_FUNCTIONS = {
-    **dict.fromkeys("time.monotonic time.perf_counter time.process_time time.time".split(), FLOAT),
-    **dict.fromkeys("json.dumps os.getcwd pprint.pformat time.strftime traceback.format_exc".split(), STR),
-    **{f"os.path.{name}": OTHER for name in "abspath basename dirname join normpath realpath relpath".split()},
-    "os.getpid": INT,
-    "re.escape": OTHER,
-}
-_STR_METHODS = {
-    **dict.fromkeys("capitalize center expandtabs format join ljust lower lstrip removeprefix".split(), STR),
-    **dict.fromkeys("removesuffix replace rjust rstrip strip title translate upper zfill".split(), STR),
-    **dict.fromkeys("count find index rfind rindex".split(), INT),
-    **dict.fromkeys("endswith isalnum isalpha isdigit islower isspace isupper startswith".split(), BOOL),
-    **dict.fromkeys("encode split splitlines".split(), OTHER),
-}
-_ATTRIBUTES = {"__name__": STR, "__qualname__": STR, "__class__": OTHER, "__module__": OTHER}
+_SPLITTERS = ("partition", "rpartition", "rsplit", "split", "splitlines")
+_SEARCHES = ("fullmatch", "match", "search")
 _CONTAINERS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
 _MOST_STEPS = 400
 
 
 def kinds_of(module: Module, facts: Facts, node: ast.expr) -> Known:
     """None if the value may be anything."""
-    return _Inference(module, facts).of(node)
+    try:
+        return _Inference(module, facts).of(node)
+    except RecursionError:
+        return None
 
 
 def is_one_of(known: Known, kinds: frozenset[Kind]) -> bool:
@@ -62,7 +50,7 @@ class _Inference:
     def __init__(self, module: Module, facts: Facts) -> None:
         self.module = module
         self.facts = facts
-        self.assumed: dict[tuple[Scope, str], frozenset[Kind]] = {}
+        self.assumed: dict[Hashable, frozenset[Kind]] = {}
         self.steps = 0
 
     def of(self, node: ast.expr) -> Known:
@@ -71,13 +59,13 @@ class _Inference:
             return None
         match node:
             case ast.Constant():
-                return _CONSTANTS.get(type(node.value), OTHER)
+                return OF_CONSTANTS.get(type(node.value), OTHER)
             case ast.JoinedStr():
                 return STR
             case ast.Name():
                 return self.variable(node)
             case ast.Attribute():
-                return _ATTRIBUTES.get(node.attr)
+                return OF_ATTRIBUTES.get(node.attr) or OF_VARIABLES.get(qualified(self.module, node) or "")
             case ast.Call():
                 return self.call(node)
             case ast.BinOp():
@@ -96,15 +84,47 @@ class _Inference:
                 return _union(self.of(node.body), self.of(node.orelse))
             case ast.Subscript() if is_one_of(self.of(node.value), STR):
                 return STR
+            case ast.Subscript(slice=ast.Constant() | ast.UnaryOp()):
+                return self.element(node.value)
         return OTHER if isinstance(node, _CONTAINERS) else None
 
     def call(self, node: ast.Call) -> Known:
-        match node.func:
-            case ast.Name(name) if name in _BUILTINS and is_builtin(self.module, self.facts, node, name):
-                return _BUILTINS[name]
-            case ast.Attribute(receiver, name) if name in _STR_METHODS and is_one_of(self.of(receiver), STR):
-                return _STR_METHODS[name]
-        return _FUNCTIONS.get(qualified(self.module, node.func) or "")
+        match self.builtin_name(node.func), node.args, node.keywords:
+            case name, _, _ if name in OF_BUILTINS:
+                return OF_BUILTINS[name]
+            case "round", [number], [] if is_one_of(self.of(number), NUMBERS):
+                return INT
+            case "abs" | "round", [number, *_], [] if is_one_of(known := self.of(number), INT | FLOAT):
+                return _union(known, INT)
+            case "min" | "max", [_, _, *_], []:
+                return _union(*map(self.of, node.args))
+        match node.func, node.args:
+            case ast.Attribute(receiver, name), _ if name in OF_STR_METHODS and is_one_of(self.of(receiver), STR):
+                return OF_STR_METHODS[name]
+            case ast.Attribute(receiver, "group"), [] | [ast.Constant()] if self.is_match(receiver):
+                return OTHER
+            case ast.Name() as callee, _:
+                if isinstance(definition := origins.sole_binder(self.module, self.facts, callee), DEFINITIONS):
+                    return None if definition.decorator_list else self.result(definition)
+        return OF_FUNCTIONS.get(qualified(self.module, node.func) or "")
+
+    def result(self, definition: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Known:
+        if isinstance(definition, ast.ClassDef):
+            makes_its_own = definition.keywords or "__new__" in self.module.scopes.opened_by[definition].locals
+            is_plain = all(self.builtin_name(base) in ("object", "Exception") for base in definition.bases)
+            return OTHER if is_plain and not makes_its_own else None
+        if (returned := origins.returned(self.module, definition)) is None:
+            return OTHER
+        return self.settled(definition, lambda: map(self.of, returned))
+
+    def is_match(self, node: ast.expr) -> bool:
+        """Whether it is what a search with a regular expression gave."""
+        match origins.sole_value(self.module, self.facts, node):
+            case ast.Call(ast.Attribute(owner, name)) if name in _SEARCHES:
+                pattern = origins.sole_value(self.module, self.facts, owner)
+                maker = qualified(self.module, pattern.func) if isinstance(pattern, ast.Call) else None
+                return maker == "re.compile" or qualified(self.module, owner) == "re"
+        return False
 
     def operation(self, operator: ast.operator, left: ast.expr, right: ast.expr) -> Known:
         first, second = self.of(left), self.of(right)
@@ -113,7 +133,8 @@ class _Inference:
         if first is None or second is None or "other" in first | second:
             # No tuple can be added to a string or a number. Multiplying, by contrast, repeats one.
             has_scalar = is_one_of(first, SCALARS) or is_one_of(second, SCALARS)
-            return OTHER if has_scalar and isinstance(operator, (ast.Add, ast.Sub)) else None
+            is_sum = isinstance(operator, (ast.Add, ast.Sub)) and not has_versatile_tuple(self.module)
+            return OTHER if has_scalar and is_sum else None
         both = first | second
         if "str" in both:
             return STR if both <= STR or (isinstance(operator, ast.Mult) and STR in (first, second)) else OTHER
@@ -124,28 +145,24 @@ class _Inference:
         return OTHER if isinstance(operator, ast.Pow) else INT
 
     def variable(self, node: ast.Name) -> Known:
-        """What any of the variable's bindings can give it. A binding may read the variable, so this goes round."""
-        scope, name = variable = self.module.variable(node)
-        if variable in self.assumed:
-            return self.assumed[variable]
-        top = self.module.scopes.module
-        bindings = [*scope.bindings.get(name, []), *(top.bindings.get(name, []) if scope.kind == "class" else ())]
-        if not bindings:
-            return STR if name in ("__name__", "__file__") else None
-        if any(binding.scope is top for binding in bindings) and not self.is_left_alone(name):
-            return None
-        known: Known = frozenset()
-        while known is not None and known != self.assumed.get(variable):
-            self.assumed[variable] = known
-            known = _union(known, *map(self.bound_by, bindings))
-        del self.assumed[variable]
-        return known or None
+        if not self.module.bindings_of(node) and node.id in ("__name__", "__file__"):
+            return STR
+        bindings = origins.sources(self.module, self.facts, node)
+        known = self.settled(frozenset(bindings), lambda: map(self.bound_by, bindings)) if bindings else None
+        if known is None and origins.follows_the_flow(self.module, node):
+            return OTHER if is_no_tuple(self.module, node, self.is_scalar, self.builtin_name) else None
+        return known
 
-    def is_left_alone(self, name: str) -> bool:
-        """Whether a global gets its values from its own bindings alone."""
-        if star_line(self.module, self.facts, name) or "globals()" in self.module.source.text:
-            return False
-        return not self.facts.rebinding(name)
+    def settled(self, key: Hashable, parts: Callable[[], Iterable[Known]]) -> Known:
+        """What any of the parts can be. A part may depend on the whole, so this goes round until nothing is added."""
+        if key in self.assumed:
+            return self.assumed[key]
+        known: Known = frozenset()
+        while known is not None and known != self.assumed.get(key):
+            self.assumed[key] = known
+            known = _union(known, *parts())
+        del self.assumed[key]
+        return known or None
 
     def bound_by(self, binding: Binding) -> Known:
         node, parent = binding.node, self.module.parent(binding.node)
@@ -157,23 +174,49 @@ class _Inference:
             case ast.AugAssign():
                 return self.operation(parent.op, parent.target, parent.value)
             case ast.For() | ast.comprehension():
-                return INT if self.is_call_to(parent.iter, "range") else self.element(parent.iter)
-            case ast.Tuple() if parent.elts[0] is node:
-                loop = self.module.parent(parent)
-                is_index = isinstance(loop, (ast.For, ast.comprehension)) and self.is_call_to(loop.iter, "enumerate")
-                return INT if is_index else None
+                return self.element(parent.iter)
+            case ast.Tuple() if not any(isinstance(target, ast.Starred) for target in parent.elts):
+                return self.unpacked(parent, list[ast.AST](parent.elts).index(node))
             case ast.arguments() if parent.kwarg is node:
                 return OTHER
         return None
 
-    def element(self, iterable: ast.expr) -> Known:
-        if isinstance(iterable, (ast.Tuple, ast.List)) and iterable.elts:
-            return _union(*map(self.of, iterable.elts))
-        return STR if self.of(iterable) == STR else None
+    def unpacked(self, targets: ast.Tuple, position: int) -> Known:
+        match self.module.parent(targets):
+            case ast.Assign(value=ast.Tuple(values)) if len(values) == len(targets.elts):
+                is_aligned = not any(isinstance(value, ast.Starred) for value in values)
+                return self.of(values[position]) if is_aligned else None
+            case ast.Assign(value=value):
+                return self.element(value)
+            case ast.For(iter=ast.Call() as call) | ast.comprehension(iter=ast.Call() as call):
+                if self.builtin_name(call.func) == "enumerate" and call.args:
+                    return self.element(call.args[0]) if position else INT
+        return None
 
-    def is_call_to(self, node: ast.expr, name: str) -> bool:
-        is_named = isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name
-        return is_named and is_builtin(self.module, self.facts, node, name)
+    def element(self, iterable: ast.expr) -> Known:
+        """A list counts only where it is made: in a variable, it may have been changed since."""
+        match iterable:
+            case ast.Tuple(items) | ast.List(items) if items:
+                return _union(*map(self.of, items))
+            case ast.Call(ast.Attribute(text, name)) if name in _SPLITTERS and is_one_of(self.of(text), STR):
+                return STR
+            case ast.Call(callee) if self.builtin_name(callee) == "range":
+                return INT
+            case ast.Call(callee, [inner]) if self.builtin_name(callee) in ("list", "reversed", "sorted", "tuple"):
+                return self.element(inner)
+            case ast.Call(callee) if qualified(self.module, callee) in ("os.listdir", "os.path.splitext", "glob.glob"):
+                return OTHER
+        return STR if is_one_of(self.of(iterable), STR) else None
+
+    def is_scalar(self, node: ast.expr) -> bool:
+        """Asked afresh, so that the answer does not rest on what is only assumed so far."""
+        assumed, self.assumed = self.assumed, {}
+        known = self.of(node)
+        self.assumed = assumed
+        return is_one_of(known, SCALARS)
+
+    def builtin_name(self, node: ast.expr) -> str:
+        return node.id if isinstance(node, ast.Name) and is_builtin(self.module, self.facts, node, node.id) else ""
 
 
 def _union(*parts: Known) -> Known:

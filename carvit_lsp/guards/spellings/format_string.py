@@ -8,8 +8,9 @@ Any chain of these is one rewrite. The text must be the same, and each field mus
 - An f-string shows each value before it evaluates the next, so a later one must not be able to change an earlier one.
   Only plain names may be repeated, reordered or left out.
 
-Certain means that the module's own code shows it, as for a literal, `len(...)` or a variable that is only ever given
-those. Annotations do not count. Conditions: `version`.
+Certain means that the module's own code shows it, as for a literal, `len(...)`, a variable that can only hold those, or
+a function that only returns them. A local is no tuple after `isinstance(x, str)`, or after a use that would have raised
+for one, such as `x.strip()`. Annotations do not count. Conditions: `version`.
 
 Accepted:
 
@@ -38,7 +39,8 @@ from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import builtin, version
-from ..conditions.kinds import BOOL, INT, NUMBERS, SCALARS, STR, is_one_of, kinds_of
+from ..conditions.kinds import is_one_of, kinds_of
+from ..conditions.standard_kinds import BOOL, INT, NUMBERS, SCALARS, STR
 
 ID = "format-string"
 SUMMARY = "Formats the same text in a newer way."

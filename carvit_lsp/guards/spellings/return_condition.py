@@ -29,7 +29,8 @@ from ...verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import builtin
-from ..conditions.kinds import BOOL, SCALARS, is_one_of, kinds_of
+from ..conditions.kinds import is_one_of, kinds_of
+from ..conditions.standard_kinds import BOOL, SCALARS
 
 ID = "return-condition"
 SUMMARY = "Returns the condition itself."
