@@ -47,7 +47,7 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
     unsupported = [result for result in report.kept if result.status == "unsupported" and not report.interrupted]
     if listing := _listing(r for r in unsupported if r.finding and r.finding.code not in BUG_RULES):
         terminal.say(
-            f"No guarded fix for {listing}. Where ruff has an unsafe one, `--interactive` shows it and `--verify` tries it."
+            f"No guarded fix for {listing}. `--interactive` shows ruff's unsafe ones, and `--verify` tries them."
         )
     if listing := _listing(r for r in unsupported if r.finding and r.finding.code in BUG_RULES):
         terminal.say(f"Likely bugs, which `carvit repair FILE` can work on: {listing}.")
