@@ -14,7 +14,7 @@ _RULES_OF = {
     "object-base": "UP004",
     "bare-super": "UP008",
     "same-object": "UP020 UP024 FURB167",
-    "builtin-generic": "UP006",
+    "builtin-generic": "UP006 UP035",
     "regroup-imports": "I001 E401 UP006 UP035 PLR0402",
     "sort-names": "RUF022 RUF023",
     "drop-future": "UP010",

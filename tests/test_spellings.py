@@ -9,6 +9,7 @@ import carvit_lsp
 
 TRAPS = load("spelling_traps.diff")
 FIXES = load("spellings.diff")
+BY_OTHERS = load("spellings_by_others.diff")
 
 
 def fix(root, select, **settings):
@@ -43,6 +44,14 @@ def test_fix(project, title, newline):
     assert (root / diff.changed).read_bytes().decode() == diff.after[diff.changed].replace("\n", newline), notes
     assert original[0] == 0
     assert behaviour(root) == original
+
+
+@pytest.mark.parametrize("title", BY_OTHERS)
+def test_fix_by_someone_else(project, title):
+    diff = BY_OTHERS[title]
+    path = project(diff.before) / diff.changed
+    verdict = carvit_lsp.guard(path, after=diff.after[diff.changed], select=title.split()[0])
+    assert verdict.accepted, verdict.note
 
 
 def test_every_percent_specifier_that_is_converted_gives_the_same_text(project):
@@ -151,3 +160,20 @@ def test_long_comment_may_be_wrapped_but_not_dropped(project, after, expected):
 
 def test_noqa_of_a_rule_outside_the_selection_stays(project):
     assert not fix(project({"target.py": "import os  # noqa: F401\n"}), "RUF100").fixed
+
+
+@pytest.mark.parametrize(("python", "expected"), [("3.8", "review"), ("3.9", "accepted")])
+def test_parentheses_around_managers_suit_the_packaged_python(project, python, expected):
+    text = "def f(a, b):\n    with a as c:\n        with b as d:\n            print(c, d)\n"
+    root = project({"target.py": text, "setup.cfg": f"[options]\npython_requires = >={python}\n"})
+    after = "def f(a, b):\n    with (a as c, b as d):\n        print(c, d)\n"
+    assert carvit_lsp.guard(root / "target.py", after=after, select="SIM117").verdict == expected
+
+
+@pytest.mark.parametrize(("base", "expected"), [("(BaseModel)", "review"), ("", "accepted")])
+def test_deferred_annotation_that_a_library_may_evaluate_needs_a_newer_python(project, base, expected):
+    imports = "from __future__ import annotations\nfrom typing import List\nfrom pydantic import BaseModel\n"
+    text = f"{imports}class Cart{base}:\n    prices: List[int]\n"
+    root = project({"target.py": text, "pyproject.toml": '[project]\nrequires-python = ">=3.8"\n'})
+    after = text.replace(": List", ": list")
+    assert carvit_lsp.guard(root / "target.py", after=after, select="UP006").verdict == expected

@@ -5,7 +5,7 @@ import re
 import string
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 from typing import Literal
 
 PERCENT = re.compile(
@@ -66,6 +66,23 @@ def template(node: ast.AST) -> Template | None:
                 return _format(text, node)
     except (ValueError, LookupError):
         pass
+    return None
+
+
+def numbered(node: ast.AST) -> list[tuple[str | None, ...]] | None:
+    """The parts of the string in a call of `.format`, with the numbers that Python would give its fields."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format")):
+            try:
+                parts = list(string.Formatter().parse(text))
+            except ValueError:
+                return None
+            names = [name for _, name, _, _ in parts if name is not None]
+            is_automatic = all(name[:1] in ("", ".", "[") for name in names)
+            if any("{" in (spec or "") for _, _, spec, _ in parts):
+                return None
+            numbers = map(str, count()) if is_automatic else repeat("")
+            return [(a, name if name is None else next(numbers) + name, b, c) for a, name, b, c in parts]
     return None
 
 

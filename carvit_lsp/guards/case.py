@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ..analysis.flow import Reach, reach
 from ..analysis.module import Module
+from ..analysis.names import WORD
 from ..analysis.scopes import Binding, Read, Scope
 from ..finding import Finding, spliced
 from ..rules import RULES_OF
@@ -85,7 +86,8 @@ class Case:
         return self._reaches[binding]
 
     def kept_reads(self, scope: Scope, name: str) -> list[Read]:
-        return [read for read in scope.reads.get(name, []) if not self.is_removed(read.node)]
+        reads = (read for read in scope.reads.get(name, []) if not self.is_removed(read.node))
+        return [read for read in reads if name in self._respelled_names.get(read.node, (name,))]
 
     @cached_property
     def findings_after(self) -> Sequence[Finding]:
@@ -128,6 +130,16 @@ class Case:
     @cached_property
     def _removed(self) -> frozenset[ast.AST]:
         return frozenset(self.comparison.removed)
+
+    @cached_property
+    def _respelled_names(self) -> dict[ast.AST, list[str]]:
+        """The words that now stand where a `typing` alias was read."""
+        aliases = ((c.node, c.new) for c in self.changes if c.rewrite == "builtin-generic" and c.new)
+        return {
+            part: WORD.findall(str(new.value) if isinstance(new, ast.Constant) else ast.unparse(new))
+            for old, new in aliases
+            for part in ast.walk(old)
+        }
 
     @cached_property
     def _paired_off(self) -> tuple[list[Finding], list[Finding]]:

@@ -115,6 +115,13 @@ class _Comparer:
         parts = [(is_import, first, second) for (is_import, first), (_, second) in zip(had, has, strict=True)]
         runs = [(a, b) for is_import, a, b in parts if is_import and list(map(ast.dump, a)) != list(map(ast.dump, b))]
         found: _Found = [Change("regroup-imports", pair[0][0], runs=pair) for pair in runs]
+        for first, second in runs:
+            kept = {alias.asname or alias.name for statement in second for alias in getattr(statement, "names", ())}
+            typing = (s for s in first if isinstance(s, ast.ImportFrom) and (s.module, s.level) == ("typing", 0))
+            gone = (
+                alias for statement in typing for alias in statement.names if (alias.asname or alias.name) not in kept
+            )
+            found += [change for alias in gone for change in self.dropped_alias(alias)]
         for is_import, first, second in parts if runs else ():
             found += [] if is_import else self.statements(owner, list(first), list(second))
         return found

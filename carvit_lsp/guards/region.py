@@ -36,6 +36,8 @@ def editable_lines(module: Module, finding: Finding) -> list[range]:
         start, end = (min(module.source.position(at)[0], len(module.source.lines)) for at in (splice.start, splice.end))
         if start not in found[0] or end not in found[0]:
             found.append(range(start, end + 1))
+    if finding.code in ("UP006", "UP035"):  # An alias and its import may go together.
+        found += [lines for lines in _alias_lines(module, finding) if lines.start not in found[0]]
     if finding.code == "RUF012":  # The fix has to import `ClassVar`.
         imports = [
             s for s in module.tree.body if isinstance(s, (ast.Import, ast.ImportFrom)) and s.lineno < finding.line
@@ -73,6 +75,18 @@ def with_surroundings(module: Module, lines: set[int]) -> set[int]:
 @once_per_module
 def _statements_by_line(module: Module) -> dict[int, ast.stmt]:
     return {line: statement for statement in statements(module.tree.body) for line in module.full_lines(statement)}
+
+
+def _alias_lines(module: Module, finding: Finding) -> list[range]:
+    """The import of a flagged alias, or the uses of a flagged import."""
+    statement = statement_at(module, finding.line)
+    if isinstance(statement, ast.ImportFrom):
+        bindings = filter(None, map(module.scopes.binding_at.get, statement.names))
+        nodes = [read.node for binding in bindings for read in binding.scope.reads.get(binding.name, [])]
+    else:
+        aliases = module.scopes.module.bindings.get(finding.flagged.partition(".")[0], [])
+        nodes = [module.statement(binding.node) for binding in aliases if isinstance(binding.node, ast.alias)]
+    return list(dict.fromkeys(map(lines_of, nodes)))
 
 
 def _binding_lines(module: Module, binding: Binding) -> range:

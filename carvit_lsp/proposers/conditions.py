@@ -19,7 +19,7 @@ def returned(module: Module, statement: ast.If, facts: Facts) -> Iterator[Splice
     block, test = module.block(statement), statement.test
     other = statement.orelse or block[block.index(statement) + 1 :][:1]
     first = getattr(getattr(statement.body[0], "value", None), "value", None)
-    if not other or module.text(statement).startswith("elif") or not isinstance(first, bool):
+    if not other or not isinstance(first, bool):
         return
     code = module.text(test)
     if first and not is_one_of(kinds_of(module, facts, test), BOOL):
@@ -34,7 +34,11 @@ def returned(module: Module, statement: ast.If, facts: Facts) -> Iterator[Splice
             if isinstance(test, (*_LOOSER_THAN_NOT, ast.Compare)) or len(lines_of(test)) > 1
             else f"not {code}"
         )
-    yield Splice(module.start(statement), module.end(other[0]), f"return {code}")
+    head = ""
+    if module.text(statement).startswith("elif"):
+        margin, deeper = (indentation(module.source.line(node.lineno)) for node in (statement, statement.body[0]))
+        head = "else: " if margin == deeper else f"else:{module.source.newline}{deeper}"
+    yield Splice(module.start(statement), module.end(other[0]), f"{head}return {code}")
 
 
 def joined(module: Module, outer: ast.If) -> Iterator[Splice]:

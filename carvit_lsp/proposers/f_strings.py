@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 
 from ..analysis.module import Module
 from ..analysis.templates import PERCENT, Field, Template, template
-from ..analysis.values import is_likely_pure
 from ..finding import Splice
+from ..guards.conditions.evaluation_order import may_change
 from ..guards.conditions.kinds import is_one_of, kinds_of
 from ..guards.conditions.standard_kinds import INT, SCALARS, STR
 from ..guards.facts import Facts
@@ -112,7 +112,8 @@ def _quoted(code: str | None, quote: str) -> str | None:
 def _keeps_its_order(module: Module, facts: Facts, found: Template) -> bool:
     if found.shows_early(facts.python):
         return True
-    last = max((n for n, field in enumerate(found.fields) if not is_likely_pure(module, field.value)), default=0)
+    values = [field.value for field in found.fields]
+    last = max((n for n, value in enumerate(values) if n and may_change(module, value, values[:n])), default=0)
     return all(is_one_of(kinds_of(module, facts, field.value), SCALARS) for field in found.fields[:last])
 
 

@@ -7,18 +7,22 @@ from ..analysis.module import Module, once_per_module
 from ..finding import Finding, Splice
 from ..guards.facts import Facts
 from ..result import Via
-from . import conditions, f_strings
+from . import aliases, conditions, f_strings
 
 Proposal = tuple[Via, tuple[Splice, ...]]
 
-BUILT_IN = ("UP031", "SIM103", "SIM102")
+BUILT_IN = ("UP031", "SIM103", "SIM102", "UP035")
 
 
 def proposals(module: Module, finding: Finding, facts: Facts) -> Iterator[Proposal]:
     for splice in _built_in(module, finding, facts):
         yield "rules", (splice,)
+    if finding.code == "UP035" and not finding.ruff_fix and (splices := aliases.replaced(module, finding)):
+        yield "rules", splices
     if finding.ruff_fix:
         yield "ruff", finding.ruff_fix
+    if finding.code == "C400":
+        yield from (("rules", (splice,)) for splice in _bracketed(module, finding))
 
 
 def _built_in(module: Module, finding: Finding, facts: Facts) -> Iterator[Splice]:
@@ -32,6 +36,15 @@ def _built_in(module: Module, finding: Finding, facts: Facts) -> Iterator[Splice
             yield from conditions.returned(module, node, facts)
         case "SIM102", ast.If() as node if not finding.ruff_fix:
             yield from conditions.joined(module, node)
+
+
+def _bracketed(module: Module, finding: Finding) -> Iterator[Splice]:
+    """A comprehension even where ruff would write `list(items)`."""
+    start = module.source.offset(finding.line, finding.column)
+    for call in module.nodes(ast.Call):
+        if call.lineno == finding.line and module.start(call) == start and getattr(call.func, "id", "") == "list":
+            if call.args and isinstance(call.args[0], ast.GeneratorExp):
+                yield Splice(start, module.end(call), f"[{module.text(call.args[0])[1:-1]}]")
 
 
 @once_per_module

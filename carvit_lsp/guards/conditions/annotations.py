@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from ... import known
 from ...analysis.module import Module
-from ...analysis.names import last_name
-from ...analysis.scopes import FUNCTIONS, line_of
+from ...analysis.names import import_origin, last_name, qualified
+from ...analysis.scopes import DEFINITIONS, FUNCTIONS, line_of
 from ...verdict import Problem, doubt
 from ..case import Case
 from . import version
@@ -35,7 +36,7 @@ _READERS = ("__annotations__", "get_type_hints", "get_annotations", "annotation"
 def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
     """`use` reads the alias now, and will read the class."""
     before, line = case.before, line_of(use)
-    owner = _annotated(before, use)
+    owner = annotated(before, use)
     if owner is None:
         yield doubt(
             guard, line, f"{before.quote(use)} on line {line} is not in an annotation, and would be another object."
@@ -44,21 +45,53 @@ def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
     is_deferred = any(
         a.name == "annotations" for s in before.nodes(ast.ImportFrom) if s.module == "__future__" for a in s.names
     )
-    if not is_deferred and case.facts.path.suffix != ".pyi":
+    is_local = isinstance(owner, ast.AnnAssign) and before.scopes.scope_of[owner].kind == "function"
+    is_evaluated = not (is_deferred or is_local or isinstance(use, ast.Constant))
+    if case.facts.path.suffix != ".pyi" and (is_evaluated or _is_handed_over(before, owner)):
         yield from version.needs(case, line, (3, 9), "A class as a generic")
+    unions = (node for node in before.ancestry(use) if isinstance(node, ast.BinOp) and is_evaluated)
+    if any(isinstance(getattr(side, "value", None), str) for union in unions for side in (union.left, union.right)):
+        yield doubt(guard, line, f"On line {line}, `|` can join a string to a `typing` alias, but not to a class.")
     if reader := next(filter(None, (case.facts.reader_of(name, near=True) for name in _READERS)), None) or _fields(
         before
     ):
         yield doubt(guard, line, f"The annotation on line {line} would hold another object, and {reader}.", reader)
 
 
-def _annotated(module: Module, node: ast.AST) -> ast.AST | None:
+def builtin_for(module: Module, at: ast.AST, written: str) -> str | None:
+    """`list` for a name such as `List` or `t.List`, as it is understood at that node."""
+    root, dot, rest = written.partition(".")
+    bindings = module.scopes.scope_of[at].owner(root).bindings.get(root, [])
+    origin = import_origin(module, bindings[0]) if len(bindings) == 1 else None
+    home, _, alias = f"{origin}{dot}{rest}".rpartition(".")
+    wanted = CLASS_OF.get(alias, "") if home in ("typing", "typing_extensions") else ""
+    return wanted.removeprefix("builtins.") if wanted.startswith("builtins.") else None
+
+
+def annotated(module: Module, node: ast.AST) -> ast.AST | None:
     """The parameter, function or variable in whose annotation the node stands."""
     for ancestor in module.ancestry(node):
         parent = module.parent(ancestor)
+        if isinstance(ancestor, ast.Call):
+            return None
         if ancestor is getattr(parent, "returns" if isinstance(parent, FUNCTIONS) else "annotation", None):
             return parent
     return None
+
+
+def _is_handed_over(module: Module, owner: ast.AST) -> bool:
+    """Whether a base class or a decorator of some library gets the annotation, and may evaluate it."""
+    match next(node for node in module.ancestry(owner) if isinstance(node, (ast.Module, *DEFINITIONS))):
+        case ast.ClassDef(bases=bases, decorator_list=decorators):
+            takers = [*bases, *decorators]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() as function if not isinstance(owner, ast.AnnAssign):
+            takers = function.decorator_list
+        case _:
+            return False
+    origins = (qualified(module, getattr(taker, "func", taker)) for taker in takers)
+    return any(
+        origin and not origin.startswith(".") and not known.is_standard(origin.partition(".")[0]) for origin in origins
+    )
 
 
 def _fields(module: Module) -> str | None:

@@ -22,20 +22,61 @@ Refused:
       python_requires = >=2.7
 """
 
+import ast
+import re
+import sys
+from collections import Counter
 from collections.abc import Iterator
 
+from ...analysis.module import Module
 from ...verdict import Problem, doubt
 from ..case import Case
 
 ID = "version"
 
+_F_STRING_START = re.compile(r"""(?:^|\s)(?:f|rf|fr)('''|\"\"\"|'|")""", re.IGNORECASE)
+
 
 def check(case: Case) -> Iterator[Problem]:
     if upgrade := next((finding for finding in case.cleared if finding.code.startswith("UP")), None):
         yield from needs(case, upgrade.line, (3, 0), f"The fix for {upgrade.code}")
+    if case.is_respelling and case.facts.python < (3, 12):
+        old, new = case.differing
+        had = Counter(what for _, _, what in _newer_syntax(case.before, old))
+        found = list(_newer_syntax(case.after, new))
+        added = Counter(what for _, _, what in found) - had
+        for line, python, what in found:
+            if added[what]:
+                yield from needs(case, line, python, what)
 
 
 def needs(case: Case, line: int, python: tuple[int, int], what: str) -> Iterator[Problem]:
     if (oldest := case.facts.python) < python:
         note = f"{what} on line {line} needs Python {python[0]}.{python[1]}"
         yield doubt(ID, line, f"{note}, and the project supports {oldest[0]}.{oldest[1]}.")
+
+
+def _newer_syntax(module: Module, statements: list[ast.stmt]) -> Iterator[tuple[int, tuple[int, int], str]]:
+    """Ways of writing that the tree does not show. Ruff reports them only for a version that it is told."""
+    text = module.source.text
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        match node:
+            case ast.With(items) | ast.AsyncWith(items) if len(items) > 1 or items[0].optional_vars:
+                ends = [module.end(item.optional_vars or item.context_expr) for item in items]
+                gaps = zip([module.start(node), *ends], (module.start(i.context_expr) for i in items), strict=False)
+                opening, *others = (re.sub("#.*", "", text[start:end]) for start, end in gaps)
+                first = items[0]
+                closing = text[module.end(first.context_expr) : module.start(first.optional_vars or first.context_expr)]
+                if opening.count("(") > (closing + "".join(others[:1]).partition(",")[0]).count(")"):
+                    yield node.lineno, (3, 9), "`with (...)`"
+            case ast.FormattedValue(value) if sys.version_info >= (3, 12):
+                if _needs_a_new_parser(module, node, module.text(value)):
+                    yield node.lineno, (3, 12), "This f-string"
+
+
+def _needs_a_new_parser(module: Module, field: ast.FormattedValue, code: str) -> bool:
+    """Whether the field has a backslash, or what would have ended its string."""
+    whole = next(node for node in reversed(list(module.ancestry(field))) if isinstance(node, ast.JoinedStr))
+    written = module.source.text[module.start(whole) : module.start(field)]
+    quote = (_F_STRING_START.findall(written) or ['"'])[-1]
+    return "\\" in code or quote in code or (len(quote) == 1 and bool(re.search("[\r\n]", module.text(field))))

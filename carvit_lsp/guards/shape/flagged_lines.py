@@ -55,6 +55,8 @@ def _is_also_flagged(case: Case, node: ast.AST) -> bool:
     """A fix may take along another finding of the same statement. A rule that names no binding may concern any."""
     lines = case.before.full_lines(case.before.statement(node))
     nearby = [finding for finding in case.findings if finding.line in lines]
+    if any(finding.code == "UP035" and finding in case.targets for finding in nearby):
+        return True
     if case.may_respell or (nearby and not any(finding.is_guarded for finding in nearby) and nearby[0] in case.targets):
         return True
     return any(binding.node is node for finding in nearby for binding in concerned_bindings(case.before, finding))

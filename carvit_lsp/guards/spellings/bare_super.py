@@ -58,6 +58,10 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         yield fault(ID, line, f"Line {line} is not directly in a method, where `super()` could work. Keep the call.")
     elif [parameter.arg for parameter in (*method.args.posonlyargs, *method.args.args)][:1] != [ast.unparse(instance)]:
         yield fault(ID, line, f"{before.quote(instance)} on line {line} is not the first parameter. Keep the call.")
+    elif shadows := before.scopes.scope_of[call].owner("__class__").bindings.get("__class__"):
+        yield fault(ID, line, f"`super()` on line {line} needs `__class__`, which line {shadows[0].line} binds.")
+    elif ast.unparse(named) == "__class__":
+        return
     elif not (classes := _classes_named(before, named, owner)):
         yield fault(ID, line, f"{before.quote(named)} on line {line} is not the class around it. Keep the call.")
     elif reason := next(filter(None, (_replaced(case, found) for found in classes)), None):
@@ -79,15 +83,17 @@ def _replaced(case: Case, node: ast.ClassDef) -> object:
     before, binding = case.before, case.before.scopes.binding_at[node]
     if other := next((b for b in binding.scope.bindings[binding.name] if b is not binding), None):
         return f"line {other.line} binds `{node.name}` too"
+    if binding.written_in is not binding.scope:
+        return f"each call of the function around it binds `{node.name}` again"
     for ancestor in before.ancestry(node):
         if isinstance(ancestor, (ast.For, ast.While)) and before.scopes.scope_of[ancestor] is binding.scope:
             return f"the loop on line {ancestor.lineno} defines it again"
     if star := next((star for star in before.star_imports if star.lineno > node.lineno), None):
         return f"the star import on line {star.lineno} may bind it"
     for decorator in node.decorator_list:
-        is_call = isinstance(decorator, ast.Call)
+        has_slots = any(keyword.arg in ("slots", None) for keyword in getattr(decorator, "keywords", ()))
         origin = qualified(before, decorator.func if isinstance(decorator, ast.Call) else decorator) or ""
-        is_plain_dataclass = origin == "dataclasses.dataclass" and not (is_call and "slots" in ast.unparse(decorator))
+        is_plain_dataclass = origin == "dataclasses.dataclass" and not has_slots
         if not (is_plain_dataclass or origin.startswith(_KEEP_THE_CLASS)):
             return f"`@{last_name(before, decorator)}` on line {decorator.lineno} may replace it"
     return None

@@ -6,7 +6,7 @@ Any chain of these is one rewrite. The text must be the same, and each field mus
 - `%d` and `%x` need a value that is certain to be an `int`, and `%f` a builtin number: `"%d" % 2.7` gives `2`.
 - `%s` becomes a plain `{name}`. It needs `!s` to be padded, or where a class with its own `__format__` is near.
 - An f-string shows each value before it evaluates the next, so a later one must not be able to change an earlier one.
-  Only plain names may be repeated, reordered or left out.
+  Only plain names may be repeated or left out, or change places with another argument.
 
 Certain means that the module's own code shows it, as for a literal, `len(...)`, a variable that can only hold those, or
 a function that only returns them. A local is no tuple after `isinstance(x, str)`, or after a use that would have raised
@@ -32,13 +32,12 @@ from collections.abc import Iterator
 
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
-from ...analysis.templates import Field, Template, template
-from ...analysis.values import is_likely_pure
+from ...analysis.templates import Field, numbered, template
 from ...assumptions import Assumption
 from ...verdict import Problem, doubt, fault
 from ..case import Case
-from ..compare import Change, Pairs
-from ..conditions import builtin, version
+from ..compare import Change, Pairs, paired
+from ..conditions import builtin, evaluation_order, version
 from ..conditions.kinds import is_one_of, kinds_of
 from ..conditions.standard_kinds import BOOL, INT, NUMBERS, SCALARS, STR
 
@@ -52,6 +51,9 @@ _CONVERTERS = {"s": "str", "r": "repr", "a": "ascii"}
 
 def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
     first, second = template(old), template(new) if new else None
+    if not first and isinstance(old, ast.Call) and isinstance(new, ast.Call):  # Such as `.format(*pair)`.
+        is_same_text = (parts := numbered(old)) is not None and parts == numbered(new)
+        return paired([*old.args, *old.keywords], [*new.args, *new.keywords]) if is_same_text else None
     if not (first and second) or first.style == "plain" or second.style == "percent" or first.texts != second.texts:
         return None
     return [(_unwrapped(a, b).value, b.value) for a, b in zip(first.fields, second.fields, strict=True)]
@@ -59,26 +61,30 @@ def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
 
 def check(case: Case, change: Change) -> Iterator[Problem]:
     old, new, line = template(change.node), template(change.new or change.node), line_of(change.node)
-    assert old and new
+    if not (old and new):
+        return
     if new.style == "f-string" and old.style != "f-string":
         yield from version.needs(case, line, (3, 6), "The f-string")
     if old.lone and kinds_of(case.before, case.facts, old.lone) is None:
         note = f"{case.before.quote(old.lone)} on line {line} may be a tuple, which `%` would unpack."
         yield doubt(ID, line, f"{note} If it never is, the patch is right.")
-    for first, second in zip(old.fields, new.fields, strict=True):
-        if (field := _unwrapped(first, second)) is not first:
+    shown = [_unwrapped(first, second) for first, second in zip(old.fields, new.fields, strict=True)]
+    for first, field, second in zip(old.fields, shown, new.fields, strict=True):
+        if field is not first:
             yield from builtin.check(case, change.node, _CONVERTERS[field.conversion])
         yield from _shown_alike(case, line, field, second)
-    yield from _evaluated_alike(case, line, old, new)
+    yield from evaluation_order.check(case, ID, line, old, new, shown)
 
 
 def _unwrapped(old: Field, new: Field) -> Field:
     """`repr(value)` as `value!r`, if that is how the new field has it."""
+    conversion = new.conversion or "s"
     match old.value:
-        case ast.Call(func=ast.Name(name), args=[value], keywords=[]) if _CONVERTERS.get(new.conversion) == name:
+        case ast.Call(func=ast.Name(name), args=[value], keywords=[]) if _CONVERTERS[conversion] == name:
             is_plain = old.percent[0] == "%s" if old.percent else not old.conversion
-            if is_plain and not isinstance(value, ast.Starred) and ast.dump(old.value) != ast.dump(new.value):
-                return dataclasses.replace(old, value=value, conversion=new.conversion, percent=None)
+            is_kept = getattr(getattr(new.value, "func", None), "id", None) == name
+            if is_plain and not is_kept and not isinstance(value, ast.Starred):
+                return dataclasses.replace(old, value=value, conversion=conversion, percent=None)
     return old
 
 
@@ -116,56 +122,3 @@ def _equivalents(percent: re.Match[str]) -> tuple[str, list[str]]:
     sign = "+" if "+" in flags else " " if " " in flags else ""
     kinds = ("d", "") if kind in "diu" else (kind,)
     return "", [a + sign + "#" * ("#" in flags) + zero + width + precision + k for a in aligns for k in kinds]
-
-
-def _evaluated_alike(case: Case, line: int, old: Template, new: Template) -> Iterator[Problem]:
-    before = case.before
-    if not (old.is_in_order and new.is_in_order):
-        is_same_call = old.style == new.style and list(map(ast.dump, old.arguments)) == list(
-            map(ast.dump, new.arguments)
-        )
-        if is_same_call and _uses(old) == _uses(new):
-            return
-        shown = [field.argument for field in new.fields]
-        if any(argument not in shown for argument in new.arguments):
-            yield fault(ID, line, f"The patch gives line {line} an argument that is never shown. Leave it out.")
-        if busy := next((a for a in old.arguments if not isinstance(a, (ast.Name, ast.Constant))), None):
-            note = f"{before.quote(busy)} on line {line} may be evaluated at another time, or more or less often."
-            yield doubt(ID, line, f"{note} Give it a variable first.")
-    if old.shows_early(case.facts.python) is not new.shows_early(case.facts.python) or any(
-        f.value is not f.argument for f in old.fields
-    ):
-        mutable = None
-        for field in old.fields:
-            if mutable and (
-                not is_likely_pure(before, field.argument) or _reads_busy_attribute(before, field.argument)
-            ):
-                note = (
-                    f"Line {line} may show {before.quote(mutable)} before or after {before.quote(field.argument)} runs"
-                )
-                yield doubt(ID, line, f"{note}, and one may change the other. Give each a variable first.")
-                return
-            if mutable is None and not is_one_of(kinds_of(before, case.facts, field.value), SCALARS):
-                mutable = field.argument
-
-
-def _uses(template: Template) -> list[int]:
-    return [template.arguments.index(field.argument) for field in template.fields]
-
-
-def _reads_busy_attribute(module: Module, node: ast.expr) -> bool:
-    """Whether it reads a property of this module that acts, or an attribute that showing an object assigns."""
-    read = {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
-    for function in module.functions if read else ():
-        is_property = function.name in read and function.decorator_list and len(function.args.args) == 1
-        if is_property or function.name in ("__str__", "__repr__", "__format__"):
-            for part in ast.walk(function):
-                if (
-                    isinstance(part, ast.Attribute)
-                    and isinstance(part.ctx, ast.Store)
-                    and (is_property or part.attr in read)
-                ):
-                    return True
-                if is_property and isinstance(part, ast.Call) and not is_likely_pure(module, part):
-                    return True
-    return False

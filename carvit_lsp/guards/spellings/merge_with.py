@@ -22,16 +22,13 @@ Refused:
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
 from ...analysis.module import Module
-from ...analysis.scopes import line_of
 from ...assumptions import Assumption
 from ...verdict import Problem
 from ..case import Case
 from ..compare import Change, Pairs
-from ..conditions import version
 
 ID = "merge-with"
 SUMMARY = "Joins the managers in one `with`."
@@ -51,5 +48,4 @@ def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
 
 
 def check(case: Case, change: Change) -> Iterator[Problem]:
-    if change.new and re.match(r"(async\s+)?with\s*\(", case.after.text(change.new)):
-        yield from version.needs(case, line_of(change.node), (3, 9), "`with (...)`")
+    yield from ()

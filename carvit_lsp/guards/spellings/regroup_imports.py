@@ -96,7 +96,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             fresh.remove(moved)
             order.append((name, places[moved.key]))
             yield from (_moved if moved.origin != name.origin else _taken_from_its_package)(case, name, moved)
-        else:
+        elif case.before.scopes.binding_at.get(name.alias) not in case.lost:
             yield fault(ID, line, f"The import of `{name.origin}` on line {line} is lost. Keep it.")
     for key, count in Counter(name.key for name in new).items():
         if count > max(1, had_keys[key]):

@@ -1,0 +1,32 @@
+"""Writes `list` for every use of `typing.List`, and likewise for the other builtins, and deletes their import."""
+
+import ast
+import re
+
+from ..analysis.module import Module
+from ..finding import Finding, Splice
+from ..guards.conditions.annotations import builtin_for
+from ..guards.region import statement_at
+from ..source import hunks, split_lines
+from .imports import without_aliases
+
+
+def replaced(module: Module, finding: Finding) -> tuple[Splice, ...]:
+    statement = statement_at(module, finding.line)
+    if not isinstance(statement, ast.ImportFrom):
+        return ()
+    splices, gone = set(), []
+    for alias in statement.names:
+        if builtin := builtin_for(module, alias, name := alias.asname or alias.name):
+            gone.append(alias)
+            for read in module.scopes.binding_at[alias].scope.reads.get(name, []):
+                start = module.start(read.node)
+                uses = re.finditer(rf"(?<![\w.]){name}\b", module.text(read.node))
+                splices |= {Splice(start + use.start(), start + use.end(), builtin) for use in uses}
+    if not gone:
+        return ()
+    source, lines = module.source, split_lines(without_aliases(module, gone))
+    for hunk in hunks(source.lines, lines):
+        text = "".join(lines[number - 1] for number in hunk.new)
+        splices.add(Splice(source.offset(hunk.old.start), source.offset(hunk.old.stop), text))
+    return tuple(sorted(splices, key=lambda splice: splice.start))
