@@ -5,7 +5,7 @@ import re
 
 from ..analysis.module import Module
 from ..finding import Finding, Splice
-from ..guards.conditions.annotations import builtin_for
+from ..guards.conditions.annotations import CLASS_OF, builtin_for
 from ..guards.region import statement_at
 from ..source import hunks, split_lines
 from .imports import without_aliases
@@ -17,9 +17,13 @@ def replaced(module: Module, finding: Finding) -> tuple[Splice, ...]:
         return ()
     splices, gone = set(), []
     for alias in statement.names:
-        if builtin := builtin_for(module, alias, name := alias.asname or alias.name):
+        name, binding = alias.asname or alias.name, module.scopes.binding_at.get(alias)
+        reads = binding.scope.reads.get(name, []) if binding else []
+        if statement.module == "typing" and alias.name in CLASS_OF and not reads:
             gone.append(alias)
-            for read in module.scopes.binding_at[alias].scope.reads.get(name, []):
+        elif builtin := builtin_for(module, alias, name):
+            gone.append(alias)
+            for read in reads:
                 start = module.start(read.node)
                 uses = re.finditer(rf"(?<![\w.]){name}\b", module.text(read.node))
                 splices |= {Splice(start + use.start(), start + use.end(), builtin) for use in uses}

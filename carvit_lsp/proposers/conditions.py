@@ -1,9 +1,10 @@
-"""Returns a condition instead of two constants, and joins nested conditions that ruff leaves alone."""
+"""Returns a condition instead of two constants, and joins nested `if` and `with` statements that ruff leaves alone."""
 
 import ast
 import re
 from collections.abc import Iterator
 
+from ..analysis.comments import comments
 from ..analysis.module import Module, lines_of
 from ..finding import Splice
 from ..guards.conditions.kinds import is_one_of, kinds_of
@@ -34,42 +35,57 @@ def returned(module: Module, statement: ast.If, facts: Facts) -> Iterator[Splice
             if isinstance(test, (*_LOOSER_THAN_NOT, ast.Compare)) or len(lines_of(test)) > 1
             else f"not {code}"
         )
-    head = ""
+    source, head, margin = module.source, "", indentation(module.source.line(statement.lineno))
     if module.text(statement).startswith("elif"):
-        margin, deeper = (indentation(module.source.line(node.lineno)) for node in (statement, statement.body[0]))
-        head = "else: " if margin == deeper else f"else:{module.source.newline}{deeper}"
+        outer, margin = margin, indentation(source.line(statement.body[0].lineno))
+        head = "else: " if margin == outer else f"else:{source.newline}{margin}"
+    for comment in comments(source, statement.lineno, other[0].lineno - 1):
+        head += "" if comment.text in code else f"{comment.text}{source.newline}{margin}"
     yield Splice(module.start(statement), module.end(other[0]), f"{head}return {code}")
 
 
-def joined(module: Module, outer: ast.If) -> Iterator[Splice]:
-    """One condition on each line, with the comments that stood between the two headers."""
+def joined(module: Module, outer: ast.If | ast.With | ast.AsyncWith) -> Iterator[Splice]:
+    """One condition or manager on each line, with the comments that stood in and between the two headers."""
     source, inner = module.source, outer.body[0]
-    if not isinstance(inner, ast.If) or inner.body[0].lineno <= lines_of(inner.test)[-1]:
+    if not isinstance(inner, (ast.If, ast.With, ast.AsyncWith)) or type(inner) is not type(outer):
         return
-    margin, deeper = (indentation(source.line(node.lineno)) for node in (outer, inner))
-    header_end = next(
-        n for n in range(lines_of(inner.test)[-1], inner.body[0].lineno) if re.search(r":\s*(#.*)?$", source.line(n))
-    )
-    remarks = [source.line(n).strip() for n in range(lines_of(outer.test)[-1] + 1, inner.lineno)]
-    tests = [f"({module.text(t)})" if _needs_parentheses(t) else module.text(t) for t in (outer.test, inner.test)]
-    keyword, end = source.line(outer.lineno).split()[0].partition("(")[0], source.newline
-    remarks = [f"{deeper}{remark}{end}" for remark in remarks if remark.startswith("#")]
-    header = f"{keyword} ({end}{deeper}{tests[0]}{end}{''.join(remarks)}{deeper}and {tests[1]}{end}{margin}):{end}"
+    first, second = _parts(module, outer), _parts(module, inner)
+    below = range(lines_of(second[-1][1])[-1], module.full_lines(inner.body[0]).start)
+    header_end = next((n for n in below if re.match(r"[^#]*:\s*(#.*)?$|.*:\s*$", source.line(n))), None)
+    if header_end is None:
+        return
+    margin, deeper, step = (indentation(source.line(node.lineno)) for node in (outer, inner, inner.body[0]))
+    is_if = isinstance(outer, ast.If)
+    rows = [
+        (lines_of(last)[-1], f"{'and ' * bool(number)}{code}" if is_if else f"{code},")
+        for number, (code, last) in enumerate([*first, *second])
+    ]
+    for comment in comments(source, outer.lineno, header_end):
+        if not any(comment.text in code for _, code in rows):
+            place = sum(line <= comment.line for line, _ in rows)
+            if comment.beside and place and rows[place - 1][0] == comment.line:
+                rows[place - 1] = comment.line, f"{rows[place - 1][1]}  {comment.text}"
+            else:
+                rows.insert(place, (comment.line, comment.text))
+    keyword = "async with" if isinstance(outer, ast.AsyncWith) else re.split(r"\W", module.text(outer))[0]
+    header = [f"{keyword} (", *(deeper + code for _, code in rows), f"{margin}):", ""]
     stop = source.offset(lines_of(outer)[-1] + 1)
     body = split_lines(source.text[source.offset(header_end + 1) : stop])
-    step = indentation(source.line(inner.body[0].lineno))
-    yield Splice(
-        module.start(outer),
-        stop,
-        header + "".join(deeper + line.removeprefix(step) if line.startswith(step) else line for line in body),
-    )
+    moved = "".join(deeper + line.removeprefix(step) if line.startswith(step) else line for line in body)
+    yield Splice(module.start(outer), stop, source.newline.join(header) + moved)
+
+
+def _parts(module: Module, statement: ast.If | ast.With | ast.AsyncWith) -> list[tuple[str, ast.expr]]:
+    """The text of each operand of `and`, or of each manager, with the node at which it ends."""
+    if isinstance(statement, ast.If):
+        test = statement.test
+        tests = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+        return [(f"({module.text(t)})" if isinstance(t, _LOOSER_THAN_NOT) else module.text(t), t) for t in tests]
+    managers = ((item.context_expr, item.optional_vars) for item in statement.items)
+    return [(" as ".join(map(module.text, filter(None, pair))), pair[1] or pair[0]) for pair in managers]
 
 
 def _inverts(test: ast.Compare | ast.UnaryOp) -> bool:
     if isinstance(test, ast.UnaryOp):
         return isinstance(test.op, ast.Not)
     return len(test.ops) == 1 and not isinstance(test.ops[0], (ast.Lt, ast.LtE, ast.Gt, ast.GtE))
-
-
-def _needs_parentheses(test: ast.expr) -> bool:
-    return isinstance(test, _LOOSER_THAN_NOT) and not isinstance(getattr(test, "op", None), ast.And)

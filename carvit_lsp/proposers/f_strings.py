@@ -70,7 +70,7 @@ def _rewritten(literal: str, value: Callable[[int, str], str | None], specs: lis
         if prefix and all(found[0] == "%%" for found in PERCENT.finditer(body)):
             new = piece["prefix"] + piece["quote"] + body.replace("%%", "%")
         else:
-            new, position = prefix + piece["prefix"] * is_raw + piece["quote"], 0
+            new, position = piece["prefix"] * is_raw + prefix + piece["quote"], 0
             for found in PERCENT.finditer(body):
                 new += _doubled(body[position : found.start()], is_raw)
                 position = found.end()

@@ -1,17 +1,21 @@
 """Proposals for the rules that are not about bindings: a built-in one where ruff's fix falls short, then ruff's."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from ..analysis.module import Module, once_per_module
 from ..finding import Finding, Splice
 from ..guards.facts import Facts
 from ..result import Via
+from ..source import split_lines
 from . import aliases, conditions, f_strings
 
 Proposal = tuple[Via, tuple[Splice, ...]]
 
-BUILT_IN = ("UP031", "SIM103", "SIM102", "UP035")
+BUILT_IN = ("UP031", "SIM103", "SIM102", "SIM117", "UP035", "ISC004")
+
+_WHOLE_PIECE = re.compile(r"""\w{0,2}(["'])(?:\\.|(?!\1)[^\\])*\1""")
 
 
 def proposals(module: Module, finding: Finding, facts: Facts) -> Iterator[Proposal]:
@@ -36,6 +40,23 @@ def _built_in(module: Module, finding: Finding, facts: Facts) -> Iterator[Splice
             yield from conditions.returned(module, node, facts)
         case "SIM102", ast.If() as node if not finding.ruff_fix:
             yield from conditions.joined(module, node)
+        case "SIM117", ast.With() | ast.AsyncWith() as node if not finding.ruff_fix and facts.python >= (3, 9):
+            yield from conditions.joined(module, node)
+        case "ISC004", _:
+            yield from _parenthesised(module, finding, facts)
+
+
+def _parenthesised(module: Module, finding: Finding, facts: Facts) -> Iterator[Splice]:
+    """The pieces one under another, between parentheses on lines of their own, where each piece starts its line."""
+    source = module.source
+    start, end = source.offset(finding.line, finding.column), source.offset(finding.end_line, finding.end_column)
+    margin, pieces = source.line(finding.line)[: finding.column], split_lines(source.text[start:end])
+    is_piecewise = all(_WHOLE_PIECE.fullmatch(piece.strip()) for piece in pieces)
+    if not margin.strip() and is_piecewise and source.line(finding.end_line)[finding.end_column :].strip() in ("", ","):
+        deeper = margin + ("\t" if "\t" in margin else "    ")
+        rows = ["(", *(deeper + piece.strip() for piece in pieces), f"{margin})"]
+        if max(map(len, rows)) <= facts.line_length:
+            yield Splice(start, end, source.newline.join(rows))
 
 
 def _bracketed(module: Module, finding: Finding) -> Iterator[Splice]:
@@ -51,5 +72,6 @@ def _bracketed(module: Module, finding: Finding) -> Iterator[Splice]:
 def _candidates(module: Module) -> dict[int, ast.AST]:
     """By the offsets at which ruff may report them."""
     percents = [n for n in module.nodes(ast.BinOp) if isinstance(n.op, ast.Mod) and isinstance(n.left, ast.Constant)]
-    found: dict[int, ast.AST] = {module.start(node): node for node in (*percents, *module.nodes(ast.If))}
+    blocks = (*module.nodes(ast.If), *module.nodes(ast.With), *module.nodes(ast.AsyncWith))
+    found: dict[int, ast.AST] = {module.start(node): node for node in (*percents, *blocks)}
     return found | {module.start(node.left): node for node in percents}
