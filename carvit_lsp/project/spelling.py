@@ -38,6 +38,19 @@ def star_may_give(index: Index, file: Path, star: Import, name: str, seen: froze
 
 
 def classes_with_own_format(index: Index, *, has_old_enums: bool) -> Iterator[tuple[str, Evidence]]:
+    """With their subclasses."""
+    found = list(_with_own_format(index, has_old_enums))
+    names = {name for name, _ in found}
+    for name, evidence in found:
+        yield name, evidence
+        for module in (index.summary(file).parsed() for file in index.mentioning(name)):
+            for node in module.nodes(ast.ClassDef):
+                if node.name not in names and name in (last_name(module, base) for base in node.bases):
+                    names.add(node.name)
+                    found.append((node.name, evidence))
+
+
+def _with_own_format(index: Index, has_old_enums: bool) -> Iterator[tuple[str, Evidence]]:
     """Before Python 3.11, `format()` shows the value of an enum that is also a `str` or an `int`."""
     for file in index.mentioning("__format__", *(_ENUMS if has_old_enums else ())):
         module = index.summary(file).parsed()

@@ -88,6 +88,8 @@ def _replaced(case: Case, node: ast.ClassDef) -> object:
     for ancestor in before.ancestry(node):
         if isinstance(ancestor, (ast.For, ast.While)) and before.scopes.scope_of[ancestor] is binding.scope:
             return f"the loop on line {ancestor.lineno} defines it again"
+    if binding.scope.kind == "module" and (patcher := case.facts.patching(node.name)):
+        return case.facts.rebinding(node.name) or patcher
     if star := next((star for star in before.star_imports if star.lineno > node.lineno), None):
         return f"the star import on line {star.lineno} may bind it"
     for decorator in node.decorator_list:
