@@ -7,7 +7,6 @@ cells back, so every function of a text works on a notebook without knowing abou
 import ast
 import dataclasses
 import re
-import zlib
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -150,17 +149,12 @@ def _masks(body: str) -> list[str]:
 
 
 def _displayed(body: str) -> str:
-    """A fingerprint of the expression whose value IPython shows under the cell."""
+    """Whether IPython shows a value under the cell. No rewrite puts one value in another's place, except for `...`."""
     tree = magics.parsed(body)
     match tree.body[-1] if tree and tree.body else None:
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"))):
             pass
         case ast.Expr(end_lineno=int(line), end_col_offset=int(column)) as last:
             if not Source(body).line(line).encode()[column:].lstrip().startswith(b";"):
-                return f"{zlib.crc32(ascii(list(map(_label, ast.walk(last)))).encode()):08x}"
+                return "ellipsis" if getattr(last.value, "value", None) is ... else "value"
     return "silent"
-
-
-def _label(node: ast.AST) -> object:
-    values = (value for name, value in ast.iter_fields(node) if name != "kind" and not isinstance(value, ast.AST))
-    return type(node).__name__, [len(value) if isinstance(value, list) else value for value in values]

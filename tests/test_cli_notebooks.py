@@ -86,3 +86,9 @@ def test_guard_judges_a_notebook_as_a_whole(project, after, said):
         project({"pyproject.toml": RULES, "a.ipynb": before, "new": after}), "guard", "a.ipynb", "--after=new"
     )
     assert (done.exit_code, said in done.output) == (int(said != "accepted"), True), done.output
+
+
+def test_the_value_that_a_cell_shows_may_be_respelled(project):
+    root = project({"pyproject.toml": RULES, "book.ipynb": notebook("size = 2", "dict(size=size)")})
+    assert carvit(root, "fix", "--select=C408").exit_code == 0
+    assert (root / "book.ipynb").read_text(encoding="utf-8") == notebook("size = 2", '{"size": size}')

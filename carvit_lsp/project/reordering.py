@@ -27,7 +27,7 @@ class Reordering:
     def differences(self, moved: Collection[Import], before: Module, after: Module) -> Iterator[Evidence]:
         loads = [step for step in self.steps.of(self.file) if isinstance(step, Load)]
         targets = (target for load in loads if load.record in moved for target in load.targets)
-        entries = list(dict.fromkeys([self.home, *(target for target in targets if isinstance(target, tuple))]))
+        entries = self._entries([self.home, *(target for target in targets if isinstance(target, tuple))])
         # Each import leaves a mark just before its line, which tells whose effects follow.
         marks, lines = [load.line - 1 or -1 for load in loads], {record.line for record in moved}
         for takes_branches in (True, False):
@@ -43,6 +43,12 @@ class Reordering:
             if (key in old) != (key in new) or (location == self.home and reached):
                 what = f"asks `{location[-1]}` for {'names' if name == '*' else f'`{name}`'} while that is loading"
                 yield Evidence(self.index.name(file), (new | old)[key], what)
+
+    def _entries(self, modules: list[Location]) -> list[Location]:
+        """To import a module that its top package loads anyway is to import that package."""
+        tops = {module: (*self.index.layout.ancestors(module), module)[0] for module in modules}
+        loaded = {top: self._played(top, takes_branches=False).progress for top in set(tops.values())}
+        return list(dict.fromkeys(top if module in loaded[top] else module for module, top in tops.items()))
 
     def _played(self, entry: Location, takes_branches: bool, marks: Collection[int] = ()) -> Playthrough:
         own = [step.record for step in self.steps.of(self.file) if isinstance(step, Load)]

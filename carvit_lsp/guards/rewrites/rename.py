@@ -55,6 +55,13 @@ def _clash(case: Case, binding: Binding, new: str) -> int | None:
         *(item for item in scopes.mentions if item.name == new),
         *(other for other, change in case.lost.items() if change.new_name == new and other.name != binding.name),
     ]
+    near = [item for item in named if binding.scope in item.written_in.outwards()]
+    stores = [item for item in near if isinstance(item, Binding) and isinstance(item.node, ast.Name)]
+    # Any number of values may go to `_`, if nothing reads it and none of them has to stay alive.
+    if new == "_" and near and near == stores and all(store.written_in is store.scope for store in stores):
+        is_local = new not in binding.scope.declared and all(store.scope.kind != "class" for store in stores)
+        if is_local and not any(lifetime.evidence(case, store) for store in (binding, *stores)):
+            return None
     for item in named:
         # A nested scope's own variable of that name is another variable.
         is_nested_local = binding.scope in list(item.written_in.owner(item.name).outwards())[1:]
