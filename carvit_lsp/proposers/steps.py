@@ -1,7 +1,6 @@
 """Says in words what the usual fix for an unused name takes out, such as "Remove `parsed = ` from line 7."
 
-Small models can carry out such a step, but seldom find it. It is read off the syntax and may be wrong: the guards
-judge the answer like any other.
+A step is read off the syntax and may be wrong. The model writes the new line, and the guards judge it like any other.
 """
 
 import ast
