@@ -124,9 +124,14 @@ class Fixer:
             from .proposers.model import FixConversation
 
             lines = editable_lines(module, finding)
+            conversation = FixConversation(
+                self.model, snapshot.source, finding, lines, self.ruff.explanation(finding.code)
+            )
+            if result.best and result.best.patch and result.best.verdict.receipts:  # Nothing in the code shows why.
+                conversation.warn_of(result.best.patch, result.note)
             result = self._by_model(
                 result,
-                FixConversation(self.model, snapshot.source, finding, lines, self.ruff.explanation(finding.code)),
+                conversation,
                 judge=judge,
                 candidates=lambda: self._by_rules(snapshot, finding, judge, cancel),
                 cancel=cancel,

@@ -178,3 +178,12 @@ def test_a_verified_run_can_be_undone(mixed):
     carvit(mixed, "fix", VERIFY)
     assert (mixed / "a.py").read_text() != before
     assert carvit(mixed, "undo").exit_code == 0 and (mixed / "a.py").read_text() == before
+
+
+def test_the_model_hears_why_ruffs_fix_differed(project):
+    main = "from lib import *\nprint(has(Row()))\n"
+    root = project({"lib.py": ROW + has("has"), "main.py": main})
+    with ScriptedModel([[{"line": 7, "replace": "    return 1 in list(table.keys())"}]]) as model:
+        (fixed,) = report(root, VERIFY, "--select=SIM118", url=model.url)["files"][0]["fixed"]
+    assert "printed `True` before, and `False` after" in model.requests[0]["messages"][-1]["content"]
+    assert (fixed["via"], fixed["evidence"]) == ("model", "receipt")

@@ -68,6 +68,10 @@ class FixConversation:
     def tell(self, note: str) -> None:
         self._next = prompt.refusal(note)
 
+    def warn_of(self, patch: Patch, note: str) -> None:
+        """Adds someone else's refused patch to the first question."""
+        self._next += prompt.warning(patch, note)
+
 
 class FormatConversation:
     """About a whole file. An earlier answer would fill the context, so a retry carries only the notes."""

@@ -49,6 +49,10 @@ def refusal(note: str) -> str:
     return f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\nGive a different answer, in the original line numbers."
 
 
+def warning(patch: Patch, note: str) -> str:
+    return f"\nNot {_json(patch.to_json())[:_NOTE_CHARACTERS]}, which was refused: {excerpt(note, _NOTE_CHARACTERS)}"
+
+
 def choices(candidates: Sequence[Patch]) -> str:
     listed = (f"{number}. {_json(patch.to_json())[:600]}" for number, patch in enumerate(candidates, 1))
     return "\n".join(['This time pick one of these patches, and answer {"choice": N}.', *listed])
