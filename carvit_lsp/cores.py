@@ -62,18 +62,18 @@ def _in_order(work: Callable[[T], R], items: Sequence[T], count: int) -> list[R]
 def _spread(work: Callable[[T], R], items: Sequence[T], count: int) -> Iterator[tuple[int, R]]:
     """What a worker fails at, or dies over, is left out. A pool would hang instead, or outlive a killed parent."""
     context = multiprocessing.get_context("fork")
-    taken = context.Value("i", 0)
+    parent, taken = os.getpid(), context.Value("i", 0)
 
     def serve(reader: Connection, writer: Connection) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         reader.close()
-        with suppress(Exception):  # The parent meets the same error, and reports it.
-            while True:
-                with taken.get_lock():
-                    number, taken.value = taken.value, taken.value + 1
-                if number >= len(items):
-                    break
+        while os.getppid() == parent:
+            with taken.get_lock():
+                number, taken.value = taken.value, taken.value + 1
+            if number >= len(items):
+                break
+            with suppress(Exception):  # The parent meets the same error, and reports it.
                 writer.send((number, work(items[number])))
         os._exit(0)
 
