@@ -14,8 +14,6 @@ from carvit_lsp.fixer import Fixer
 from carvit_lsp.models import Question, connect
 from carvit_lsp.settings import ModelSettings, Settings
 
-pytestmark = pytest.mark.xdist_group("model")
-
 TARGETS = {target.name: target.code for target in packaged(["classic"])}
 
 
