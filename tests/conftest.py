@@ -8,6 +8,7 @@ def own_settings(tmp_path_factory, monkeypatch):
     """Keeps the developer's own Carvit and ruff settings, and journal, out of every test."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)  # Tests run pytest too.
     for name in list(os.environ):
         if name.startswith("CARVIT_") and not name.startswith("CARVIT_TEST_"):
             monkeypatch.delenv(name)

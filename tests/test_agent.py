@@ -72,7 +72,15 @@ class Screen:
         self.terminal, far = pty.openpty()
         environment = os.environ | {"NO_COLOR": "1", "COLUMNS": "200", "PYTHONPATH": str(REPOSITORY), **variables}
         command = [sys.executable, *arguments]
-        self.process = subprocess.Popen(command, cwd=root, env=environment, stdin=far, stdout=far, stderr=far)
+        self.process = subprocess.Popen(
+            command,
+            cwd=root,
+            env=environment,
+            stdin=far,
+            stdout=far,
+            stderr=far,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         os.close(far)
         self.unread = ""
 

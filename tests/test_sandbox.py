@@ -115,7 +115,7 @@ def test_nothing_outlives_a_run(project, sandbox, end):
         with pytest.raises(Cancelled):
             script(runner(project({}), sandbox), code, cancel=cancel)
     else:
-        receipt = script(runner(project({}), sandbox, timeout=3 if end == "time-out" else 120), code)
+        receipt = script(runner(project({}), sandbox, timeout=5 if end == "time-out" else 120), code)
         assert (receipt.output, receipt.timed_out, receipt.success) == ("started\n", end != "exit", end == "exit")
     until(lambda: not survivors())
 

@@ -162,10 +162,11 @@ class _Tree:
         while time.monotonic() < deadline:
             self._seen.update(process for process in psutil.process_iter() if self._is_marked(process))
             members = self._members()
+            for process in members:  # Else a shell would see its child die, and say so or go on.
+                with contextlib.suppress(psutil.Error):
+                    process.suspend()
             # The root goes last: while it lives, it adopts whatever the others start.
             for process in members - {self._root} or members:
-                with contextlib.suppress(psutil.Error):
-                    self._root.suspend()
                 with contextlib.suppress(psutil.Error):
                     process.kill()
             if not members:
