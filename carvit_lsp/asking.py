@@ -8,14 +8,14 @@ from threading import Event
 from .batch import Batch
 from .errors import Cancelled, CarvitError
 from .fixer import Fixer
+from .job import Progress
 from .result import Result
 from .snapshot import Snapshot
 
 _Question = Callable[[Event], Result]
-_Progress = Callable[[str, int, int], None]
 
 
-def answers_ahead(fixer: Fixer, batches: Sequence[Batch], progress: _Progress) -> dict[Path, list[Result]]:
+def answers_ahead(fixer: Fixer, batches: Sequence[Batch], progress: Progress) -> dict[Path, list[Result]]:
     proposer = fixer.settings.proposer
     questions = [
         partial(fixer.fix, b.snapshot, finding, proposer) for b in batches for finding in b.questions(proposer)
@@ -26,12 +26,12 @@ def answers_ahead(fixer: Fixer, batches: Sequence[Batch], progress: _Progress) -
     return by_file
 
 
-def formatted_ahead(fixer: Fixer, snapshots: Sequence[Snapshot], progress: _Progress) -> dict[Path, Result]:
+def formatted_ahead(fixer: Fixer, snapshots: Sequence[Snapshot], progress: Progress) -> dict[Path, Result]:
     questions = [partial(fixer.format, s, "model") for s in snapshots if fixer.settings.proposer == "model"]
     return {result.path: result for result in _at_once(fixer, questions, progress)}
 
 
-def _at_once(fixer: Fixer, questions: Sequence[_Question], progress: _Progress) -> list[Result]:
+def _at_once(fixer: Fixer, questions: Sequence[_Question], progress: Progress) -> list[Result]:
     """Asks no more once the model fails. A question without an answer here is left to its batch."""
     if fixer.settings.model.concurrency == 1 or len(questions) < 2:
         return []

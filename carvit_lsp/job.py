@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,6 +15,9 @@ from .notebook import Cells
 from .places import Places
 from .report import FileReport
 from .result import Result
+
+Progress = Callable[[str, int, int], None]
+"""Told the file in hand, and how many of how many files are done."""
 
 
 @dataclass(eq=False)

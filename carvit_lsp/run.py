@@ -17,7 +17,7 @@ from .files import SourceFile
 from .finding import SYNTAX_ERROR
 from .fixer import Fixer
 from .ipynb import NotebookFile
-from .job import Job, reporting_errors
+from .job import Job, Progress, reporting_errors
 from .journal import Journal
 from .notebook import NOTEBOOK_SUFFIX
 from .project import find_root
@@ -29,9 +29,6 @@ from .source import Source
 
 if TYPE_CHECKING:
     from .verification import Verification
-
-Progress = Callable[[str, int, int], None]
-"""Told the file in hand, and how many of how many files are done."""
 
 # Verdicts that a fix in another file can change.
 _ABOUT_IMPORTS = ("F401", "F811")

@@ -81,9 +81,9 @@ class Together:
     def for_review(self, snapshot: Snapshot, findings: Sequence[Finding]) -> Iterator[Result]:
         """A patch to review, with its note, for as many of the findings as one verdict can explain."""
         for group in self._groups(snapshot, findings) if len(findings) >= _WORTH_SPLITTING else ():
-            judged = self._judged(snapshot, group)
-            for finding in judged.cleared if judged else ():
-                assert judged
+            if not (judged := self._judged(snapshot, group)):
+                continue
+            for finding in judged.cleared:
                 proposal, verdict = judged.chosen[finding], dataclasses.replace(judged.verdict, line=finding.line)
                 if problem := judged.objections.get(finding):
                     verdict = dataclasses.replace(verdict, guard=problem.guard, note=problem.note, line=problem.line)

@@ -65,6 +65,12 @@ def imports(module: Module) -> dict[ast.alias, Import]:
     return found
 
 
+@once_per_module
+def defers_annotations(module: Module) -> bool:
+    futures = (statement for statement in module.nodes(ast.ImportFrom) if statement.module == "__future__")
+    return any(alias.name == "annotations" for statement in futures for alias in statement.names)
+
+
 def probe_around(module: Module, node: ast.AST) -> ast.stmt | None:
     """The `try` or `with`, in the same function, that would notice if this code failed to import something."""
     child, function = node, module.function_around(node)

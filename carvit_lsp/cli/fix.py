@@ -9,8 +9,9 @@ from pathlib import Path
 import click
 
 from ..errors import printable
+from ..job import Progress
 from ..report import Report
-from ..run import Progress, Run
+from ..run import Run
 from ..settings import MAX_ATTEMPTS, Mode
 from . import annotations, options
 from .interactive import Review, print_change

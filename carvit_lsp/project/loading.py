@@ -14,7 +14,9 @@ from .steps import Load, Steps, Target
 from .traits import Traits
 
 
-class Loading:
+class Importer:
+    """The module whose imports are played through."""
+
     def __init__(self, index: Index, traits: Traits, file: Path, effect_imports: tuple[str, ...]) -> None:
         self.index = index
         self.traits = traits
@@ -22,6 +24,8 @@ class Loading:
         self.home = location_of(file)
         self.steps = Steps(index, effect_imports)
 
+
+class Loading(Importer):
     def differences(
         self, dropped: Collection[Import], later: Collection[Import], busy: Collection[int]
     ) -> Iterator[Evidence]:

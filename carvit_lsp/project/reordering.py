@@ -6,24 +6,16 @@ from pathlib import Path
 from ..analysis.imports import Import
 from ..analysis.module import Module
 from ..evidence import Evidence
-from .index import Index
-from .layout import Location, location_of
+from .layout import Location
+from .loading import Importer
 from .playthrough import Playthrough
-from .steps import Load, Steps
-from .traits import Traits
+from .steps import Load
 
 _Early = dict[tuple[int, Path, Location, str, object], int]
 """Reads of a module that has not finished loading, in each playthrough, with their lines."""
 
 
-class Reordering:
-    def __init__(self, index: Index, traits: Traits, file: Path, effect_imports: tuple[str, ...]) -> None:
-        self.index = index
-        self.traits = traits
-        self.file = file
-        self.home = location_of(file)
-        self.steps = Steps(index, effect_imports)
-
+class Reordering(Importer):
     def differences(self, moved: Collection[Import], before: Module, after: Module) -> Iterator[Evidence]:
         loads = [step for step in self.steps.of(self.file) if isinstance(step, Load)]
         targets = (target for load in loads if load.record in moved for target in load.targets)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ... import known
+from ...analysis.imports import defers_annotations
 from ...analysis.module import Module
 from ...analysis.names import import_origin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, line_of
@@ -42,11 +43,8 @@ def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
             guard, line, f"{before.quote(use)} on line {line} is not in an annotation, and would be another object."
         )
         return
-    is_deferred = any(
-        a.name == "annotations" for s in before.nodes(ast.ImportFrom) if s.module == "__future__" for a in s.names
-    )
     is_local = isinstance(owner, ast.AnnAssign) and before.scopes.scope_of[owner].kind == "function"
-    is_evaluated = not (is_deferred or is_local or isinstance(use, ast.Constant))
+    is_evaluated = not (defers_annotations(before) or is_local or isinstance(use, ast.Constant))
     if case.facts.path.suffix != ".pyi" and (is_evaluated or _is_handed_over(before, owner)):
         yield from version.needs(case, line, (3, 9), "A class as a generic")
     unions = (node for node in before.ancestry(use) if isinstance(node, ast.BinOp) and is_evaluated)

@@ -22,6 +22,7 @@ Refused:
 import ast
 from collections.abc import Iterator
 
+from ...analysis.imports import defers_annotations
 from ...analysis.introspection import looks
 from ...analysis.module import Module, docstring
 from ...analysis.names import is_builtin, last_name, qualified
@@ -93,7 +94,7 @@ def _annotations(node: ast.AST) -> list[ast.expr]:
 
 
 def _is_plain_annotation(module: Module, node: ast.expr, is_repeated: bool) -> bool:
-    if any(a.name == "annotations" for s in module.nodes(ast.ImportFrom) if s.module == "__future__" for a in s.names):
+    if defers_annotations(module):
         return True
     match node:
         case ast.Attribute():
