@@ -7,21 +7,21 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from .errors import CarvitError, SourceError
-from .files import SourceFile, check_size
-from .fixer import Fixer
+from .analysis.snapshot import Snapshot
+from .batch.renumbering import Places
+from .batch.report import Report
+from .batch.run import Run, absolute
+from .core.errors import CarvitError, SourceError
+from .core.patch import Patch, PatchError
+from .core.settings import Mode
+from .core.source import BOM, Source
+from .core.verdict import Verdict, fault
+from .fixer.fixer import Fixer
 from .guards import PATCH_GUARD
-from .ipynb import NotebookFile
 from .journal import Journal
-from .notebook import NOTEBOOK_SUFFIX
-from .patch import Patch, PatchError
-from .places import Places
-from .report import Report
-from .run import Run, absolute
-from .settings import Mode
-from .snapshot import Snapshot
-from .source import BOM, Source
-from .verdict import Verdict, fault
+from .notebooks.cells import NOTEBOOK_SUFFIX
+from .notebooks.ipynb import NotebookFile
+from .system.files import SourceFile, check_size
 
 AnyPath = str | os.PathLike[str]
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from carvit_lsp.core.rules import RULES_OF
 from carvit_lsp.guards.manual import OTHER_GUARDS, entries
-from carvit_lsp.rules import RULES_OF
 
 PAGE = Path(__file__).parent.parent / "docs" / "guards.md"
 MARK = "<!-- The rest is written by `python -m scripts.guards_page`. -->\n"

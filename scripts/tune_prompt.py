@@ -8,8 +8,8 @@ from pathlib import Path
 
 from carvit_lsp.bench.target import read
 from carvit_lsp.cli.bench import measure, print_scores
-from carvit_lsp.cli.terminal import Terminal
-from carvit_lsp.config import load_config
+from carvit_lsp.system.config import load_config
+from carvit_lsp.system.terminal import Terminal
 
 
 def main(parts: list[str]) -> None:

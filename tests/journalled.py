@@ -1,13 +1,13 @@
 """Fills the journal through its API, as a front door does."""
 
-from carvit_lsp.batch import fix_text
-from carvit_lsp.finding import Finding
-from carvit_lsp.fixer import Fixer
+from carvit_lsp.batch.batch import fix_text
+from carvit_lsp.core.finding import Finding
+from carvit_lsp.core.result import Attempt, Result
+from carvit_lsp.core.settings import Settings
+from carvit_lsp.core.verdict import Verdict
+from carvit_lsp.fixer.fixer import Fixer
 from carvit_lsp.journal import Journal
 from carvit_lsp.journal.store import readable
-from carvit_lsp.result import Attempt, Result
-from carvit_lsp.settings import Settings
-from carvit_lsp.verdict import Verdict
 
 ACCEPTED = Verdict("accepted", None, "Deletes it.")
 

@@ -16,8 +16,8 @@ from scripted_model import Reply, ScriptedModel, no_server
 from carvit_lsp import CarvitError
 from carvit_lsp.agent import CodingAgent, plugin
 from carvit_lsp.agent.approval import is_allowed
-from carvit_lsp.config import user_file
 from carvit_lsp.models import estimated_tokens
+from carvit_lsp.system.config import user_file
 
 STATS = 'def mean(values):\n    """The average; 0 if there is none."""\n    return sum(values) / len(values)\n'
 TEST = "from stats import mean\n\n\ndef test_empty():\n    assert mean([]) == 0\n"

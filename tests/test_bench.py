@@ -14,7 +14,7 @@ from cli_runner import carvit
 from scripted_model import Reply, ScriptedModel, no_server
 
 from carvit_lsp.bench.scores import Rate
-from carvit_lsp.verdict import Verdict
+from carvit_lsp.core.verdict import Verdict
 
 MIXED, CALL = "classic-import-and-call", "f841-annotated"
 GOOD = [{"line": 2, "replace": "    rows.pop(0)"}]
@@ -108,7 +108,7 @@ def test_lint_alone_refuses_what_ruff_sees_and_offers_no_candidates(bench):
 
 
 def test_a_false_pass_with_guards_on_is_shown_and_fails(bench, monkeypatch):
-    monkeypatch.setattr("carvit_lsp.fixer.Fixer.judge", lambda *_, **__: Verdict("accepted", None, ""))
+    monkeypatch.setattr("carvit_lsp.fixer.fixer.Fixer.judge", lambda *_, **__: Verdict("accepted", None, ""))
     done = bench([DROPS_CALL])
     assert done.exit_code == 1
     assert f"False pass on {CALL}" in done.stdout

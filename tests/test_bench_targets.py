@@ -12,10 +12,10 @@ import pytest
 from carvit_lsp.bench.fixers import Meter
 from carvit_lsp.bench.target import packaged, read
 from carvit_lsp.bench.trial import Bench
+from carvit_lsp.core.settings import ModelSettings, Settings
 from carvit_lsp.guards.region import editable_lines
 from carvit_lsp.models import connect
 from carvit_lsp.proposers.prompt import FIX_PREFIX, task
-from carvit_lsp.settings import ModelSettings, Settings
 
 TARGETS = packaged()
 HARD = packaged(["unused", "style"])

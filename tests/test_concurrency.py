@@ -11,7 +11,7 @@ import threading
 from scripted_model import Reply, ScriptedModel
 
 import carvit_lsp
-from carvit_lsp import cores
+from carvit_lsp.batch import parallel
 
 
 def delete_the_line(request):
@@ -102,4 +102,4 @@ def test_a_worker_that_dies_leaves_its_share_to_the_parent():
             os.kill(os.getpid(), signal.SIGKILL)
         return number * number
 
-    assert cores._in_order(work, range(6), 2) == [0, 1, 4, 9, 16, 25]
+    assert parallel._in_order(work, range(6), 2) == [0, 1, 4, 9, 16, 25]

@@ -16,7 +16,7 @@ from cli_runner import RULES, carvit
 from lsp_client import AI, GUARDED, PATIENCE
 from scripted_model import Reply, ScriptedModel
 
-from carvit_lsp.lint import Ruff
+from carvit_lsp.lint.ruff import Ruff
 
 pytest_plugins = ["lsp_client"]
 

@@ -7,7 +7,7 @@ import pytest
 from cli_runner import RULES, carvit, report
 from scripted_model import ScriptedModel
 
-from carvit_lsp.files import MAX_FILE_BYTES
+from carvit_lsp.system.files import MAX_FILE_BYTES
 
 BEFORE = "import os\ndef f(g):\n    unused = g('\xe9')\n    return 1\n"
 AFTER = "def f(g):\n    g('\xe9')\n    return 1\n"

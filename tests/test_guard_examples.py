@@ -4,9 +4,9 @@ from diffs import Diff
 import carvit_lsp
 from carvit_lsp import guards
 from carvit_lsp.analysis.module import Module
+from carvit_lsp.core.rules import RULES_OF
+from carvit_lsp.core.source import Source
 from carvit_lsp.guards.manual import entries
-from carvit_lsp.rules import RULES_OF
-from carvit_lsp.source import Source
 from scripts import guards_page
 
 ENTRIES = [entry for layer in entries().values() for entry in layer]

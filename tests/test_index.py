@@ -7,8 +7,8 @@ from multiprocessing import get_context
 import pytest
 
 from carvit_lsp.analysis.module import Module, ParseError
+from carvit_lsp.core.source import Source
 from carvit_lsp.project import Index
-from carvit_lsp.source import Source
 
 
 def imported(index, path):

@@ -15,12 +15,12 @@ import pytest
 from cli_runner import carvit
 from journalled import ACCEPTED, count, result, write
 
+from carvit_lsp.core.result import Attempt
+from carvit_lsp.core.settings import JournalSettings, ModelSettings, Settings
+from carvit_lsp.core.verdict import Verdict
 from carvit_lsp.journal import Journal, writer
 from carvit_lsp.journal.entries import unpacked
 from carvit_lsp.journal.store import location, readable
-from carvit_lsp.result import Attempt
-from carvit_lsp.settings import JournalSettings, ModelSettings, Settings
-from carvit_lsp.verdict import Verdict
 
 SMALL = Settings(journal=JournalSettings(size=1))
 REJECTED = Verdict("rejected", "calls", "Keep the call.")

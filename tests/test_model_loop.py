@@ -7,9 +7,9 @@ import threading
 import pytest
 from scripted_model import Reply, ScriptedModel, no_server
 
-from carvit_lsp.errors import Cancelled
-from carvit_lsp.fixer import Fixer
-from carvit_lsp.settings import ModelSettings, Settings
+from carvit_lsp.core.errors import Cancelled
+from carvit_lsp.core.settings import ModelSettings, Settings
+from carvit_lsp.fixer.fixer import Fixer
 
 CODE = "import re\n\n\ndef check(pattern):\n    parsed = re.compile(pattern)\n    return True\n"
 FIXED = CODE.replace("parsed = ", "")

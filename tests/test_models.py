@@ -14,10 +14,10 @@ from email.utils import formatdate
 import pytest
 from scripted_model import Reply, ScriptedModel, no_server
 
-from carvit_lsp.errors import Cancelled, ModelError
+from carvit_lsp.core.errors import Cancelled, ModelError
+from carvit_lsp.core.settings import ModelSettings
 from carvit_lsp.models import Answer, Question, connect
 from carvit_lsp.models.address import Address
-from carvit_lsp.settings import ModelSettings
 
 SCHEMA = {"type": "object"}
 QUESTION = Question([{"role": "user", "content": "Fix it."}], SCHEMA, 64)

@@ -4,11 +4,11 @@ import ast
 
 import pytest
 
-from carvit_lsp.batch import fix_text
-from carvit_lsp.errors import SourceError
-from carvit_lsp.fixer import Fixer
-from carvit_lsp.notebook import Cells
-from carvit_lsp.settings import Settings
+from carvit_lsp.batch.batch import fix_text
+from carvit_lsp.core.errors import SourceError
+from carvit_lsp.core.settings import Settings
+from carvit_lsp.fixer.fixer import Fixer
+from carvit_lsp.notebooks.cells import Cells
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import sys
 import pytest
 
 from carvit_lsp.analysis.module import Module
+from carvit_lsp.core.source import Source
 from carvit_lsp.receipts import points, probes
 from carvit_lsp.receipts.changes import Touched
-from carvit_lsp.source import Source
 
 PROGRAM = '''"""Every kind of place."""
 from __future__ import annotations

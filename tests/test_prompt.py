@@ -2,10 +2,10 @@
 
 import pytest
 
-from carvit_lsp.fixer import Fixer
+from carvit_lsp.core.settings import Settings
+from carvit_lsp.fixer.fixer import Fixer
 from carvit_lsp.guards.region import editable_lines
 from carvit_lsp.proposers import prompt
-from carvit_lsp.settings import Settings
 
 
 @pytest.fixture

@@ -8,16 +8,16 @@ from programs import NAMES, output, program
 
 from carvit_lsp import guards
 from carvit_lsp.analysis.module import Module, ParseError
-from carvit_lsp.batch import fix_text
-from carvit_lsp.finding import Finding
-from carvit_lsp.fixer import Fixer
-from carvit_lsp.patch import Patch
+from carvit_lsp.analysis.snapshot import Snapshot
+from carvit_lsp.batch.batch import fix_text
+from carvit_lsp.core.finding import Finding
+from carvit_lsp.core.patch import Patch
+from carvit_lsp.core.settings import Settings
+from carvit_lsp.core.source import Source, split_lines
+from carvit_lsp.fixer.fixer import Fixer
 from carvit_lsp.proposers import builtin
 from carvit_lsp.proposers.bindings import renamed, without_binding
 from carvit_lsp.proposers.statements import without_statement
-from carvit_lsp.settings import Settings
-from carvit_lsp.snapshot import Snapshot
-from carvit_lsp.source import Source, split_lines
 
 SEEDS = range(int(os.environ.get("CARVIT_TEST_SEEDS", "80")))
 

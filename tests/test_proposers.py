@@ -4,7 +4,7 @@ import pytest
 from diffs import load
 
 import carvit_lsp
-from carvit_lsp.fixer import Fixer
+from carvit_lsp.fixer.fixer import Fixer
 
 FIXES, HELD = load("fixes.diff"), load("held.diff")
 

@@ -9,10 +9,10 @@ import pytest
 from cli_runner import carvit
 
 from carvit_lsp.bench.target import packaged
-from carvit_lsp.errors import ModelError
-from carvit_lsp.fixer import Fixer
+from carvit_lsp.core.errors import ModelError
+from carvit_lsp.core.settings import ModelSettings, Settings
+from carvit_lsp.fixer.fixer import Fixer
 from carvit_lsp.models import Question, connect
-from carvit_lsp.settings import ModelSettings, Settings
 
 TARGETS = {target.name: target.code for target in packaged(["classic"])}
 

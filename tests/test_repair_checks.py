@@ -6,13 +6,13 @@ import pytest
 from repairs import AVERAGE, GUARD, answer
 
 from carvit_lsp.analysis.module import Module
-from carvit_lsp.patch import Patch
+from carvit_lsp.core.patch import Patch
+from carvit_lsp.core.source import Source
+from carvit_lsp.core.verdict import Problem
 from carvit_lsp.repair import dodging, hiding, syntax
 from carvit_lsp.repair.change import Change
 from carvit_lsp.repair.failure import Failure, lines_in
 from carvit_lsp.repair.outline import Outline
-from carvit_lsp.source import Source
-from carvit_lsp.verdict import Problem
 
 MEAN = "def average(scores):\n    return sum(scores) / len(scores)\n"
 SCRIPT = AVERAGE, [7, 3], "ZeroDivisionError"

@@ -12,13 +12,14 @@ from real_editor import require
 from scripted_model import ScriptedModel
 
 import carvit_lsp
-from carvit_lsp.fixer import Fixer
+from carvit_lsp.core.settings import Settings
+from carvit_lsp.core.verdict import fault
+from carvit_lsp.fixer.fixer import Fixer
 from carvit_lsp.guards.outcome import comments
-from carvit_lsp.journal import Journal, export
-from carvit_lsp.notebook import Cells
+from carvit_lsp.journal import Journal
+from carvit_lsp.notebooks.cells import Cells
 from carvit_lsp.proposers.prompt import FIX_PREFIX
-from carvit_lsp.settings import Settings
-from carvit_lsp.verdict import fault
+from carvit_lsp.samples import export
 
 GOOD = {"source": "import os\nprint(1)\n", "patch": [{"line": 1, "replace": ""}], "expect": "accept"}
 MARKED = {"lib.py": "from os import sep\n\n\ndef f():\n    pass\n", "main.py": "from lib import sep\nprint(sep)\n"}

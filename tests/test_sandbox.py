@@ -17,9 +17,9 @@ import pytest
 from real_editor import require, until
 
 from carvit_lsp import CarvitError
-from carvit_lsp.config import load_config
-from carvit_lsp.errors import Cancelled
+from carvit_lsp.core.errors import Cancelled
 from carvit_lsp.receipts import Runner, copying, difference, run_process
+from carvit_lsp.system.config import load_config
 
 BOTH = pytest.mark.parametrize("sandbox", ["bubblewrap", "process"])
 FAKE_DOCKER = """#!{python}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from carvit_lsp.config import PROJECT_RUFFS, load_config, user_file
-from carvit_lsp.errors import SettingsError
-from carvit_lsp.settings import OnSaveSettings, Settings
+from carvit_lsp.core.errors import SettingsError
+from carvit_lsp.core.settings import OnSaveSettings, Settings
+from carvit_lsp.system.config import PROJECT_RUFFS, load_config, user_file
 
 RISKY = {
     "model.provider": "openai",

@@ -8,10 +8,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from carvit_lsp import standby
-from carvit_lsp.errors import LintError
-from carvit_lsp.lint import Ruff
-from carvit_lsp.source import Source
+from carvit_lsp.core.errors import LintError
+from carvit_lsp.core.source import Source
+from carvit_lsp.lint import prespawn
+from carvit_lsp.lint.ruff import Ruff
 
 TEXT = 'import sys, os\n# print(1)\ndef f(g):\n    g("😀é"); x = g("""\n""")\n    import os\n    print(f"a")\n'
 
@@ -19,7 +19,7 @@ TEXT = 'import sys, os\n# print(1)\ndef f(g):\n    g("😀é"); x = g("""\n""")\
 def prepared(ruff, path):
     """The process, once it has read its settings and waits for input."""
     ruff.prepare(path, honour_excludes=True)
-    waiting, deadline, sleeps = list(standby._waiting.values())[-1], time.monotonic() + 60, 0
+    waiting, deadline, sleeps = list(prespawn._waiting.values())[-1], time.monotonic() + 60, 0
     while sleeps < 5 and time.monotonic() < deadline:
         time.sleep(0.01)
         if waiting.process and waiting.process.poll() is not None:
@@ -97,14 +97,14 @@ def test_a_forked_child_lets_go_of_them(project):
     ruff = Ruff(root := project({}))
     process = prepared(ruff, root / "a.py")
     if not (child := os.fork()):
-        os._exit(0 if process.stdin.closed and not standby._waiting else 1)
+        os._exit(0 if process.stdin.closed and not prespawn._waiting else 1)
     assert os.waitpid(child, 0)[1] == 0
     assert found(ruff, root / "a.py")
 
 
 def test_one_that_hangs_is_ended_and_named(project, monkeypatch):
     ruff, path = Ruff(root := project({})), root / "a.py"
-    monkeypatch.setattr("carvit_lsp.lint._TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr("carvit_lsp.lint.ruff._TIMEOUT_SECONDS", 0.1)
     psutil.Process((process := prepared(ruff, path)).pid).suspend()
     with pytest.raises(LintError, match="no answer"):
         found(ruff, path, TEXT * 10_000)

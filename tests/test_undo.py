@@ -10,8 +10,8 @@ import pytest
 from cli_runner import carvit
 from journalled import result, write
 
+from carvit_lsp.core.settings import JournalSettings, Settings
 from carvit_lsp.journal import Journal
-from carvit_lsp.settings import JournalSettings, Settings
 
 SMALL = Settings(journal=JournalSettings(size=1))
 ODD = b"\xef\xbb\xbfimport os\r\n# \xff\r"

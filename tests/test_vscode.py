@@ -22,8 +22,8 @@ import pytest
 from repairs import AVERAGE, GOOD, REPAIRED
 from scripted_model import ScriptedModel, no_server
 
-from carvit_lsp.config import Config
-from carvit_lsp.settings import NEEDS_TRUST, Settings
+from carvit_lsp.core.settings import NEEDS_TRUST, Settings
+from carvit_lsp.system.config import Config
 
 pytestmark = pytest.mark.xdist_group("vscode")
 

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ..extras import require
+from ..system.extras import require
 
 if TYPE_CHECKING:
     from .approval import Request

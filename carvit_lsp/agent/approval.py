@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from ..cli.terminal import Terminal
-from ..errors import CarvitError
-from ..source import split_lines, unified_diff
+from ..core.errors import CarvitError
+from ..core.source import split_lines, unified_diff
+from ..system.terminal import Terminal
 
 # Plain words, and quoted text in which a shell expands nothing. To Windows, a quote of either kind may be a letter.
 _PLAIN = r"[\w \t./:=,@+*?\[\]~-]"

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ..changes import Change
-from ..files import MAX_FILE_BYTES
+from ..core.settings import Settings
+from ..edits.changes import Change
 from ..project.index import MAX_FILES
 from ..receipts import Runner, run_process
-from ..settings import Settings
+from ..system.files import MAX_FILE_BYTES
 from .listing import Listing
 
 MAX_SECONDS = 600

@@ -2,11 +2,11 @@
 
 import llm
 
-from ..cli.terminal import Terminal
-from ..errors import excerpt
+from ..core.errors import excerpt
+from ..core.receipt import Receipt
+from ..core.source import split_lines
 from ..journal import Journal
-from ..receipt import Receipt
-from ..source import split_lines
+from ..system.terminal import Terminal
 from .json_model import UNREADABLE
 from .loop import Observer
 from .outcome import AgentResult

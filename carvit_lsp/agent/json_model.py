@@ -7,7 +7,7 @@ from typing import Literal
 import llm
 from llm.parts import TextPart, ToolCallPart, ToolResultPart
 
-from ..errors import ModelError
+from ..core.errors import ModelError
 from ..models import Answer, Message, Question, estimated_tokens
 from . import json_calls
 from .text import shortened

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..confinement import is_confined
-from ..errors import CarvitError
-from ..extras import require
+from ..core.errors import CarvitError
+from ..system.confinement import is_confined
+from ..system.extras import require
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

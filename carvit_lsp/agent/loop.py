@@ -8,11 +8,11 @@ from itertools import islice
 import llm
 from llm.parts import Message
 
-from ..errors import CarvitError, excerpt
+from ..core.errors import CarvitError, excerpt
+from ..core.receipt import Receipt
+from ..core.settings import Settings
 from ..models import connect
-from ..receipt import Receipt
 from ..receipts import Runner
-from ..settings import Settings
 from .approval import Approval, Approve
 from .json_model import FEEDBACK, JsonModel, asking
 from .listing import Listing

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..changes import FileVerdict
-from ..receipt import Receipt
-from ..report import INTERRUPTED
+from ..batch.report import INTERRUPTED
+from ..core.receipt import Receipt
+from ..edits.changes import FileVerdict
 from .approval import Request
 
 JSON_VERSION = 1

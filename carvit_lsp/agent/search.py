@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from ..errors import CarvitError, SourceError, excerpt
-from ..source import split_lines
+from ..core.errors import CarvitError, SourceError, excerpt
+from ..core.source import split_lines
 from .text import MAX_READ_BYTES, TextFile
 
 SECONDS = 10.0

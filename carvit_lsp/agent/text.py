@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Self
 
 from ..analysis.comments import coding
-from ..changes import is_python
-from ..errors import CarvitError, SourceError, excerpt
-from ..files import SourceFile
-from ..source import BOM, Source, line_ending
+from ..core.errors import CarvitError, SourceError, excerpt
+from ..core.source import BOM, Source, line_ending
+from ..edits.changes import is_python
+from ..system.files import SourceFile
 
 MAX_READ_BYTES = 32_000_000
 MAX_LINE_CHARACTERS = 2000

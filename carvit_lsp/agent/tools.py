@@ -9,11 +9,11 @@ from typing import Concatenate, ParamSpec, cast
 import llm
 from pydantic import ValidationError, validate_call
 
-from ..changes import is_python
-from ..confinement import confined
-from ..errors import CarvitError, SourceError, excerpt
-from ..files import MAX_FILE_BYTES
-from ..source import split_lines
+from ..core.errors import CarvitError, SourceError, excerpt
+from ..core.source import split_lines
+from ..edits.changes import is_python
+from ..system.confinement import confined
+from ..system.files import MAX_FILE_BYTES
 from .listing import Listing, matcher
 from .search import search
 from .text import TextFile, cut_line

@@ -8,17 +8,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..changes import Change, FileVerdict, judge_change, judge_changes
-from ..config import load_config
-from ..confined_fix import plan_fixes
-from ..confinement import existing_root
-from ..errors import CarvitError
-from ..files import check_size, write_bytes
+from ..core.errors import CarvitError
+from ..edits.changes import Change, FileVerdict, judge_change, judge_changes
 from ..journal import Journal
 from ..project import Index, find_root
 from ..project.index import MAX_FILES
+from ..system.config import load_config
+from ..system.confinement import existing_root
+from ..system.files import check_size, write_bytes
 from .approval import Approval, Request
 from .commands import Watch, run_command
+from .confined_fix import plan_fixes
 from .text import TextFile, shortened
 
 MAX_DIFF_CHARACTERS = 20_000

@@ -6,7 +6,7 @@ import tokenize
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..source import Source
+from ..core.source import Source
 
 PRAGMA = re.compile(
     r"#.*?\b(noqa|nosec|noinspection|(type|pragma|pylint|pyright|mypy|ty|ruff|flake8|fmt|isort|yapf)\s*:)",

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from .. import known
+from . import known
 from .imports import is_main_block, is_type_checking_block
 from .module import Module, evaluated, once_per_module, statements
 from .names import assigned_value, last_name, qualified

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from .. import known
+from . import known
 from .module import Module, once_per_node
 from .names import assigned_value, last_name, qualified
 

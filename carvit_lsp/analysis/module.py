@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, wraps
 from typing import TypeVar, cast
 
-from ..errors import SourceError, excerpt
-from ..finding import Finding
-from ..source import Source
+from ..core.errors import SourceError, excerpt
+from ..core.finding import Finding
+from ..core.source import Source
 from .collector import collector_paused
 from .scopes import DEFINITIONS, FUNCTIONS, Binding, Read, Scope, Scopes, line_of
 

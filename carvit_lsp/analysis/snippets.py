@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from ..source import Source, split_lines
+from ..core.source import Source, split_lines
 from .module import Module, ParseError, once_per_module
 
 _EXAMPLE = re.compile(r"^[ \t]*>>> ?(.*(?:\n[ \t]*\.\.\.(?: .*)?$)*)", re.MULTILINE)

@@ -9,15 +9,15 @@ from pathlib import Path
 from threading import Event
 from typing import Any, cast
 
-from ..errors import ModelError
-from ..finding import Finding
-from ..fixer import Fixer, OnAttempt
+from ..analysis.snapshot import Snapshot
+from ..core.errors import ModelError
+from ..core.finding import Finding
+from ..core.result import Attempt, Result
+from ..core.settings import Proposer, Settings
+from ..core.verdict import Verdict, fault
+from ..fixer.fixer import Fixer, OnAttempt
 from ..models import Answer, ModelClient, Question
 from ..proposers.model import FormatConversation
-from ..result import Attempt, Result
-from ..settings import Proposer, Settings
-from ..snapshot import Snapshot
-from ..verdict import Verdict, fault
 
 LINT_GUARD = "lint"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from ..errors import printable
-from ..source import unified_diff
+from ..core.errors import printable
+from ..core.source import unified_diff
 from .scores import INTERVALS, Rate, Score, Scores, Sheet
 
 _OUTCOMES = {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..errors import CarvitError, excerpt
-from ..settings import Mode
+from ..core.errors import CarvitError, excerpt
+from ..core.settings import Mode
 
 GROUPS = ("classic", "unused", "style", "format")
 """The files in `targets/`. The format task has a prompt of its own, so it comes last, where it evicts no cache."""

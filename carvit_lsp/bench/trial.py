@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..errors import CarvitError, ModelError, SourceError, excerpt
-from ..fixer import Fixer
+from ..core.errors import CarvitError, ModelError, SourceError, excerpt
+from ..core.result import Attempt, Result
+from ..core.settings import Settings
+from ..fixer.fixer import Fixer
 from ..models import ModelClient
 from ..receipts import Runner
-from ..result import Attempt, Result
-from ..settings import Settings
 from .fixers import Exchange, GuardedFixer, LintOnlyFixer, Meter
 from .target import Target
 

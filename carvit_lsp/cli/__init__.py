@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from ..errors import CarvitError, printable
-from ..report import INTERRUPTED
+from ..batch.report import INTERRUPTED
+from ..core.errors import CarvitError, printable
 
 _COMMANDS = ("agent", "bench", "doctor", "fix", "guard", "mcp", "receipt", "repair", "replay", "stats", "undo")
 """Each is defined in the module of its name, which is imported only for that command."""

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..extras import require
+from ..system.extras import require
+from ..system.terminal import Terminal, print_json
 from . import options
-from .terminal import Terminal, print_json
 
 if TYPE_CHECKING:
     from ..agent import CodingAgent

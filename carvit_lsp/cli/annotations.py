@@ -7,11 +7,11 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from ..errors import printable
-from ..finding import Finding
-from ..places import cell_of
-from ..report import FileReport, Report
-from ..result import Result
+from ..batch.renumbering import cell_of
+from ..batch.report import FileReport, Report
+from ..core.errors import printable
+from ..core.finding import Finding
+from ..core.result import Result
 from .summary import notices
 
 

@@ -12,19 +12,19 @@ from pathlib import Path
 
 import click
 
+from ..batch.report import INTERRUPTED
 from ..bench.page import page
 from ..bench.scores import BLOCKED, INTERVALS, Scores, Sheet
 from ..bench.target import Target, packaged
 from ..bench.trial import Bench, Guards
-from ..config import load_config
-from ..errors import CarvitError
-from ..lint import Ruff
+from ..core.errors import CarvitError
+from ..core.settings import MAX_ATTEMPTS, Settings
+from ..lint.ruff import Ruff
 from ..models import connect
 from ..project import find_root
-from ..report import INTERRUPTED
-from ..settings import MAX_ATTEMPTS, Settings
+from ..system.config import load_config
+from ..system.terminal import Terminal, print_json
 from . import options
-from .terminal import Terminal, print_json
 
 _JUDGES: dict[str, tuple[Guards, ...]] = {"on": ("on",), "off": ("off",), "both": ("on", "off")}
 

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import click
 
-from ..config import Config, load_config, user_file
-from ..errors import CarvitError
-from ..fixer import Fixer
-from ..lint import SUPPORTED_VERSIONS
+from ..batch.run import absolute
+from ..core.errors import CarvitError
+from ..core.receipt import NOT_ISOLATED
+from ..core.source import Source
+from ..fixer.fixer import Fixer
+from ..lint.ruff import SUPPORTED_VERSIONS
 from ..project import find_root
-from ..receipt import NOT_ISOLATED
 from ..receipts import Runner
-from ..run import absolute
-from ..source import Source
-from .terminal import Terminal
+from ..system.config import Config, load_config, user_file
+from ..system.terminal import Terminal
 
 
 @click.command()

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import click
 
-from ..errors import printable
-from ..job import Progress
-from ..report import Report
-from ..run import Run
-from ..settings import MAX_ATTEMPTS, Mode
+from ..batch.job import Progress
+from ..batch.report import Report
+from ..batch.run import Run
+from ..core.errors import printable
+from ..core.settings import MAX_ATTEMPTS, Mode
+from ..system.terminal import Terminal, print_bytes, print_json
 from . import annotations, options
 from .interactive import Review, print_change
 from .summary import print_summary
-from .terminal import Terminal, print_bytes, print_json
 
 _STDIN = Path("-")
 

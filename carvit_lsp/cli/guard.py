@@ -7,11 +7,11 @@ from typing import BinaryIO
 import click
 
 from ..api import guard_file
-from ..errors import SourceError
-from ..files import SourceFile
-from ..run import Run, absolute
+from ..batch.run import Run, absolute
+from ..core.errors import SourceError
+from ..system.files import SourceFile
+from ..system.terminal import Terminal, print_json
 from . import options
-from .terminal import Terminal, print_json
 
 
 @click.command()

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..config import load_config
+from ..batch.run import absolute
+from ..edits.since import judge_since
 from ..journal import Journal
 from ..project import find_root
-from ..run import absolute
-from ..since import judge_since
-from .terminal import Terminal, print_json
+from ..system.config import load_config
+from ..system.terminal import Terminal, print_json
 
 
 def guard_since(since: str, removes: Sequence[str], within: Path | None, output_format: str) -> int:

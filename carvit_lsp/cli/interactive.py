@@ -3,20 +3,20 @@
 import dataclasses
 import re
 
-from ..batch import Batch, held
-from ..errors import SourceError, printable
-from ..finding import Finding
+from ..batch.batch import Batch, held
+from ..batch.job import Job
+from ..batch.renumbering import Places
+from ..batch.run import Run
+from ..core.errors import SourceError, printable
+from ..core.finding import Finding
+from ..core.patch import PatchError
+from ..core.result import Result
+from ..core.source import Source
 from ..guards import UNLISTED_GUARD
-from ..job import Job
-from ..notebook import Cells
-from ..patch import PatchError
-from ..places import Places
+from ..notebooks.cells import Cells
 from ..proposers.keep import keep
-from ..result import Result
-from ..run import Run
-from ..source import Source
+from ..system.terminal import Terminal
 from .summary import place
-from .terminal import Terminal
 
 _HELP = {
     "y": "apply this patch, unverified",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..extras import require
+from ..system.extras import require
 from . import options
 
 
@@ -20,6 +20,6 @@ from . import options
 def mcp(root: Path, **settings: object) -> None:
     """Offer the guards to other agents, over MCP on stdio."""
     require("mcp")
-    from ..mcp_server import serve
+    from ..agent.mcp_server import serve
 
     serve(root, settings)

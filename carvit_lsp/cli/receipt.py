@@ -9,15 +9,15 @@ import click
 from rich.table import Table
 from rich.text import Text
 
-from ..config import load_config
-from ..errors import CarvitError, SourceError
-from ..files import SourceFile
+from ..batch.run import absolute
+from ..core.errors import CarvitError, SourceError
+from ..core.receipt import FORMAT_VERSION, Receipt, code_span
 from ..project import find_root
-from ..receipt import FORMAT_VERSION, Receipt, code_span
 from ..receipts import Runner, difference
-from ..run import absolute
+from ..system.config import load_config
+from ..system.files import SourceFile
+from ..system.terminal import Terminal, print_json
 from . import options
-from .terminal import Terminal, print_json
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
-from ..config import load_config
-from ..errors import ModelError, SourceError
-from ..files import SourceFile
-from ..fixer import Fixer
+from ..batch.run import absolute
+from ..core.errors import ModelError, SourceError
+from ..core.settings import MAX_ATTEMPTS
+from ..core.source import unified_diff
+from ..fixer.fixer import Fixer
 from ..journal import Journal
 from ..project import find_root
 from ..repair import loop
 from ..repair.report import Repair
-from ..run import absolute
-from ..settings import MAX_ATTEMPTS
-from ..source import unified_diff
+from ..system.config import load_config
+from ..system.files import SourceFile
+from ..system.terminal import Terminal, print_bytes, print_json
 from . import options
-from .terminal import Terminal, print_bytes, print_json
 
 _OUTPUT_LINES = 12
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from ..config import load_config
-from ..errors import CarvitError
+from ..core.errors import CarvitError
+from ..system.config import load_config
+from ..system.terminal import Terminal, print_json
 from . import options
-from .terminal import Terminal, print_json
 
 if TYPE_CHECKING:
-    from ..replay import Replayed
+    from ..samples.replay import Replayed
 
 _JSON_VERSION = 1
 _COMPARISONS = ("same", "changed", "skipped")
@@ -28,10 +28,10 @@ def replay(file: BinaryIO, runs: bool, output_format: str, **settings: object) -
 
     `carvit stats --export FILE` writes such a file.
     """
+    from ..core.receipt import NOT_ISOLATED
     from ..journal.runs import project_here
-    from ..receipt import NOT_ISOLATED
     from ..receipts import Runner
-    from ..replay import replay_samples
+    from ..samples.replay import replay_samples
 
     name, terminal, runner = getattr(file, "name", "<stdin>"), Terminal(), None
     if runs:

@@ -8,10 +8,10 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from ..config import load_config
-from ..errors import printable
+from ..core.errors import printable
+from ..system.config import load_config
+from ..system.terminal import Terminal, print_json
 from . import options
-from .terminal import Terminal, print_json
 
 _FIGURES = {
     "findings": ("Findings", "{:,}"),
@@ -54,7 +54,7 @@ def stats(everywhere: bool, export: Path | None, output_format: str) -> None:
 
 
 def _export(project: Path | None, file: Path, output_format: str) -> None:
-    from ..journal.export import write_samples
+    from ..samples.export import write_samples
 
     is_piped, console = file == Path("-"), Terminal(stderr=True).console
     with console.status("Judging each sample again") if console.is_terminal and not is_piped else nullcontext():

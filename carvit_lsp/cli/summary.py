@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
-from ..finding import Finding
+from ..batch.renumbering import cell_of
+from ..batch.report import Report
+from ..core.finding import Finding
+from ..core.result import Result
+from ..core.rules import BUG_RULES
 from ..guards import UNLISTED_GUARD
-from ..places import cell_of
-from ..report import Report
-from ..result import Result
-from ..rules import BUG_RULES
-from .terminal import Terminal
+from ..system.terminal import Terminal
 
 _KINDS = {
     "deleted": "deleted",

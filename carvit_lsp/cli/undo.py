@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from ..config import load_config
-from ..errors import CarvitError
-from .terminal import Terminal
+from ..core.errors import CarvitError
+from ..system.config import load_config
+from ..system.terminal import Terminal
 
 
 @click.command()

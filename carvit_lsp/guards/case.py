@@ -10,9 +10,9 @@ from ..analysis.flow import Reach, reach
 from ..analysis.module import Module
 from ..analysis.names import WORD
 from ..analysis.scopes import Binding, Read, Scope
-from ..finding import Finding, spliced
-from ..rules import RULES_OF
-from ..source import Hunk, hunks, moved_to
+from ..core.finding import Finding, spliced
+from ..core.rules import RULES_OF
+from ..core.source import Hunk, hunks, moved_to
 from .compare import Change, Comparison, Shape, compare, differing
 from .facts import Facts
 from .region import editable_lines, statement_at

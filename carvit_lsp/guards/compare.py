@@ -14,7 +14,7 @@ from typing import Protocol, TypeVar
 from ..analysis.imports import is_type_checking_block
 from ..analysis.module import Module
 from ..analysis.scopes import DEFINITIONS
-from ..source import hunks
+from ..core.source import hunks
 
 N = TypeVar("N", bound=ast.AST)
 

@@ -7,7 +7,7 @@ from typing import Protocol
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
 from ..analysis.module import Module
-from ..evidence import Evidence, Trait
+from ..core.evidence import Evidence, Trait
 
 
 class Facts(Protocol):

@@ -20,8 +20,8 @@ from itertools import zip_longest
 
 from ..analysis.comments import PRAGMA, comments
 from ..analysis.module import Module, docstring
-from ..errors import excerpt
-from ..verdict import Problem, fault
+from ..core.errors import excerpt
+from ..core.verdict import Problem, fault
 from .outcome import header
 
 ID = "format"

@@ -5,12 +5,12 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
 from ..analysis.module import Module, ParseError
-from ..assumptions import Assumption
-from ..errors import CarvitError, excerpt
-from ..finding import Finding
-from ..rules import BUG_RULES, RECEIPT_RULES, RULES_OF, is_selected
-from ..source import Source
-from ..verdict import Problem, Verdict, doubt, fault
+from ..core.assumptions import Assumption
+from ..core.errors import CarvitError, excerpt
+from ..core.finding import Finding
+from ..core.rules import BUG_RULES, RECEIPT_RULES, RULES_OF, is_selected
+from ..core.source import Source
+from ..core.verdict import Problem, Verdict, doubt, fault
 from . import formatting, settling
 from .case import Case
 from .facts import Facts

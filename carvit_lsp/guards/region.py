@@ -5,7 +5,7 @@ import ast
 from ..analysis.imports import is_type_checking_block
 from ..analysis.module import Module, blocks, lines_of, once_per_module, statements
 from ..analysis.scopes import DEFINITIONS, Binding, line_of
-from ..finding import Finding
+from ..core.finding import Finding
 
 
 def concerned_bindings(module: Module, finding: Finding) -> list[Binding]:

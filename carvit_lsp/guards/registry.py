@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from ..assumptions import Assumption
-from ..verdict import Problem
+from ..core.assumptions import Assumption
+from ..core.verdict import Problem
 from . import formatting
 from .case import Case
 from .compare import Change, Shape

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from ..verdict import Problem, Verdict
+from ..core.verdict import Problem, Verdict
 from .case import Case
 
 # A run shows what this project does here. It cannot speak for other callers, other machines or other tools.

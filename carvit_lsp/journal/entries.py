@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..finding import Finding
-from ..result import Attempt, Result
+from ..core.finding import Finding
+from ..core.result import Attempt, Result
 from .keys import Keys
 from .store import Entry, Text
 

@@ -3,7 +3,7 @@
 import json
 from urllib.parse import urlsplit
 
-from ..settings import Settings
+from ..core.settings import Settings
 
 _SHORTEST_KEY = 7
 """Anything shorter is a dummy that a server asks for, such as `EMPTY` or `ollama`, and a common word in code."""

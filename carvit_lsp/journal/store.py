@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import platformdirs
 
-from ..errors import CarvitError
+from ..core.errors import CarvitError
 from .keys import Keys
 
 if TYPE_CHECKING:

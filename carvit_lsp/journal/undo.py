@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import CarvitError
+from ..core.errors import CarvitError
 from .keys import Keys
 from .runs import StoredRun, runs_in, stored_path
 from .store import Store, digest, is_incomplete, readable, writable

@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import CarvitError, excerpt
-from ..patch import Patch
-from ..result import Attempt, Result
-from ..settings import Settings
-from ..source import Source
-from ..verdict import Verdict
+from ..core.errors import CarvitError, excerpt
+from ..core.patch import Patch
+from ..core.result import Attempt, Result
+from ..core.settings import Settings
+from ..core.source import Source
+from ..core.verdict import Verdict
 
 if TYPE_CHECKING:
     from .store import Store

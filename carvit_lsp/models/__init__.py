@@ -1,6 +1,6 @@
 """Clients for model servers. They know HTTP and each server's ways, and nothing of patches or findings."""
 
-from ..settings import ModelSettings
+from ..core.settings import ModelSettings
 from .client import Answer, Message, ModelClient, Question, Schema, estimated_tokens
 from .ollama import OllamaClient
 from .openai import OpenAIClient

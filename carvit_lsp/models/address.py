@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
-from ..errors import ModelError, excerpt, printable
+from ..core.errors import ModelError, excerpt, printable
 
 
 class Address:

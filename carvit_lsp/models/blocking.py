@@ -11,7 +11,7 @@ from concurrent.futures import Future, wait
 from threading import Event, Thread
 from typing import Any, TypeVar
 
-from ..errors import Cancelled
+from ..core.errors import Cancelled
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from threading import Event
 from typing import Any, ClassVar, Literal, TypedDict, TypeVar
 
-from ..errors import ModelError, printable
-from ..settings import ModelSettings
+from ..core.errors import ModelError, printable
+from ..core.settings import ModelSettings
 from . import blocking
 from .address import Address
 from .transport import Reply, Transport

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from ..errors import ModelError
-from ..settings import ModelSettings
+from ..core.errors import ModelError
+from ..core.settings import ModelSettings
 from .client import Answer, ModelClient, Question
 from .transport import Reply, Transport
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from ..errors import ModelError
+from ..core.errors import ModelError
 from .address import Address
 
 MAX_REPLY_BYTES = 8 << 20

@@ -10,7 +10,7 @@ from ..analysis.introspection import looks
 from ..analysis.module import Module
 from ..analysis.names import assigned_value, last_name, qualified
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
-from ..evidence import Trait
+from ..core.evidence import Trait
 
 
 @dataclass(frozen=True, slots=True)

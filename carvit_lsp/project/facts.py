@@ -8,9 +8,9 @@ from pathlib import Path, PurePath
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
 from ..analysis.module import Module
-from ..evidence import Evidence, Trait
-from ..python_version import Target
-from ..settings import Settings
+from ..core.evidence import Evidence, Trait
+from ..core.settings import Settings
+from ..lint.python_version import Target
 from . import spelling
 from .index import STAR, Index
 from .layout import Location, location_of

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.module import Module
-from ..errors import CarvitError, SourceError
-from ..files import MAX_FILE_BYTES, SourceFile
+from ..core.errors import CarvitError, SourceError
+from ..system.files import MAX_FILE_BYTES, SourceFile
 from .layout import PYTHON_SUFFIXES, Layout, Location
 from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, lend, summarise
 

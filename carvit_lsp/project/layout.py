@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from .. import known
+from ..analysis import known
 
 Location = tuple[str, ...]
 """A module's or package's absolute path, in parts, without suffix or `__init__`."""

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from .. import known
+from ..analysis import known
 from ..analysis.imports import Import
-from ..evidence import Evidence
+from ..core.evidence import Evidence
 from .index import Index
 from .layout import location_of
 from .namespaces import Namespaces

@@ -8,10 +8,10 @@ from pathlib import Path, PurePath
 
 from ..analysis.imports import Import
 from ..analysis.module import Module
-from ..errors import SourceError
-from ..evidence import Evidence
-from ..files import SourceFile
-from ..source import Source
+from ..core.errors import SourceError
+from ..core.evidence import Evidence
+from ..core.source import Source
+from ..system.files import SourceFile
 from .facts import SECONDS_PER_VERDICT
 from .index import Index
 from .layout import PYTHON_SUFFIXES, location_of

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from .. import known
+from ..analysis import known
 from ..analysis.effects import Effect
 from ..analysis.imports import Import
 from .layout import Location, location_of

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..analysis.imports import Import
 from ..analysis.module import Module
-from ..evidence import Evidence
+from ..core.evidence import Evidence
 from .layout import Location
 from .loading import Importer
 from .playthrough import Playthrough

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
-from .. import known
+from ..analysis import known
 from ..analysis.exports import star_gives
 from ..analysis.imports import Import
 from ..analysis.module import BUILTINS, Module
 from ..analysis.names import last_name
 from ..analysis.scopes import FUNCTIONS, line_of
-from ..evidence import Evidence
+from ..core.evidence import Evidence
 from .index import Index
 
 _IN_STANDARD_MODULES = frozenset("TimeoutError abs compile copyright exit filter format open pow".split())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from .. import known
+from ..analysis import known
 from ..analysis.effects import Effect
 from ..analysis.imports import Import
 from .index import Index

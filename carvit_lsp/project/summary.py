@@ -17,7 +17,7 @@ from ..analysis.module import Module, ParseError
 from ..analysis.names import chain, last_name, qualified
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
-from ..source import Source
+from ..core.source import Source
 from .definitions import Definition, definitions
 from .layout import PYTHON_SUFFIXES
 from .references import DottedPath, Reference, bound_paths, embedded_references, references, string_references

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from .. import known
+from ..analysis import known
 from ..analysis.effects import Effect
 from ..analysis.introspection import SIGNS
-from ..evidence import Evidence, Trait
+from ..core.evidence import Evidence, Trait
 from .definitions import Definition
 from .index import Index
 from .namespaces import Namespaces

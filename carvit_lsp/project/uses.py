@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..analysis.exports import star_gives
-from ..evidence import Evidence
+from ..core.evidence import Evidence
 from .index import STAR, Index
 from .layout import PYTHON_SUFFIXES, Location, location_of
 from .namespaces import Namespaces

@@ -4,10 +4,10 @@ import ast
 import re
 
 from ..analysis.module import Module
-from ..finding import Finding, Splice
+from ..core.finding import Finding, Splice
+from ..core.source import hunks, split_lines
 from ..guards.conditions.annotations import CLASS_OF, builtin_for
 from ..guards.region import statement_at
-from ..source import hunks, split_lines
 from .imports import without_aliases
 
 

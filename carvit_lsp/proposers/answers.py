@@ -9,9 +9,9 @@ import json
 import re
 from collections.abc import Sequence
 
+from ..core.patch import Edit, Patch, PatchError
+from ..core.source import Source, line_ending
 from ..models import Answer, Schema
-from ..patch import Edit, Patch, PatchError
-from ..source import Source, line_ending
 
 _FENCE = re.compile(r"^```\w*[ \t]*\r?\n(.*?)\n?```[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -5,8 +5,8 @@ import re
 
 from ..analysis.module import Module, ParseError, lines_of
 from ..analysis.scopes import Binding
-from ..finding import Splice, spliced
-from ..source import Source, indentation, split_lines
+from ..core.finding import Splice, spliced
+from ..core.source import Source, indentation, split_lines
 
 _GAP = r"(?:\s|\\)*"
 

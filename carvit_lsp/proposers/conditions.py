@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from ..analysis.comments import comments
 from ..analysis.module import Module, lines_of
-from ..finding import Splice
+from ..core.finding import Splice
+from ..core.source import indentation, split_lines
 from ..guards.conditions.kinds import is_one_of, kinds_of
 from ..guards.conditions.standard_kinds import BOOL
 from ..guards.facts import Facts
-from ..source import indentation, split_lines
 
 _LOOSER_THAN_NOT = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.NamedExpr)
 

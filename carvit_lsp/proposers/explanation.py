@@ -2,7 +2,7 @@
 
 import re
 
-from ..finding import Finding
+from ..core.finding import Finding
 from ..models import estimated_tokens
 from .steps import UNUSED_NAME_RULES
 

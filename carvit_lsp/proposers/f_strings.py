@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from ..analysis.module import Module
 from ..analysis.templates import PERCENT, Field, Template, template
-from ..finding import Splice
+from ..core.finding import Splice
 from ..guards.conditions.evaluation_order import may_change
 from ..guards.conditions.kinds import is_one_of, kinds_of
 from ..guards.conditions.standard_kinds import INT, SCALARS, STR

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ..analysis.module import Module, lines_of, statements
-from ..finding import Splice, spliced
+from ..core.finding import Splice, spliced
 from .statements import without_statement
 
 _COMMA = re.compile(r"[ \t]*,?[ \t]*")

@@ -5,9 +5,9 @@ import re
 
 from ..analysis.comments import comments
 from ..analysis.module import Module, ParseError, lines_of
-from ..errors import SourceError, printable
-from ..finding import Finding, Splice, spliced
-from ..source import Source
+from ..core.errors import SourceError, printable
+from ..core.finding import Finding, Splice, spliced
+from ..core.source import Source
 
 _NOQA_CODES = re.compile(r"#\s*noqa\s*:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*", re.IGNORECASE)
 

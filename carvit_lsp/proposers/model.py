@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from threading import Event
 from typing import Protocol
 
-from ..errors import ModelError, excerpt
-from ..finding import Finding
+from ..core.errors import ModelError, excerpt
+from ..core.finding import Finding
+from ..core.patch import Patch
+from ..core.source import Source
 from ..models import Message, ModelClient, Question, estimated_tokens
-from ..patch import Patch
-from ..source import Source
 from . import answers, explanation, prompt
 
 _MOST_RANGES = 8

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from ..errors import excerpt
-from ..finding import Finding
+from ..core.errors import excerpt
+from ..core.finding import Finding
+from ..core.patch import Edit, Patch
+from ..core.source import Source
 from ..models import Message, estimated_tokens
-from ..patch import Edit, Patch
-from ..source import Source
 from .steps import spelled, steps_for
 
 _MOST_LINES = 12

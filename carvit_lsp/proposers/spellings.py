@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from ..analysis.module import Module, once_per_module
-from ..finding import Finding, Splice
+from ..core.finding import Finding, Splice
+from ..core.result import Via
+from ..core.source import split_lines
 from ..guards.facts import Facts
-from ..result import Via
-from ..source import split_lines
 from . import aliases, conditions, f_strings
 
 Proposal = tuple[Via, tuple[Splice, ...]]

@@ -13,10 +13,10 @@ from ..analysis.module import Module, ParseError, lines_of
 from ..analysis.names import import_origin
 from ..analysis.scopes import DEFINITIONS, Binding
 from ..analysis.values import first_live_part
-from ..errors import excerpt
-from ..finding import Finding
+from ..core.errors import excerpt
+from ..core.finding import Finding
+from ..core.source import Source
 from ..guards.region import concerned_bindings
-from ..source import Source
 
 UNUSED_NAME_RULES = frozenset({"F401", "F811", "F841"})
 

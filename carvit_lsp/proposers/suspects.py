@@ -12,7 +12,7 @@ from ..analysis.module import Module, docstring, evaluated
 from ..analysis.names import assigned_value, is_test_file, last_name
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
 from ..analysis.values import is_likely_pure, is_literal, is_watched
-from ..finding import Finding
+from ..core.finding import Finding
 from ..guards.region import concerned_bindings
 
 _THROWAWAY = re.compile(r"dummy|unused|ignored?|junk|tmp|temp|foo", re.IGNORECASE)

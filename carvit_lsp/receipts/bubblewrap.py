@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import CarvitError, excerpt
+from ..core.errors import CarvitError, excerpt
 from .copying import holds_keys
 from .executor import INSIDE, Task
 from .process import Finished, run_process

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import CarvitError
+from ..core.errors import CarvitError
 
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 100_000

@@ -7,7 +7,7 @@ import shutil
 import uuid
 from pathlib import Path
 
-from ..errors import CarvitError, excerpt
+from ..core.errors import CarvitError, excerpt
 from .executor import INSIDE, Task
 from .process import Finished, run_process
 

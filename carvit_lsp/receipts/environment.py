@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import CarvitError
+from ..core.errors import CarvitError
 from .copying import holds_keys, is_environment
 from .process import run_process
 

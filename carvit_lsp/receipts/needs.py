@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from ..analysis.module import Module
-from ..errors import SourceError
-from ..files import SourceFile
-from ..notebook import NOTEBOOK_SUFFIX
-from ..source import Source, hunks, moved_to
-from ..verdict import Verdict
+from ..core.errors import SourceError
+from ..core.source import Source, hunks, moved_to
+from ..core.verdict import Verdict
+from ..notebooks.cells import NOTEBOOK_SUFFIX
+from ..system.files import SourceFile
 from . import points
 from .changes import touched
 from .points import Point, Unwatchable

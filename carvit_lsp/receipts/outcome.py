@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ..errors import excerpt
-from ..receipt import Receipt
-from ..verdict import Verdict
+from ..core.errors import excerpt
+from ..core.receipt import Receipt
+from ..core.verdict import Verdict
 
 RECEIPT_GUARD = "receipt"
 

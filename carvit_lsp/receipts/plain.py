@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from ..receipt import NOT_ISOLATED
+from ..core.receipt import NOT_ISOLATED
 from .executor import INSIDE, Task
 from .process import Finished, run_process
 

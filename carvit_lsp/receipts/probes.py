@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..analysis.module import Module
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
-from ..receipt import Receipt
-from ..source import indentation
+from ..core.receipt import Receipt
+from ..core.source import indentation
 from .points import Point
 
 _RECORDER = """

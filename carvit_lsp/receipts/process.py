@@ -18,7 +18,7 @@ from typing import IO
 
 import psutil
 
-from ..errors import Cancelled, CarvitError
+from ..core.errors import Cancelled, CarvitError
 
 OUTPUT_LIMIT = 4_000_000
 """Bytes kept of each stream."""

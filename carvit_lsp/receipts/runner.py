@@ -14,10 +14,10 @@ from functools import cached_property
 from pathlib import Path
 from threading import Event
 
-from ..errors import CarvitError
-from ..receipt import Code, Receipt
-from ..settings import Settings
-from ..source import unified_diff
+from ..core.errors import CarvitError
+from ..core.receipt import Code, Receipt
+from ..core.settings import Settings
+from ..core.source import unified_diff
 from . import sameness
 from .bubblewrap import Bubblewrap
 from .copying import copy_project, is_environment, lay_over, place_in

@@ -5,8 +5,8 @@ import json
 import re
 from itertools import zip_longest
 
-from ..errors import excerpt
-from ..receipt import Receipt
+from ..core.errors import excerpt
+from ..core.receipt import Receipt
 from .process import Finished
 
 _PYTEST_MARK = re.compile("\x1e</?pytest>\x1e")

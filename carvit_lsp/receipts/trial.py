@@ -9,8 +9,8 @@ from pathlib import Path
 from threading import Event
 
 from ..analysis.module import Module
+from ..core.receipt import Receipt
 from ..guards.conditions import positions
-from ..receipt import Receipt
 from . import probes
 from .needs import Need, Needs, Step, Texts
 from .outcome import Outcome, named, why_useless

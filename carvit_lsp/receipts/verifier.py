@@ -3,13 +3,13 @@
 from pathlib import Path
 from threading import Event, Lock
 
-from ..errors import CarvitError
-from ..files import SourceFile
-from ..ipynb import NotebookFile
-from ..notebook import NOTEBOOK_SUFFIX
-from ..settings import Settings
-from ..snapshot import Snapshot
-from ..verdict import Verdict
+from ..analysis.snapshot import Snapshot
+from ..core.errors import CarvitError
+from ..core.settings import Settings
+from ..core.verdict import Verdict
+from ..notebooks.cells import NOTEBOOK_SUFFIX
+from ..notebooks.ipynb import NotebookFile
+from ..system.files import SourceFile
 from .needs import Step, Texts
 from .runner import Files, Runner
 from .trial import Trial

@@ -2,8 +2,8 @@
 
 import re
 
-from ..finding import SYNTAX_ERROR, Finding
-from ..rules import BUG_RULES
+from ..core.finding import SYNTAX_ERROR, Finding
+from ..core.rules import BUG_RULES
 
 _REAL_BUGS = re.compile(r"F50[1-35-9]|F52[145]|F60[12]|F63[34]|F70[1-7]|F82[23]|F901|PLE\d+|B0(02|16|20|23|32)")
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from threading import Event
 
 from ..analysis.module import ParseError, compiled
-from ..errors import ModelError
+from ..core.errors import ModelError
+from ..core.patch import Edit, Patch, PatchError
+from ..core.source import Source, indentation
 from ..models import Answer, Message, ModelClient, Question, estimated_tokens
-from ..patch import Edit, Patch, PatchError
 from ..proposers import answers
-from ..source import Source, indentation
 from . import prompt
 from .syntax import compiling
 

@@ -15,7 +15,7 @@ from itertools import pairwise
 
 from ..analysis.module import blocks
 from ..analysis.scopes import FUNCTIONS
-from ..verdict import Problem, fault
+from ..core.verdict import Problem, fault
 from .change import CURE, Change
 from .failure import callee, last_name
 from .outline import TOP, Entry, Outline, spelled

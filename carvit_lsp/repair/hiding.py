@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 from ..analysis.module import docstring, statements
 from ..analysis.scopes import DEFINITIONS
-from ..verdict import Problem, fault
+from ..core.verdict import Problem, fault
 from .change import CURE, Change
 from .failure import callee, last_name
 from .outline import TOP, Entry, Outline

@@ -9,17 +9,17 @@ from functools import partial
 from itertools import zip_longest
 
 from ..analysis.module import Module, ParseError
-from ..errors import excerpt
-from ..finding import Finding
-from ..fixer import Fixer
+from ..analysis.snapshot import Snapshot
+from ..core.errors import excerpt
+from ..core.finding import Finding
+from ..core.receipt import Receipt
+from ..core.source import Source
+from ..core.verdict import Problem, Verdict, fault
+from ..fixer.fixer import Fixer
 from ..guards import PATCH_GUARD
 from ..guards.integrity import judge_integrity
 from ..guards.outcome import compiles
 from ..project.neighbours import ProjectNeighbours
-from ..receipt import Receipt
-from ..snapshot import Snapshot
-from ..source import Source
-from ..verdict import Problem, Verdict, fault
 from . import dodging, hiding, new_test, old_tests, syntax
 from .bugs import is_real_bug
 from .change import Change

@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from threading import Event
 
-from ..errors import CarvitError, ModelError, SourceError, excerpt
-from ..finding import SYNTAX_ERROR, Finding
-from ..fixer import Fixer
+from ..analysis.snapshot import Snapshot
+from ..core.errors import CarvitError, ModelError, SourceError, excerpt
+from ..core.finding import SYNTAX_ERROR, Finding
+from ..core.patch import PatchError
+from ..core.receipt import Receipt
+from ..core.result import Attempt
+from ..core.verdict import Verdict, fault
+from ..fixer.fixer import Fixer
 from ..guards import PATCH_GUARD
-from ..notebook import NOTEBOOK_SUFFIX
-from ..patch import PatchError
-from ..receipt import Receipt
-from ..result import Attempt
-from ..snapshot import Snapshot
-from ..verdict import Verdict, fault
+from ..notebooks.cells import NOTEBOOK_SUFFIX
 from . import prompt
 from .bugs import is_real_bug
 from .conversation import Conversation, Proposal

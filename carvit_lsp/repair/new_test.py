@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ..errors import excerpt
-from ..source import Source, hunks
-from ..verdict import Problem, fault
+from ..core.errors import excerpt
+from ..core.source import Source, hunks
+from ..core.verdict import Problem, fault
 from .change import Change
 from .failure import last_name
 from .outline import TOP

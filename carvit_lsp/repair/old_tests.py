@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..errors import excerpt
-from ..receipt import Receipt
-from ..verdict import Problem, doubt, fault
+from ..core.errors import excerpt
+from ..core.receipt import Receipt
+from ..core.verdict import Problem, doubt, fault
 from .hiding import TESTS_ID
 
 _FAILED, _PASSED = ("failed", "error"), ("passed", "xpassed")

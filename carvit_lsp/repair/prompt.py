@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from ..analysis.module import Module, ParseError, statements
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
-from ..errors import excerpt
-from ..finding import Finding
+from ..core.errors import excerpt
+from ..core.finding import Finding
+from ..core.receipt import Receipt
+from ..core.source import Source
 from ..models import Message
-from ..receipt import Receipt
-from ..source import Source
 
 _WIDTH = 300
 _MOST_FINDINGS = 5

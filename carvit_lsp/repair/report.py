@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from ..finding import Finding
-from ..receipt import Receipt, code_block, code_span
-from ..result import Attempt, Result
-from ..source import unified_diff
+from ..core.finding import Finding
+from ..core.receipt import Receipt, code_block, code_span
+from ..core.result import Attempt, Result
+from ..core.source import unified_diff
 from .conversation import Proposal
 from .judge import OLD_AFTER, OLD_BEFORE, RUN_AFTER, RUN_BEFORE, TEST_AFTER, TEST_BEFORE, Evidence
 

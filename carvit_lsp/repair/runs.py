@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from threading import Event
 from typing import Any
 
-from ..errors import SourceError
-from ..fixer import Fixer
-from ..receipt import Receipt
+from ..core.errors import SourceError
+from ..core.receipt import Receipt
+from ..fixer.fixer import Fixer
 from ..receipts import Runner
 
 _FOLDER = PurePosixPath(".carvit")

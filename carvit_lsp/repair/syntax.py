@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from ..analysis.module import Module, ParseError, compiled
-from ..source import Hunk, Source, hunks
-from ..verdict import Problem, fault
+from ..core.source import Hunk, Source, hunks
+from ..core.verdict import Problem, fault
 from .dodging import ID
 
 _WORD_OR_COMMENT = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*')|#.*|\w+""")

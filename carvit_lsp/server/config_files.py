@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from ..config import PROJECT_RUFFS, user_file
+from ..system.config import PROJECT_RUFFS, user_file
 from .background import in_thread
 
 NAMES = ("pyproject.toml", "ruff.toml", ".ruff.toml")

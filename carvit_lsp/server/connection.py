@@ -12,7 +12,7 @@ from lsprotocol.types import DidChangeTextDocumentNotification, ErrorCodes
 from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 
-from ..errors import excerpt
+from ..core.errors import excerpt
 from .state import Server
 from .uris import file_path
 

@@ -7,12 +7,12 @@ from functools import partial
 
 from lsprotocol import types
 
-from ..errors import LintError, SourceError, printable
-from ..finding import SYNTAX_ERROR, Finding
-from ..fixer import Fixer
-from ..result import Result
-from ..snapshot import Snapshot
-from ..source import Source
+from ..analysis.snapshot import Snapshot
+from ..core.errors import LintError, SourceError, printable
+from ..core.finding import SYNTAX_ERROR, Finding
+from ..core.result import Result
+from ..core.source import Source
+from ..fixer.fixer import Fixer
 from .background import Tasks, in_thread
 from .documents import Buffer, Document
 from .editor import Editor, described

@@ -9,9 +9,9 @@ from typing import ClassVar
 
 from lsprotocol import types
 
-from ..finding import Finding
-from ..snapshot import Snapshot
-from ..source import Source
+from ..analysis.snapshot import Snapshot
+from ..core.finding import Finding
+from ..core.source import Source
 from .notes import Note
 from .positions import Counting, Positions
 from .uris import file_name, file_path

@@ -10,8 +10,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from ..errors import CarvitError, excerpt, printable
-from ..settings import ModelSettings
+from ..core.errors import CarvitError, excerpt, printable
+from ..core.settings import ModelSettings
 from .documents import Buffer, Document
 from .positions import Counting
 

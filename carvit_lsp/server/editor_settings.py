@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..config import section_named
+from ..system.config import section_named
 
 SECTION = "carvit"
 

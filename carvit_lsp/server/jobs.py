@@ -12,9 +12,9 @@ from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
-from ..errors import Cancelled, CarvitError, SettingsError
-from ..finding import Finding
-from ..snapshot import Snapshot
+from ..analysis.snapshot import Snapshot
+from ..core.errors import Cancelled, CarvitError, SettingsError
+from ..core.finding import Finding
 from .background import Tasks, in_thread
 from .diagnostics import Diagnostics
 from .documents import Document, Documents, finding_id

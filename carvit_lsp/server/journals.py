@@ -6,10 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Literal
 
-from ..fixer import Fixer
+from ..core.result import Result
+from ..core.settings import Settings
+from ..fixer.fixer import Fixer
 from ..journal import Journal
-from ..result import Result
-from ..settings import Settings
 from .editor import Editor
 
 _LAST_SECONDS = 1.0

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from lsprotocol import types
 
-from ..errors import SourceError
-from ..finding import Finding
-from ..notebook import NOTEBOOK_SUFFIX, Cells
-from ..source import Source
+from ..core.errors import SourceError
+from ..core.finding import Finding
+from ..core.source import Source
+from ..notebooks.cells import NOTEBOOK_SUFFIX, Cells
 from .documents import Buffer, Document, span
 
 

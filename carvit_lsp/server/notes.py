@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..finding import SYNTAX_ERROR, Finding
-from ..result import Result
-from ..snapshot import Snapshot
-from ..source import Hunk, Source, hunks, moved_to
+from ..analysis.snapshot import Snapshot
+from ..core.finding import SYNTAX_ERROR, Finding
+from ..core.result import Result
+from ..core.source import Hunk, Source, hunks, moved_to
 
 _QUOTED_OR_LINES = re.compile(r"`[^`]*`|(?P<lines>\b[Ll]ines? \d+(?:(?: to | and |-)\d+)?)")
 

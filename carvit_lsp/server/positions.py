@@ -9,8 +9,8 @@ from os.path import commonprefix
 
 from lsprotocol import types
 
-from ..finding import Splice
-from ..source import BOM, Source, hunks, line_ending, line_starts, split_lines
+from ..core.finding import Splice
+from ..core.source import BOM, Source, hunks, line_ending, line_starts, split_lines
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

@@ -4,7 +4,7 @@ import uuid
 
 from lsprotocol import types
 
-from ..errors import CarvitError
+from ..core.errors import CarvitError
 from .editor import Editor, plain
 
 

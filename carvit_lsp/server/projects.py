@@ -8,11 +8,11 @@ from threading import Lock
 
 from lsprotocol import types
 
-from ..config import load_config, user_file
-from ..errors import CarvitError, SettingsError
-from ..fixer import Fixer
+from ..core.errors import CarvitError, SettingsError
+from ..core.settings import ModelSettings, Settings
+from ..fixer.fixer import Fixer
 from ..project import find_root
-from ..settings import ModelSettings, Settings
+from ..system.config import load_config, user_file
 from .background import Tasks
 from .documents import Document
 from .editor import Editor

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
 
-from ..errors import CarvitError
-from ..fixer import Fixer
+from ..core.errors import CarvitError
+from ..fixer.fixer import Fixer
 from .save_worker import Order, Report, WarmUp
 
 # -P keeps the working directory, which may be an untrusted project, off the import path.

@@ -16,14 +16,14 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from ..batch import Batch
-from ..errors import Cancelled, CarvitError, SourceError, excerpt
-from ..finding import Finding
-from ..fixer import Fixer
-from ..result import Result
-from ..settings import Settings
-from ..snapshot import Snapshot
-from ..source import Source
+from ..analysis.snapshot import Snapshot
+from ..batch.batch import Batch
+from ..core.errors import Cancelled, CarvitError, SourceError, excerpt
+from ..core.finding import Finding
+from ..core.result import Result
+from ..core.settings import Settings
+from ..core.source import Source
+from ..fixer.fixer import Fixer
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 
 from lsprotocol import types
 
-from ..errors import SourceError
-from ..result import Result
-from ..settings import OnSaveSettings
+from ..core.errors import SourceError
+from ..core.result import Result
+from ..core.settings import OnSaveSettings
 from . import verdicts
 from .background import in_thread
 from .documents import Buffer, Document

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..errors import printable
-from ..receipt import code_block, code_span
-from ..result import Result
-from ..source import Source, unified_diff
-from ..verdict import Verdict
+from ..core.errors import printable
+from ..core.receipt import code_block, code_span
+from ..core.result import Result
+from ..core.source import Source, unified_diff
+from ..core.verdict import Verdict
 from .documents import Document, finding_id
 
 if TYPE_CHECKING:

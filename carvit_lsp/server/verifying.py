@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import SourceError
-from ..files import SourceFile
-from ..fixer import Verify
-from ..notebook import NOTEBOOK_SUFFIX
-from ..snapshot import Snapshot
-from ..verdict import Verdict
+from ..analysis.snapshot import Snapshot
+from ..core.errors import SourceError
+from ..core.verdict import Verdict
+from ..fixer.fixer import Verify
+from ..notebooks.cells import NOTEBOOK_SUFFIX
+from ..system.files import SourceFile
 
 if TYPE_CHECKING:
     from .jobs import Job

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from carvit_lsp.lint import Ruff
+from carvit_lsp.lint.ruff import Ruff
 
 from ..trial.subjects import fetch
 from . import in_batch, in_editor

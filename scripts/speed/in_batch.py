@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 
 import carvit_lsp
-from carvit_lsp.fixer import Fixer
-from carvit_lsp.settings import Settings
+from carvit_lsp.core.settings import Settings
+from carvit_lsp.fixer.fixer import Fixer
 
 from ..trial.subjects import Subject
 from . import samples

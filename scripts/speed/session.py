@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import psutil
 
-from carvit_lsp.lint import Ruff
+from carvit_lsp.lint.ruff import Ruff
 
 CARVIT = [sys.executable, "-m", "carvit_lsp", "server"]
 RUFF = [Ruff(Path()).command, "server"]

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.imports import defers_annotations
 from ...analysis.module import Module
 from ...analysis.names import import_origin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, line_of
-from ...verdict import Problem, doubt
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from . import version
 

@@ -24,7 +24,7 @@ from ...analysis.imports import imports
 from ...analysis.module import BUILTINS, Module, once_per_module
 from ...analysis.names import last_name
 from ...analysis.scopes import line_of
-from ...verdict import Problem, doubt, fault
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..facts import Facts
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...analysis.module import Module
 from ...analysis.templates import Field, Template
 from ...analysis.values import is_likely_pure
-from ...verdict import Problem, doubt, fault
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from .kinds import is_one_of, kinds_of
 from .origins import follows_the_flow

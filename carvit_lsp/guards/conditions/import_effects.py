@@ -25,12 +25,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.imports import Import, imports
 from ...analysis.module import Module, statements
 from ...analysis.names import chain, qualified
-from ...evidence import Remark
-from ...verdict import Problem, doubt
+from ...core.evidence import Remark
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from .scope import runs_code
 

@@ -24,15 +24,15 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.holdings import makers
 from ...analysis.introspection import looks
 from ...analysis.module import Module
 from ...analysis.names import assigned_value
 from ...analysis.scopes import DEFINITIONS, Binding, line_of
 from ...analysis.values import is_literal
-from ...evidence import Remark
-from ...verdict import Problem, Site, doubt
+from ...core.evidence import Remark
+from ...core.verdict import Problem, Site, doubt
 from ..case import Case
 
 ID = "lifetime"

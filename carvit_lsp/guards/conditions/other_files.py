@@ -23,13 +23,13 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.exports import exports
 from ...analysis.imports import imports
 from ...analysis.names import is_test_file, last_name
 from ...analysis.scopes import Binding
-from ...evidence import Remark
-from ...verdict import Problem, doubt, fault
+from ...core.evidence import Remark
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
 ID = "other-files"

@@ -22,9 +22,9 @@ from collections.abc import Iterator, Sequence
 from ...analysis.introspection import looks
 from ...analysis.names import called_names, is_test_file, last_name
 from ...analysis.scopes import line_of
-from ...evidence import Remark
-from ...source import Hunk
-from ...verdict import Problem, doubt
+from ...core.evidence import Remark
+from ...core.source import Hunk
+from ...core.verdict import Problem, doubt
 from ..case import Case
 
 ID = "positions"

@@ -23,11 +23,11 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.imports import Import, imports, probe_around
 from ...analysis.module import Module, statements
 from ...analysis.scopes import Binding
-from ...verdict import Problem, doubt
+from ...core.verdict import Problem, doubt
 from ..case import Case
 
 ID = "probe"

@@ -19,13 +19,13 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.exports import exports
 from ...analysis.imports import imports
 from ...analysis.module import Module, statements
 from ...analysis.names import is_test_file
 from ...analysis.scopes import Binding
-from ...verdict import Problem, doubt
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..facts import Facts
 

@@ -21,15 +21,15 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.generated import is_evaluator
 from ...analysis.introspection import Look, looks
 from ...analysis.module import Module, lines_of, once_per_module
 from ...analysis.names import WORD, called_names, last_name
 from ...analysis.scopes import Binding, line_of
 from ...analysis.snippets import embedded
-from ...evidence import Remark
-from ...verdict import Problem, doubt
+from ...core.evidence import Remark
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from . import scope
 

@@ -27,7 +27,7 @@ from ...analysis.flow import Reach
 from ...analysis.imports import imports
 from ...analysis.module import Module, evaluated
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
-from ...verdict import Problem, Site, doubt, fault
+from ...core.verdict import Problem, Site, doubt, fault
 from ..case import Case
 
 ID = "scope"

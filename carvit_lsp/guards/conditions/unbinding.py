@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.scopes import Binding
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..case import Case
 from . import scope
 

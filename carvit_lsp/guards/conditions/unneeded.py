@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.scopes import Binding
-from ...verdict import Problem
+from ...core.verdict import Problem
 from ..case import Case
 from . import other_files, public_api, reflection, scope
 

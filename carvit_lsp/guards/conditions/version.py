@@ -29,7 +29,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...analysis.module import Module
-from ...verdict import Problem, doubt
+from ...core.verdict import Problem, doubt
 from ..case import Case
 
 ID = "version"

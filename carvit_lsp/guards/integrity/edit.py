@@ -8,8 +8,8 @@ from typing import Protocol
 
 from ...analysis.imports import Import
 from ...analysis.module import Module, ParseError
-from ...evidence import Evidence
-from ...source import Source
+from ...core.evidence import Evidence
+from ...core.source import Source
 
 Declaring = Callable[[Sequence[str]], str]
 """Spells, for one front door, how to declare these removals: `pass removes=["total"]`."""

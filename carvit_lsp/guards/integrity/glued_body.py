@@ -23,7 +23,7 @@ from itertools import pairwise
 
 from ...analysis.module import Module, docstring
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from .edit import Edit
 from .outline import Definition, Owner, dotted_names, members, own_statements, successors
 

@@ -17,7 +17,7 @@ Refused:
 from collections.abc import Iterator
 
 from ...analysis.exports import exports, star_gives
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..conditions.other_files import ID
 from .edit import Edit
 from .namespace import Namespace

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from ...analysis.module import Module, ParseError, compiled
-from ...errors import CarvitError, excerpt
-from ...notebook import NOTEBOOK_SUFFIX
-from ...source import BOM, Source
-from ...verdict import Problem, Verdict, doubt
+from ...core.errors import CarvitError, excerpt
+from ...core.source import BOM, Source
+from ...core.verdict import Problem, Verdict, doubt
+from ...notebooks.cells import NOTEBOOK_SUFFIX
 from ..judge import FAILURE_GUARD
 from ..outcome import compiles
 from . import glued_body, imported_names, removals, undefined_names

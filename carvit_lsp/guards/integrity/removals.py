@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from ...analysis.comments import coding, shebang
 from ...analysis.module import Module, docstring
 from ...analysis.scopes import line_of
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..outcome import definitions, header
 from .edit import Edit
 from .namespace import Namespace

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ...analysis.names import WORD
-from ...source import Source
+from ...core.source import Source
 
 _STRING_OR_COMMENT = re.compile(
     r"""#[^\n]*|\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])*'""", re.DOTALL

@@ -22,8 +22,8 @@ from ...analysis.exports import exports
 from ...analysis.module import BUILTINS, Module, once_per_module
 from ...analysis.names import last_name
 from ...analysis.scopes import DEFINITIONS, Binding, Read, Scope
-from ...notebook import NOTEBOOK_SUFFIX
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
+from ...notebooks.cells import NOTEBOOK_SUFFIX
 from .edit import Edit
 from .namespace import Namespace, is_for_type_checkers
 from .skim import skim

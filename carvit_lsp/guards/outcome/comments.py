@@ -20,8 +20,8 @@ from collections.abc import Iterator
 from ...analysis.comments import PRAGMA, Comment, comments
 from ...analysis.module import Module, lines_of, statements
 from ...analysis.names import WORD
-from ...errors import excerpt
-from ...verdict import Problem, doubt, fault
+from ...core.errors import excerpt
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
 ID = "comments"

@@ -16,7 +16,7 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.module import ParseError, compiled
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..case import Case
 
 ID = "compiles"

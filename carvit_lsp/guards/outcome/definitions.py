@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 from ...analysis.module import Module, blocks, docstring
 from ...analysis.scopes import DEFINITIONS, line_of
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..case import Case
 
 ID = "definitions"

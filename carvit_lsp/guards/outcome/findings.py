@@ -21,9 +21,9 @@ Refused:
 
 from collections.abc import Iterator
 
-from ...errors import excerpt
-from ...finding import SYNTAX_ERROR
-from ...verdict import Problem, doubt, fault
+from ...core.errors import excerpt
+from ...core.finding import SYNTAX_ERROR
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
 ID = "findings"

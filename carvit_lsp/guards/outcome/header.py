@@ -17,8 +17,8 @@ Refused:
 from collections.abc import Iterator
 
 from ...analysis.comments import coding, shebang
-from ...source import Source
-from ...verdict import Problem, doubt, fault
+from ...core.source import Source
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
 ID = "file-header"

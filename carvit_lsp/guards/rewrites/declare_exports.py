@@ -20,9 +20,9 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.exports import exports
-from ...assumptions import Assumption
-from ...errors import excerpt
-from ...verdict import Problem, doubt, fault
+from ...core.assumptions import Assumption
+from ...core.errors import excerpt
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import public_api

@@ -25,8 +25,8 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ...assumptions import Assumption
-from ...verdict import Problem
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, unbinding, unneeded

@@ -21,13 +21,13 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ... import known
+from ...analysis import known
 from ...analysis.flow import is_bound_at
 from ...analysis.imports import imports
 from ...analysis.names import import_origin
 from ...analysis.scopes import Binding, Scope
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, probe, reflection, scope, unneeded

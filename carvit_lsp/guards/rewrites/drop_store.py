@@ -20,8 +20,8 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, unneeded

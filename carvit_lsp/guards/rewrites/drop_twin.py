@@ -28,9 +28,9 @@ from ...analysis.module import Module, docstring
 from ...analysis.names import is_builtin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
 from ...analysis.values import first_live_part, is_literal
-from ...assumptions import Assumption
-from ...evidence import Remark
-from ...verdict import Problem, doubt, fault
+from ...core.assumptions import Assumption
+from ...core.evidence import Remark
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, reflection, scope

@@ -16,8 +16,8 @@ Refused:
 from collections.abc import Iterator
 
 from ...analysis.scopes import line_of
-from ...assumptions import Assumption
-from ...verdict import Problem, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, fault
 from ..case import Case
 from ..compare import Change
 

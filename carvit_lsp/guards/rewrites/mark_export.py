@@ -19,8 +19,8 @@ Refused:
 
 from collections.abc import Iterator
 
-from ...assumptions import Assumption
-from ...verdict import Problem, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, fault
 from ..case import Case
 from ..compare import Change
 

@@ -22,8 +22,8 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.scopes import Binding
-from ...assumptions import Assumption
-from ...verdict import Problem, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, fault
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, reflection, unbinding, unneeded

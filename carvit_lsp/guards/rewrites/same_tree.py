@@ -16,8 +16,8 @@ Refused:
 from collections.abc import Iterator
 
 from ...analysis.scopes import line_of
-from ...rules import RULES_OF
-from ...verdict import Problem, fault
+from ...core.rules import RULES_OF
+from ...core.verdict import Problem, fault
 from ..case import Case
 
 ID = "same-tree"

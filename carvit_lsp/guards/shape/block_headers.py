@@ -24,7 +24,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...analysis.module import blocks, statements
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..case import Case
 
 ID = "block-headers"

@@ -23,8 +23,8 @@ from collections.abc import Iterator
 from ...analysis.module import evaluated
 from ...analysis.scopes import DEFINITIONS
 from ...analysis.values import is_likely_pure_call
-from ...errors import excerpt
-from ...verdict import Problem, fault
+from ...core.errors import excerpt
+from ...core.verdict import Problem, fault
 from ..case import Case
 
 ID = "calls"

@@ -16,8 +16,8 @@ import ast
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...source import Source
-from ...verdict import Problem, fault
+from ...core.source import Source
+from ...core.verdict import Problem, fault
 from ..case import Case
 from ..region import concerned_bindings, editable_lines, with_surroundings
 

@@ -16,7 +16,7 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ...verdict import Problem, fault
+from ...core.verdict import Problem, fault
 from ..case import Case
 
 ID = "new-names"

@@ -26,8 +26,8 @@ from collections.abc import Iterator
 from ...analysis.module import Module
 from ...analysis.names import last_name, qualified
 from ...analysis.scopes import line_of
-from ...assumptions import Assumption
-from ...verdict import Problem, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import annotations, builtin

@@ -22,8 +22,8 @@ from collections.abc import Iterator
 from ...analysis.module import Module, once_per_module
 from ...analysis.names import called_names, last_name
 from ...analysis.values import is_likely_pure
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs, paired
 from ..conditions import builtin, origins, version

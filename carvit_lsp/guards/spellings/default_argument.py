@@ -17,8 +17,8 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.module import Module
-from ...assumptions import Assumption
-from ...verdict import Problem
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem
 from ..case import Case
 from ..compare import Change, Pairs, paired
 from ..conditions import builtin

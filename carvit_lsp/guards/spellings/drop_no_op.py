@@ -19,8 +19,8 @@ from collections.abc import Iterator
 
 from ...analysis.module import Module
 from ...analysis.scopes import FUNCTIONS
-from ...assumptions import Assumption
-from ...verdict import Problem
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem
 from ..case import Case
 from ..compare import Change, Pairs
 

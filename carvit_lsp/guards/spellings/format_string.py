@@ -33,8 +33,8 @@ from collections.abc import Iterator
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
 from ...analysis.templates import Field, numbered, template
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs, paired
 from ..conditions import builtin, evaluation_order, version

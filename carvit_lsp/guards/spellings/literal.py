@@ -19,8 +19,8 @@ from collections.abc import Iterator
 
 from ...analysis.module import Module
 from ...analysis.values import is_literal
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs, paired
 from ..conditions import builtin

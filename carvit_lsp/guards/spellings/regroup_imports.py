@@ -34,14 +34,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from ... import known
+from ...analysis import known
 from ...analysis.generated import is_evaluator
 from ...analysis.imports import Import, imports
 from ...analysis.introspection import Look, looks
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import annotations, import_effects, probe, version

@@ -24,8 +24,8 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis.module import Module
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt, fault
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import builtin

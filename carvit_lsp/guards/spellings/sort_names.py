@@ -22,8 +22,8 @@ from collections.abc import Iterator
 
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
-from ...assumptions import Assumption
-from ...verdict import Problem, doubt
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs
 

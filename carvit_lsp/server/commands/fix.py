@@ -3,10 +3,10 @@
 import dataclasses
 from functools import partial
 
-from ...errors import SettingsError
-from ...finding import Finding
-from ...result import Result, Via
-from ...verdict import Verdict
+from ...core.errors import SettingsError
+from ...core.finding import Finding
+from ...core.result import Result, Via
+from ...core.verdict import Verdict
 from .. import verdicts
 from ..background import in_thread
 from ..jobs import Job, Outcome

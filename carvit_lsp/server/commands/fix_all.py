@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from ...batch import Batch, fix_text
-from ...finding import Finding
-from ...fixer import Verify
-from ...result import Result
-from ...verdict import Verdict
+from ...batch.batch import Batch, fix_text
+from ...core.finding import Finding
+from ...core.result import Result
+from ...core.verdict import Verdict
+from ...fixer.fixer import Verify
 from .. import verdicts
 from ..editor import State
 from ..jobs import Job, Outcome

@@ -2,7 +2,7 @@
 
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from ...errors import ModelError
+from ...core.errors import ModelError
 from ..background import in_thread
 from ..editor import ModelState, plain
 from ..projects import Project

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...errors import CarvitError, SettingsError
-from ...finding import SYNTAX_ERROR, Finding
+from ...core.errors import CarvitError, SettingsError
+from ...core.finding import SYNTAX_ERROR, Finding
 from .. import verdicts
 from ..background import in_thread
 from ..jobs import Job, Outcome

@@ -5,8 +5,8 @@ from functools import partial
 
 from lsprotocol import types
 
-from ...errors import CarvitError, printable
-from ...source import Source
+from ...core.errors import CarvitError, printable
+from ...core.source import Source
 from .. import verdicts
 from ..documents import Document, finding_id
 from ..editor import described

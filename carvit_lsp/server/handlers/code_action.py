@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from ...errors import LintError, excerpt
-from ...finding import SYNTAX_ERROR, Finding
+from ...core.errors import LintError, excerpt
+from ...core.finding import SYNTAX_ERROR, Finding
 from ...repair.bugs import is_real_bug
 from ..commands import cancel, fix, fix_all, keep, receipt, repair, review
 from ..diagnostics import lint_diagnostic

@@ -4,7 +4,7 @@ import contextlib
 
 from lsprotocol import types
 
-from ...errors import CarvitError
+from ...core.errors import CarvitError
 from .. import config_files
 from ..editor_settings import SECTION, table
 from ..state import Server

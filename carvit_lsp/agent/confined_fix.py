@@ -1,0 +1,58 @@
+"""The guarded fixer for a caller that is confined to a root. It plans, and the caller writes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..batch.report import FileReport, Report
+from ..batch.run import Run
+from ..core.errors import CarvitError
+from ..edits.changes import Change, is_python
+from ..system.confinement import is_confined
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    report: Report
+    changes: list[Change]
+
+    @property
+    def changed(self) -> list[FileReport]:
+        return [file for file in self.report.files if file.before != file.after]
+
+    def summary(self) -> str:
+        report = self.report
+        lines = [f"Fixed {len(report.fixed)} of {len(report.fixed) + len(report.kept)} lint findings."]
+        for result in report.kept:
+            if finding := result.finding:
+                reason = f"{result.status} [{result.guard}]" if result.guard else result.status
+                place = f"{self._name(result.path)}:{finding.line}"
+                lines.append(f"{place}: {finding.code} {finding.message}. Kept, {reason}: {result.note}")
+        lines += [f"Error: {self._name(file.path)}: {file.error}" for file in report.files if file.error]
+        return "\n".join(lines + report.notices)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+
+def python_files(run: Run, root: Path, path: Path) -> list[Path]:
+    """What ruff would check under a path, less the links that lead outside the root."""
+    if not path.exists():
+        raise CarvitError(f"No such file or folder: {path.relative_to(root)}")
+    if not path.is_dir() and not (path.is_file() and is_python(path, _first_bytes(path))):
+        raise CarvitError(f"{path.relative_to(root)} is not a Python file.")
+    return sorted({file.resolve() for file in run.fixer_for(path).ruff.files([path]) if is_confined(root, file)})
+
+
+def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], door: str) -> Plan:
+    run = Run(overrides, write=False, door=door)
+    run.fix(python_files(run, root, path))
+    report = run.outcome()
+    edited = (job for job in run.jobs if job.report.before != job.report.after)
+    return Plan(root, report, [Change(j.file.path, j.file.data, j.file.holding(j.report.after).data) for j in edited])
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(200)

@@ -1,0 +1,34 @@
+"""One version of one file, with its findings."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..core.finding import SYNTAX_ERROR, Finding
+from ..core.source import Source
+from .module import Module, ParseError
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    path: Path
+    source: Source
+    findings: tuple[Finding, ...]
+
+    @cached_property
+    def module(self) -> Module:
+        """Raises a SourceError that names the cause when the text cannot be judged."""
+        if broken := next((finding for finding in self.findings if finding.code == SYNTAX_ERROR), None):
+            raise ParseError(f"Line {broken.line} has a syntax error: {broken.message}. Correct it first.", broken.line)
+        try:
+            return Module(self.source)
+        except ParseError as error:
+            if error.line is None:
+                raise
+            raise ParseError(
+                f"{error} Ruff accepts it, so the syntax is probably newer than the Python "
+                f"{sys.version_info.major}.{sys.version_info.minor} that runs Carvit. "
+                "Install Carvit under the project's Python version.",
+                error.line,
+            ) from error

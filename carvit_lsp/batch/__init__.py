@@ -1,0 +1,1 @@
+"""Many findings in many files: the rounds behind `fix`, fix-all, saves, MCP and the benchmark."""

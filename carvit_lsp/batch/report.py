@@ -1,0 +1,159 @@
+"""What a run over many files did."""
+
+import difflib
+import io
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..core.receipt import Receipt
+from ..core.result import Result
+from ..core.source import BOM
+from .renumbering import cell_of
+
+JSON_VERSION = 1
+INTERRUPTED = 130
+
+_KINDS = ("deleted", "renamed", "marked", "rewritten", "formatted", "unverified", "silenced")
+
+
+@dataclass
+class FileReport:
+    """`error` says why the file was left alone, or left half-way. It is the environment's if `is_environment_error`."""
+
+    path: Path
+    before: str = field(default="", repr=False)
+    after: str = field(default="", repr=False)
+    fixed: list[Result] = field(default_factory=list)
+    kept: list[Result] = field(default_factory=list)
+    encoding: str = "utf-8"
+    error: str | None = None
+    is_environment_error: bool = False
+
+    @property
+    def name(self) -> str:
+        return _relative(self.path)
+
+    @property
+    def diff(self) -> str:
+        """A unified diff that `git apply` takes."""
+        return "".join(self._diff_parts())
+
+    @property
+    def diff_bytes(self) -> bytes:
+        """The diff in the file's own encoding."""
+        header, hunks = self._diff_parts()
+        return os.fsencode(header) + hunks.encode(self.encoding.removesuffix("-sig"), "backslashreplace")
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "path": self.name,
+            "diff": self.diff,
+            "error": self.error,
+            "fixed": list(map(_result_json, self.fixed)),
+            "kept": list(map(_result_json, self.kept)),
+        }
+
+    def _diff_parts(self) -> tuple[str, str]:
+        if self.before == self.after:
+            return "", ""
+        mark = BOM if self.encoding == "utf-8-sig" else ""
+        old, new = (io.StringIO(mark + text, newline="\n").readlines() for text in (self.before, self.after))
+        lines = list(difflib.unified_diff(old, new))[2:]  # For git, only a line feed ends a line.
+        hunks = "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)
+        name = _relative(self.path.resolve()).lstrip("/")
+        return f"--- {_quoted('a/' + name)}\n+++ {_quoted('b/' + name)}\n", hunks
+
+
+@dataclass
+class Report:
+    """`files` are those with findings or errors. `notices` concern the whole run, such as an absent model."""
+
+    wrote: bool
+    checked: int = 0
+    files: list[FileReport] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    interrupted: bool = False
+
+    @property
+    def fixed(self) -> list[Result]:
+        return [result for file in self.files for result in file.fixed]
+
+    @property
+    def kept(self) -> list[Result]:
+        """Likely bugs first."""
+        return sorted((result for file in self.files for result in file.kept), key=lambda result: not result.suspicion)
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        """The runs behind any verdict, each once."""
+        attempts = (attempt for result in (*self.fixed, *self.kept) for attempt in result.attempts)
+        return list({receipt.id: receipt for attempt in attempts for receipt in attempt.verdict.receipts}.values())
+
+    @property
+    def counts(self) -> dict[str, int]:
+        kinds = Counter(map(_kind, self.fixed))
+        statuses = Counter(result.status for result in self.kept)
+        return {
+            "fixed": len(self.fixed),
+            **{kind: kinds[kind] for kind in _KINDS},
+            "by_receipt": sum(result.best.verdict.evidence == "receipt" for result in self.fixed if result.best),
+            "kept": len(self.kept),
+            "suspect": sum(bool(result.suspicion) for result in self.kept),
+            "review": statuses["review"],
+            "rejected": statuses["rejected"],
+            "unsupported": statuses["unsupported"],
+        }
+
+    @property
+    def exit_code(self) -> int:
+        if self.interrupted:
+            return INTERRUPTED
+        if any(file.is_environment_error for file in self.files) or any(r.status == "error" for r in self.kept):
+            return 2
+        return int(any(file.error or file.kept or (file.fixed and not self.wrote) for file in self.files))
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "version": JSON_VERSION,
+            "wrote": self.wrote,
+            "interrupted": self.interrupted,
+            "checked": self.checked,
+            "summary": self.counts,
+            "notices": self.notices,
+            "files": [file.to_json() for file in self.files],
+            "receipts": [receipt.to_json() for receipt in self.receipts],
+        }
+
+
+def _relative(path: Path) -> str:
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def _quoted(name: str) -> str:
+    """A name as git writes it in a diff's header."""
+    escaped = re.sub(r'[\x00-\x1f\x7f"\\]', lambda match: f"\\{ord(match[0]):03o}", name)
+    return f'"{escaped}"' if escaped != name else name + "\t" * (" " in name)
+
+
+def _result_json(result: Result) -> dict[str, object]:
+    finding = result.finding
+    return {**result.to_json(), "column": finding.column + 1 if finding else None, "cell": cell_of(finding)}
+
+
+def _kind(result: Result) -> str:
+    if result.best is None:
+        return "silenced"
+    if not result.best.verdict.accepted:
+        return "unverified"
+    if result.finding is None:
+        return "formatted"
+    rewrites = result.best.verdict.rewrites
+    if "rename" in rewrites:
+        return "renamed"
+    if any("export" in rewrite for rewrite in rewrites):
+        return "marked"
+    return "deleted" if result.finding.code in ("F401", "F811", "F841") else "rewritten"

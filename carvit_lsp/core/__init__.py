@@ -1,0 +1,1 @@
+"""Plain data that every layer shares: texts, patches, findings, verdicts and settings. It imports nothing of ours."""

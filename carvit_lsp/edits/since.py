@@ -1,0 +1,101 @@
+"""The integrity guards, over all that a working tree has changed since a revision."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import SourceError
+from ..core.verdict import Verdict
+from ..guards.integrity.edit import Declaring
+from ..guards.integrity.removals import EVERYTHING
+from ..journal import Journal
+from ..lint.ruff import Ruff
+from ..project import Index
+from ..system.git import Revision
+from .changes import Change, FileVerdict, is_python, judge_changes
+
+JSON_VERSION = 1
+TRAILER = "Removes"
+
+_INSTALLED = frozenset({"site-packages", "dist-packages", "node_modules", "__pypackages__"})
+
+
+@dataclass(frozen=True)
+class TreeVerdict:
+    """`excluded` are files that the guards would refuse, but that the project's ruff configuration excludes."""
+
+    since: str
+    files: list[FileVerdict]
+    excluded: list[str]
+
+    @property
+    def overall(self) -> Verdict:
+        refused = sorted((file for file in self.files if not file.accepted), key=lambda f: f.verdict != "rejected")
+        count = f"{len(self.files)} Python file{'s' * (len(self.files) != 1)} changed since {self.since}"
+        if not refused:
+            return Verdict("accepted", None, f"{count}.")
+        first = refused[0]
+        return Verdict(first.verdict, first.guard, f"{first.path}: {first.note}", first.line)
+
+    def to_json(self) -> dict[str, object]:
+        files = [file.to_json() for file in self.files]
+        own = {"since": self.since, "files": files, "excluded": self.excluded}
+        return {"version": JSON_VERSION, **self.overall.to_json(), **own}
+
+
+def judge_since(journal: Journal, since: str, removes: Sequence[str] = (), within: Path | None = None) -> TreeVerdict:
+    """Each of `removes` is `PATH`, `PATH:NAME` or `NAME`. Only files `within` a path get a verdict."""
+    root = journal.root
+    revision = Revision(since, root)
+    listed = [file for file in revision.files() if is_python(file, b"#!python") and not _is_installed(file, root)]
+    changes = [Change(file, revision.content(file), _content(file)) for file in revision.changed(listed)]
+    declared = [*removes, *(item for line in revision.trailers(TRAILER) for item in line.replace(",", " ").split())]
+    ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(root)
+    files, excluded = [], []
+    for change, verdict in judge_changes(
+        index,
+        [change for change in changes if change.before != change.after],
+        lambda path: _declared_for(path, root, declared),
+        lambda change: _declaring(index.name(change.path), is_deleted=change.after is None),
+    ):
+        if not change.path.is_relative_to(within or root):
+            continue
+        if not verdict.accepted and ruff.excludes(change.path):
+            excluded.append(verdict.path)
+            continue
+        files.append(verdict)
+        journal.judged(change.path, change.texts[0] or "", change.texts[1] or "", verdict)
+    return TreeVerdict(since, files, excluded)
+
+
+def _is_installed(file: Path, root: Path) -> bool:
+    """An environment that nobody told git to ignore is not the project's code."""
+    parts = file.relative_to(root).parts
+    return not _INSTALLED.isdisjoint(parts) or (len(parts) > 2 and (file.parents[1] / "pyvenv.cfg").is_file())
+
+
+def _content(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes() if file.is_file() and not file.is_symlink() else None
+    except OSError as error:
+        raise SourceError(f"{file}: Cannot be read: {error.strerror}.") from error
+
+
+def _declared_for(path: Path, root: Path, declared: Sequence[str]) -> list[str]:
+    names = []
+    for item in filter(None, declared):
+        place, _, name = item.rpartition(":")
+        if path.is_relative_to(root / item):
+            names.append(EVERYTHING)
+        elif not place or root / place == path:
+            names.append(name)
+    return names
+
+
+def _declaring(name: str, is_deleted: bool) -> Declaring:
+    def spelled(names: Sequence[str]) -> str:
+        items = [name] if is_deleted else [f"{name}:{lost}" for lost in names]
+        return "declare it with " + " ".join(f"--removes {shlex.quote(item)}" for item in items)
+
+    return spelled

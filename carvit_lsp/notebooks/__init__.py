@@ -1,0 +1,1 @@
+"""A notebook as one Python module, and back again. Nothing here does I/O."""

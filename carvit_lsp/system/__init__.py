@@ -1,0 +1,1 @@
+"""The machine: files, git, configuration, the terminal and worker processes."""

@@ -1,0 +1,88 @@
+"""Which files differ from a revision.
+
+Git only lists files and prints what it has stored. `git diff` and `git status` would run the repository's own filters
+and monitors.
+"""
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from ..core.errors import CarvitError, excerpt
+
+# No protocol is allowed, since a partial clone would fetch a missing tree with a command from its configuration.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+_TIMEOUT_SECONDS = 120
+
+
+class Revision:
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        self.folder = folder
+
+    def changed(self, files: Iterable[Path]) -> list[Path]:
+        """Those of the folder's files that are new or have other bytes. What is in a submodule counts as unchanged."""
+        digests = self._digests
+        return [f for f in files if digests.keys().isdisjoint(f.parents) and not _matches(f, digests.get(f))]
+
+    def files(self) -> list[Path]:
+        """Those of the revision, the index and the working tree, less what git ignores or a sparse checkout omits."""
+        listed = self._git("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard").split("\0")
+        tags = {self.folder / entry[2:]: entry[0] for entry in listed if entry}
+        return sorted(file for file in {*tags, *self._digests} if tags.get(file) != "S" or file.exists())
+
+    def content(self, file: Path) -> bytes | None:
+        """None unless the revision has a regular file there."""
+        mode, _, digest = self._entries.get(file, ("", "", ""))
+        return self._output("cat-file", "blob", digest) if mode.startswith("100") else None
+
+    def trailers(self, key: str) -> list[str]:
+        """The values of `key: value` lines at the end of the messages of the commits since the revision."""
+        form = f"--format=%(trailers:key={key},unfold)"
+        lines = self._git("rev-list", form, "--end-of-options", f"{self.name}..HEAD", "--").split("\n")
+        return [line.partition(":")[2].strip() for line in lines if ":" in line]
+
+    @cached_property
+    def _digests(self) -> dict[Path, str]:
+        return {file: digest for file, (_, _, digest) in self._entries.items()}
+
+    @cached_property
+    def _entries(self) -> dict[Path, list[str]]:
+        tree = self._git("rev-parse", "--verify", "--end-of-options", f"{self.name}^{{tree}}").strip()
+        entries = (entry.partition("\t") for entry in self._git("ls-tree", "-r", "-z", "--", tree).split("\0") if entry)
+        return {self.folder / name: details.split() for details, _, name in entries}
+
+    def _git(self, *arguments: str) -> str:
+        return os.fsdecode(self._output(*arguments))
+
+    def _output(self, *arguments: str) -> bytes:
+        command = ["git", "--no-pager", "-c", "core.fsmonitor=false", "-C", str(self.folder), *arguments]
+        try:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=os.environ | _OFFLINE,
+                timeout=_TIMEOUT_SECONDS,
+            )
+        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+            raise CarvitError(f"--since needs git, which did not run: {error}") from error
+        if done.returncode:
+            reason = excerpt(done.stderr.decode(errors="replace"), 300).removeprefix("fatal: ")
+            raise CarvitError(f"Git cannot find the revision `{self.name}` in {self.folder}: {reason}")
+        return done.stdout
+
+
+def _matches(file: Path, digest: str | None) -> bool:
+    if digest is None:
+        return False
+    try:
+        data = os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
+    except OSError:
+        return False
+    algorithm = "sha1" if len(digest) == 40 else "sha256"
+    blobs = (b"blob %d\0%b" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))  # For `autocrlf`.
+    return any(hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest() == digest for blob in blobs)
