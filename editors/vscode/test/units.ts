@@ -1,4 +1,4 @@
-/** The parts that need no editor. tests/test_vscode.py covers the rest in a real one. */
+/** The parts that need no editor. tests/server/test_vscode.py covers the rest in a real one. */
 
 import assert from "node:assert/strict";
 import * as fs from "node:fs";

@@ -27,7 +27,7 @@ from carvit_lsp.system.config import Config
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
-EXTENSION = Path(__file__).parent.parent / "editors/vscode"
+EXTENSION = Path(__file__).parents[2] / "editors/vscode"
 MANIFEST = json.loads((EXTENSION / "package.json").read_text(encoding="utf-8"))
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 PATIENCE = 120

@@ -19,7 +19,7 @@ from carvit_lsp.proposers.prompt import FIX_PREFIX, task
 
 TARGETS = packaged()
 HARD = packaged(["unused", "style"])
-TUNING = read(Path(__file__).parent.parent / "scripts/tuning_targets.toml")
+TUNING = read(Path(__file__).parents[2] / "scripts/tuning_targets.toml")
 
 
 def each(targets):

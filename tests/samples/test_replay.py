@@ -131,7 +131,7 @@ def test_what_needs_another_python_is_skipped(replay):
 
 
 def test_the_labelled_patches_replay_the_same(replay):
-    lines = (Path(__file__).parent / "cases/patches.jsonl").read_bytes().splitlines()
+    lines = (Path(__file__).parents[1] / "cases/patches.jsonl").read_bytes().splitlines()
     code, report = replay(lines)
     assert (code, report["same"]) == (0, len(lines))
     assert replay([{**GOOD, "expect": "reject"}])[0] == 1

@@ -10,7 +10,7 @@ from real_editor import require
 
 import carvit_lsp
 
-PROJECTS = sorted((Path(__file__).parent / "cases/projects").iterdir())
+PROJECTS = sorted((Path(__file__).parents[1] / "cases/projects").iterdir())
 KEYS = "def has(key, table):\n    return key in table.keys()\n"
 LOCALS = "def show(all):\n    count = 3\n    if all:\n        return {}\n    return 0\n"
 

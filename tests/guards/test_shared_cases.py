@@ -10,7 +10,7 @@ import pytest
 
 import carvit_lsp
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 PATCHES = [json.loads(line) for line in (CASES / "patches.jsonl").read_bytes().splitlines()]
 PROJECTS = sorted(path.name for path in (CASES / "projects").iterdir())
 FIXABLE = {

@@ -47,7 +47,7 @@ def outcomes():
 
 
 def start_writer(root, rounds, size):
-    command = [sys.executable, "-c", WRITER, str(Path(__file__).parent), str(rounds), str(size)]
+    command = [sys.executable, "-c", WRITER, str(Path(__file__).parents[1]), str(rounds), str(size)]
     return subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE)
 
 
@@ -201,7 +201,7 @@ def test_a_state_folder_that_cannot_be_made_is_only_a_fault(tmp_path):
 
 def test_a_journal_of_version_1_is_read(project):
     root = project({"app.py": "def main():\n    print(1)\n"}).resolve()
-    dump = (Path(__file__).parent / "cases/journal-1.sql").read_text()
+    dump = (Path(__file__).parents[1] / "cases/journal-1.sql").read_text()
     location().parent.mkdir()
     with closing(sqlite3.connect(location())) as db:
         db.executescript(dump.replace(f"X'{b'/project'.hex().upper()}", f"X'{bytes(root).hex()}"))
