@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 from ..core.errors import SourceError, excerpt
 from ..core.finding import Finding
 from ..core.source import Source
-from .collector import collector_paused
+from .garbage_collection import collector_paused
 from .scopes import DEFINITIONS, FUNCTIONS, Binding, Read, Scope, Scopes, line_of
 
 T = TypeVar("T")

@@ -17,8 +17,9 @@ from ..core.source import Source
 from ..core.verdict import Problem, Verdict
 from ..fixer.fixer import Fixer, Verify
 from ..guards import UNLISTED_GUARD
-from ..proposers import builtin, spellings
-from ..proposers.spellings import Proposal
+from ..proposers import built_in
+from ..proposers.built_in import Proposal
+from ..rules.editing import unused_names
 
 Key = tuple[str, str, str]
 Apply = Callable[[Sequence[Result]], Snapshot]
@@ -92,7 +93,7 @@ class Together:
 
     def _groups(self, snapshot: Snapshot, findings: Sequence[Finding]) -> list[list[Finding]]:
         """Ruff's fixes go apart from the built-in ones: one that fits no rewrite spoils the verdict for its group."""
-        if not any(finding.code in spellings.BUILT_IN for finding in findings):
+        if not any(finding.code in built_in.BUILT_IN for finding in findings):
             return [list(findings)]
         groups: dict[Via, list[Finding]] = {}
         for finding, (via, _) in _first_proposals(self.fixer, snapshot, findings):
@@ -147,9 +148,9 @@ def _first_proposals(
 ) -> Iterator[tuple[Finding, Proposal]]:
     module, facts = snapshot.module, fixer.facts(snapshot)
     for finding in findings:
-        if finding.is_guarded and (after := builtin.plain_proposal(module, finding, facts)):
+        if finding.is_guarded and (after := unused_names.plain_proposal(module, finding, facts)):
             yield finding, ("rules", (_changed_lines(snapshot.source.text, after),))
-        elif not finding.is_guarded and (first := next(spellings.proposals(module, finding, facts), None)):
+        elif not finding.is_guarded and (first := next(built_in.proposals(module, finding, facts), None)):
             yield finding, first
 
 

@@ -18,10 +18,10 @@ from ..core.source import Source, hunks, moved_to
 from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer
 from ..receipts import Runner
+from ..receipts.experiment import Trial
 from ..receipts.needs import Step, Texts
 from ..receipts.outcome import Outcome
 from ..receipts.runner import Files
-from ..receipts.trial import Trial
 from .job import Job
 
 _Stance = Literal["recall", "hope", "run"]

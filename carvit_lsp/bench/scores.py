@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist, fmean
 
 from .target import GROUPS
-from .trial import Guards, Outcome, Trial
+from .target_run import Guards, Outcome, Trial
 
 FORMAT_VERSION = 1
 BLOCKED = "blocked by"

@@ -16,7 +16,7 @@ from ..batch.report import INTERRUPTED
 from ..bench.page import page
 from ..bench.scores import BLOCKED, INTERVALS, Scores, Sheet
 from ..bench.target import Target, packaged
-from ..bench.trial import Bench, Guards
+from ..bench.target_run import Bench, Guards
 from ..core.errors import CarvitError
 from ..core.settings import MAX_ATTEMPTS, Settings
 from ..lint.ruff import Ruff

@@ -14,7 +14,7 @@ from ..core.result import Result
 from ..core.source import Source
 from ..guards import UNLISTED_GUARD
 from ..notebooks.cells import Cells
-from ..proposers.keep import keep
+from ..proposers.noqa import keep
 from ..system.terminal import Terminal
 from .summary import place
 

@@ -22,8 +22,9 @@ from ..guards.region import editable_lines
 from ..lint.python_version import Target, Targets
 from ..lint.ruff import Ruff
 from ..project import Index, ProjectFacts
-from ..proposers import builtin, spellings
-from ..proposers.suspects import suspicion
+from ..proposers import built_in
+from ..rules.editing import unused_names
+from ..rules.suspects import suspicion
 from ..system.files import check_size
 
 if TYPE_CHECKING:
@@ -154,7 +155,7 @@ class Fixer:
         self, snapshot: Snapshot, findings: Sequence[Finding], verify: Verify | None = None
     ) -> tuple[Result, list[Finding]] | None:
         """One patch that deletes several unused names of an import statement, and the findings that it is for."""
-        if proposal := builtin.without_imports(snapshot.module, findings, self.facts(snapshot)):
+        if proposal := unused_names.without_imports(snapshot.module, findings, self.facts(snapshot)):
             after, chosen = proposal
             result = Result(snapshot.path, chosen[0], snapshot.source.text, "unsupported", "")
             attempt = self._attempt("rules", snapshot, after, chosen)
@@ -220,10 +221,10 @@ class Fixer:
 
     def _proposals(self, snapshot: Snapshot, finding: Finding, refused: list[Attempt]) -> Iterator[tuple[Via, str]]:
         if finding.is_guarded:
-            for after in builtin.proposals(snapshot.module, finding, self.facts(snapshot), refused):
+            for after in unused_names.proposals(snapshot.module, finding, self.facts(snapshot), refused):
                 yield "rules", after
         if not refused:
-            for via, splices in spellings.proposals(snapshot.module, finding, self.facts(snapshot)):
+            for via, splices in built_in.proposals(snapshot.module, finding, self.facts(snapshot)):
                 yield via, spliced(snapshot.source.text, splices)
 
     def _attempt(self, via: Via, snapshot: Snapshot, after: str, targets: Sequence[Finding]) -> Attempt:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..analysis.holdings import makers, stored_in
 from ..analysis.introspection import looks
+from ..analysis.keep_alive import makers, stored_in
 from ..analysis.module import Module
 from ..analysis.names import assigned_value, last_name, qualified
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS

@@ -11,7 +11,7 @@ from ..analysis.module import Module
 from ..core.evidence import Evidence, Trait
 from ..core.settings import Settings
 from ..lint.python_version import Target
-from . import spelling
+from . import shadowing
 from .index import STAR, Index
 from .layout import Location, location_of
 from .loading import Loading
@@ -140,7 +140,7 @@ class ProjectFacts:
 
     def star_may_give(self, star: Import, name: str) -> bool:
         with self._asking() as index:
-            return spelling.star_may_give(index, self._file, star, name)
+            return shadowing.star_may_give(index, self._file, star, name)
 
     def patching(self, name: str) -> Evidence | None:
         def find() -> Evidence | None:
@@ -166,7 +166,7 @@ class ProjectFacts:
     def own_format(self) -> Evidence | None:
         def find() -> Evidence | None:
             with self._asking() as index:
-                for name, found in spelling.classes_with_own_format(index, has_old_enums=self.python < (3, 11)):
+                for name, found in shadowing.classes_with_own_format(index, has_old_enums=self.python < (3, 11)):
                     if any(index.mentions(file, name) for file in self._near()):
                         return found
             return None
@@ -179,7 +179,7 @@ class ProjectFacts:
                 files = (
                     [file for file in self._near() if index.mentions(file, name)] if near else index.mentioning(name)
                 )
-                return next(filter(None, (spelling.reader(index, file, name) for file in files)), None)
+                return next(filter(None, (shadowing.reader(index, file, name) for file in files)), None)
 
         return self._once("near" if near else "anywhere", name, find)
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from ..analysis import known
 from ..analysis.imports import Import
 from ..core.evidence import Evidence
+from .import_simulation import Event, Playthrough
 from .index import Index
 from .layout import location_of
 from .namespaces import Namespaces
-from .playthrough import Event, Playthrough
 from .steps import Load, Steps, Target
 from .traits import Traits
 

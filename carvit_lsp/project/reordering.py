@@ -6,9 +6,9 @@ from pathlib import Path
 from ..analysis.imports import Import
 from ..analysis.module import Module
 from ..core.evidence import Evidence
+from .import_simulation import Playthrough
 from .layout import Location
 from .loading import Importer
-from .playthrough import Playthrough
 from .steps import Load
 
 _Early = dict[tuple[int, Path, Location, str, object], int]

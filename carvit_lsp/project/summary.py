@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple, Self
 from weakref import WeakValueDictionary
 
-from ..analysis.collector import collector_paused
 from ..analysis.effects import Effect, call_effect, import_effects
 from ..analysis.exports import Exports, exports
+from ..analysis.garbage_collection import collector_paused
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
 from ..analysis.module import Module, ParseError

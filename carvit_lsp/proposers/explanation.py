@@ -4,7 +4,7 @@ import re
 
 from ..core.finding import Finding
 from ..models import estimated_tokens
-from .steps import UNUSED_NAME_RULES
+from ..rules.editing.instructions import UNUSED_NAME_RULES
 
 _SECTION = re.compile(r"^## (.+)\n((?:```.*\n(?:.*\n)*?```\n|(?!## ).*\n)*)", re.MULTILINE)
 _FENCE = re.compile(r"^```.*\n", re.MULTILINE)

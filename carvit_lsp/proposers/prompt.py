@@ -8,7 +8,7 @@ from ..core.finding import Finding
 from ..core.patch import Edit, Patch
 from ..core.source import Source
 from ..models import Message, estimated_tokens
-from .steps import spelled, steps_for
+from ..rules.editing.instructions import spelled, steps_for
 
 _MOST_LINES = 12
 """Of one range. A longer one shows only its ends and the flagged line."""

@@ -10,9 +10,9 @@ from ..core.verdict import Verdict
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..notebooks.ipynb import NotebookFile
 from ..system.files import SourceFile
+from .experiment import Trial
 from .needs import Step, Texts
 from .runner import Files, Runner
-from .trial import Trial
 
 
 class Verifier:

@@ -16,9 +16,9 @@ from itertools import pairwise
 from ..analysis.module import blocks
 from ..analysis.scopes import FUNCTIONS
 from ..core.verdict import Problem, fault
-from .change import CURE, Change
 from .failure import callee, last_name
 from .outline import TOP, Entry, Outline, spelled
+from .proposed_repair import CURE, Change
 
 ID = "dodges-failure"
 

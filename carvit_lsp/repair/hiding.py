@@ -17,9 +17,9 @@ from collections.abc import Iterator
 from ..analysis.module import docstring, statements
 from ..analysis.scopes import DEFINITIONS
 from ..core.verdict import Problem, fault
-from .change import CURE, Change
 from .failure import callee, last_name
 from .outline import TOP, Entry, Outline
+from .proposed_repair import CURE, Change
 
 ID, TESTS_ID = "hides-failure", "existing-tests"
 

@@ -22,10 +22,10 @@ from ..guards.outcome import compiles
 from ..project.neighbours import ProjectNeighbours
 from . import dodging, hiding, new_test, old_tests, syntax
 from .bugs import is_real_bug
-from .change import Change
 from .conversation import Proposal
 from .failure import Failure, lines_in
 from .outline import TOP, Outline
+from .proposed_repair import Change
 from .runs import Runs
 
 RUN_GUARD, FINDING_GUARD = "failing-run", "real-bugs"

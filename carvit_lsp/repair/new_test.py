@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from ..core.errors import excerpt
 from ..core.source import Source, hunks
 from ..core.verdict import Problem, fault
-from .change import Change
 from .failure import last_name
 from .outline import TOP
+from .proposed_repair import Change
 from .runs import TestRun
 
 ID = "new-test"

@@ -11,7 +11,7 @@ import pytest
 
 from carvit_lsp.bench.fixers import Meter
 from carvit_lsp.bench.target import packaged, read
-from carvit_lsp.bench.trial import Bench
+from carvit_lsp.bench.target_run import Bench
 from carvit_lsp.core.settings import ModelSettings, Settings
 from carvit_lsp.guards.region import editable_lines
 from carvit_lsp.models import connect

@@ -15,9 +15,9 @@ from carvit_lsp.core.patch import Patch
 from carvit_lsp.core.settings import Settings
 from carvit_lsp.core.source import Source, split_lines
 from carvit_lsp.fixer.fixer import Fixer
-from carvit_lsp.proposers import builtin
-from carvit_lsp.proposers.bindings import renamed, without_binding
-from carvit_lsp.proposers.statements import without_statement
+from carvit_lsp.rules.editing import unused_names
+from carvit_lsp.rules.editing.bindings import renamed, without_binding
+from carvit_lsp.rules.editing.statements import without_statement
 
 SEEDS = range(int(os.environ.get("CARVIT_TEST_SEEDS", "80")))
 
@@ -28,7 +28,7 @@ def fixer(project):
 
 
 def edited(rng, module, binding):
-    edit = rng.choice([builtin._without, builtin._without, without_binding, renamed, without_statement])
+    edit = rng.choice([unused_names._without, unused_names._without, without_binding, renamed, without_statement])
     if edit is without_statement:
         return edit(module, module.statement(binding.node))
     return edit(module, binding, rng.choice(["_", "_x"])) if edit is renamed else edit(module, binding)

@@ -10,9 +10,9 @@ from carvit_lsp.core.patch import Patch
 from carvit_lsp.core.source import Source
 from carvit_lsp.core.verdict import Problem
 from carvit_lsp.repair import dodging, hiding, syntax
-from carvit_lsp.repair.change import Change
 from carvit_lsp.repair.failure import Failure, lines_in
 from carvit_lsp.repair.outline import Outline
+from carvit_lsp.repair.proposed_repair import Change
 
 MEAN = "def average(scores):\n    return sum(scores) / len(scores)\n"
 SCRIPT = AVERAGE, [7, 3], "ZeroDivisionError"

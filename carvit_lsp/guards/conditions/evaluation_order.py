@@ -8,9 +8,9 @@ from ...analysis.templates import Field, Template
 from ...analysis.values import is_likely_pure
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
-from .kinds import is_one_of, kinds_of
+from .exact_types import is_one_of, kinds_of
 from .origins import follows_the_flow
-from .standard_kinds import SCALARS
+from .standard_types import SCALARS
 
 
 def check(case: Case, guard: str, line: int, old: Template, new: Template, shown: Sequence[Field]) -> Iterator[Problem]:

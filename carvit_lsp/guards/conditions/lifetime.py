@@ -25,8 +25,8 @@ import re
 from collections.abc import Iterator
 
 from ...analysis import known
-from ...analysis.holdings import makers
 from ...analysis.introspection import looks
+from ...analysis.keep_alive import makers
 from ...analysis.module import Module
 from ...analysis.names import assigned_value
 from ...analysis.scopes import DEFINITIONS, Binding, line_of

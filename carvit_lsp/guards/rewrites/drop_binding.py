@@ -29,7 +29,7 @@ from ...core.assumptions import Assumption
 from ...core.verdict import Problem
 from ..case import Case
 from ..compare import Change
-from ..conditions import lifetime, unbinding, unneeded
+from ..conditions import lifetime, unbinding, unused_binding
 
 ID = "drop-binding"
 SUMMARY = "Drops the name {} and keeps the rest."
@@ -42,5 +42,5 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             note = f"The annotation on line {binding.line} is stored in `__annotations__`."
             yield Problem(ID, note, binding.line, is_settleable=False)
         yield from unbinding.check(case, binding, ID)
-        yield from unneeded.check(case, binding)
+        yield from unused_binding.check(case, binding)
         yield from lifetime.check(case, binding)

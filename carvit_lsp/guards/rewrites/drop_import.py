@@ -30,7 +30,7 @@ from ...core.assumptions import Assumption
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change
-from ..conditions import lifetime, probe, reflection, scope, unneeded
+from ..conditions import lifetime, probe, reflection, scope, unused_binding
 
 ID = "drop-import"
 SUMMARY = "Deletes the import of {}."
@@ -42,12 +42,12 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     if earlier := _repeated(case, binding):
         problems = list(_same_value(case, binding, earlier))
         # A repeat that cannot be shown to give the same value may still be unused.
-        if problems and (scope.is_read(case, binding) or list(unneeded.check(case, binding))):
+        if problems and (scope.is_read(case, binding) or list(unused_binding.check(case, binding))):
             yield from problems
         if earlier.scope is not binding.scope:
             yield from reflection.check(case, binding)
     else:
-        yield from unneeded.check(case, binding)
+        yield from unused_binding.check(case, binding)
         yield from lifetime.check_replaced(case, binding)
     yield from probe.check(case, binding, is_repeat=earlier is not None)
 

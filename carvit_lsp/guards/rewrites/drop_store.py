@@ -24,7 +24,7 @@ from ...core.assumptions import Assumption
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
-from ..conditions import lifetime, unneeded
+from ..conditions import lifetime, unused_binding
 
 ID = "drop-store"
 SUMMARY = "Deletes the assignment to {}."
@@ -46,7 +46,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         note = f"The annotation on line {line} is stored in `__annotations__`, where code may read it."
         yield Problem(ID, note, line, is_settleable=False)
     for binding in case.bindings_lost_by(change):
-        yield from unneeded.check(case, binding)
+        yield from unused_binding.check(case, binding)
         yield from lifetime.check(case, binding)
     if part := first_live_part(before, store.value):
         if is_likely_pure(before, store.value) and not is_watched(before, store):

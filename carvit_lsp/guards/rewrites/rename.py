@@ -26,7 +26,7 @@ from ...core.assumptions import Assumption
 from ...core.verdict import Problem, fault
 from ..case import Case
 from ..compare import Change
-from ..conditions import lifetime, reflection, unbinding, unneeded
+from ..conditions import lifetime, reflection, unbinding, unused_binding
 
 ID = "rename"
 SUMMARY = "Renames {} to a dummy."
@@ -44,7 +44,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         elif clash := _clash(case, binding, new):
             yield fault(ID, line, f"`{new}` already has a meaning on line {clash}. {advice}")
         yield from unbinding.check(case, binding, ID)
-        yield from unneeded.check(case, binding)
+        yield from unused_binding.check(case, binding)
         yield from reflection.check(case, binding, new)
         yield from lifetime.check(case, binding)
 

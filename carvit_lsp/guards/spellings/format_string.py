@@ -38,8 +38,8 @@ from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs, paired
 from ..conditions import builtin, evaluation_order, version
-from ..conditions.kinds import is_one_of, kinds_of
-from ..conditions.standard_kinds import BOOL, INT, NUMBERS, SCALARS, STR
+from ..conditions.exact_types import is_one_of, kinds_of
+from ..conditions.standard_types import BOOL, INT, NUMBERS, SCALARS, STR
 
 ID = "format-string"
 SUMMARY = "Formats the same text in a newer way."

@@ -29,8 +29,8 @@ from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import builtin
-from ..conditions.kinds import is_one_of, kinds_of
-from ..conditions.standard_kinds import BOOL, SCALARS
+from ..conditions.exact_types import is_one_of, kinds_of
+from ..conditions.standard_types import BOOL, SCALARS
 
 ID = "return-condition"
 SUMMARY = "Returns the condition itself."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...guards import UNLISTED_GUARD
-from ...proposers.keep import keep as with_noqa
+from ...proposers.noqa import keep as with_noqa
 from ..background import in_thread
 from ..jobs import Job, Outcome
 from ..notes import Note

@@ -9,7 +9,7 @@ from ..core.finding import Finding, Splice
 from ..core.result import Via
 from ..core.source import split_lines
 from ..guards.facts import Facts
-from . import aliases, conditions, f_strings
+from ..rules.editing import aliases, conditions, f_strings
 
 Proposal = tuple[Via, tuple[Splice, ...]]
 

@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
-from ..analysis.module import Module
-from ..analysis.templates import PERCENT, Field, Template, template
-from ..core.finding import Splice
-from ..guards.conditions.evaluation_order import may_change
-from ..guards.conditions.kinds import is_one_of, kinds_of
-from ..guards.conditions.standard_kinds import INT, SCALARS, STR
-from ..guards.facts import Facts
+from ...analysis.module import Module
+from ...analysis.templates import PERCENT, Field, Template, template
+from ...core.finding import Splice
+from ...guards.conditions.evaluation_order import may_change
+from ...guards.conditions.exact_types import is_one_of, kinds_of
+from ...guards.conditions.standard_types import INT, SCALARS, STR
+from ...guards.facts import Facts
 
 _PIECE = re.compile(r"""#[^\r\n]*|(?P<prefix>[rRuU]?)(?P<quote>'''|\"\"\"|'|")(?P<body>(?:\\.|.)*?)(?P=quote)""", re.S)
 _BRACE = re.compile(r"\\\\|\\N\{[^}]*\}|[{}]")

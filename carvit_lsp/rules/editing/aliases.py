@@ -3,11 +3,11 @@
 import ast
 import re
 
-from ..analysis.module import Module
-from ..core.finding import Finding, Splice
-from ..core.source import hunks, split_lines
-from ..guards.conditions.annotations import CLASS_OF, builtin_for
-from ..guards.region import statement_at
+from ...analysis.module import Module
+from ...core.finding import Finding, Splice
+from ...core.source import hunks, split_lines
+from ...guards.conditions.annotations import CLASS_OF, builtin_for
+from ...guards.region import statement_at
 from .imports import without_aliases
 
 

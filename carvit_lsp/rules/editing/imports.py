@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..analysis.module import Module, lines_of, statements
-from ..core.finding import Splice, spliced
+from ...analysis.module import Module, lines_of, statements
+from ...core.finding import Splice, spliced
 from .statements import without_statement
 
 _COMMA = re.compile(r"[ \t]*,?[ \t]*")

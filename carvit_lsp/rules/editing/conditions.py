@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ..analysis.comments import comments
-from ..analysis.module import Module, lines_of
-from ..core.finding import Splice
-from ..core.source import indentation, split_lines
-from ..guards.conditions.kinds import is_one_of, kinds_of
-from ..guards.conditions.standard_kinds import BOOL
-from ..guards.facts import Facts
+from ...analysis.comments import comments
+from ...analysis.module import Module, lines_of
+from ...core.finding import Splice
+from ...core.source import indentation, split_lines
+from ...guards.conditions.exact_types import is_one_of, kinds_of
+from ...guards.conditions.standard_types import BOOL
+from ...guards.facts import Facts
 
 _LOOSER_THAN_NOT = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.NamedExpr)
 

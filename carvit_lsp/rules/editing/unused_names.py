@@ -3,19 +3,19 @@
 import ast
 from collections.abc import Callable, Iterator, Sequence
 
-from ..analysis.exports import exports
-from ..analysis.module import Module, ParseError
-from ..analysis.names import import_origin
-from ..analysis.scopes import DEFINITIONS, Binding
-from ..analysis.values import first_live_part, is_likely_pure, is_watched
-from ..core.finding import Finding, Splice, spliced
-from ..core.result import Attempt
-from ..core.source import Source
-from ..guards.conditions import lifetime
-from ..guards.conditions.public_api import exists_to_export
-from ..guards.facts import Facts
-from ..guards.outcome import findings as findings_guard
-from ..guards.region import concerned_bindings
+from ...analysis.exports import exports
+from ...analysis.module import Module, ParseError
+from ...analysis.names import import_origin
+from ...analysis.scopes import DEFINITIONS, Binding
+from ...analysis.values import first_live_part, is_likely_pure, is_watched
+from ...core.finding import Finding, Splice, spliced
+from ...core.result import Attempt
+from ...core.source import Source
+from ...guards.conditions import lifetime
+from ...guards.conditions.public_api import exists_to_export
+from ...guards.facts import Facts
+from ...guards.outcome import findings as findings_guard
+from ...guards.region import concerned_bindings
 from .bindings import renamed, without_binding
 from .imports import marked, with_exports, without_aliases
 from .statements import without_statement

@@ -3,12 +3,12 @@
 import ast
 import re
 
-from ..analysis.comments import coding, shebang
-from ..analysis.imports import is_type_checking_block
-from ..analysis.module import Module
-from ..analysis.scopes import DEFINITIONS
-from ..core.finding import Splice, spliced
-from ..core.source import Source
+from ...analysis.comments import coding, shebang
+from ...analysis.imports import is_type_checking_block
+from ...analysis.module import Module
+from ...analysis.scopes import DEFINITIONS
+from ...core.finding import Splice, spliced
+from ...core.source import Source
 
 _NOTHING_MORE = re.compile(r"[ \t]*;?[ \t]*(#.*)?")
 _BARE_CLAUSE = re.compile(r"\s*(else|finally|if [\w.]+)\s*:\s*")

@@ -10,7 +10,7 @@ from ..facts import Facts
 from . import origins
 from .builtin import is_builtin
 from .no_tuple import has_versatile_tuple, is_no_tuple
-from .standard_kinds import (
+from .standard_types import (
     BOOL,
     FLOAT,
     INT,

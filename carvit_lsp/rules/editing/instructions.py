@@ -8,15 +8,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..analysis.comments import comments
-from ..analysis.module import Module, ParseError, lines_of
-from ..analysis.names import import_origin
-from ..analysis.scopes import DEFINITIONS, Binding
-from ..analysis.values import first_live_part
-from ..core.errors import excerpt
-from ..core.finding import Finding
-from ..core.source import Source
-from ..guards.region import concerned_bindings
+from ...analysis.comments import comments
+from ...analysis.module import Module, ParseError, lines_of
+from ...analysis.names import import_origin
+from ...analysis.scopes import DEFINITIONS, Binding
+from ...analysis.values import first_live_part
+from ...core.errors import excerpt
+from ...core.finding import Finding
+from ...core.source import Source
+from ...guards.region import concerned_bindings
 
 UNUSED_NAME_RULES = frozenset({"F401", "F811", "F841"})
 

@@ -3,10 +3,10 @@
 import ast
 import re
 
-from ..analysis.module import Module, ParseError, lines_of
-from ..analysis.scopes import Binding
-from ..core.finding import Splice, spliced
-from ..core.source import Source, indentation, split_lines
+from ...analysis.module import Module, ParseError, lines_of
+from ...analysis.scopes import Binding
+from ...core.finding import Splice, spliced
+from ...core.source import Source, indentation, split_lines
 
 _GAP = r"(?:\s|\\)*"
 
