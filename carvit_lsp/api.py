@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .analysis.snapshot import Snapshot
-from .batch.renumbering import Places
+from .batch.renumbering import Renumbering
 from .batch.report import Report
 from .batch.run import Run, absolute
 from .core.errors import CarvitError, SourceError
@@ -123,7 +123,7 @@ def _judge_notebook(
     except SourceError as error:
         return Verdict.of(fault(PATCH_GUARD, None, str(error)))
     verdict = _judged(fixer, snapshot, new.text, journal)
-    places = Places(old.cells.text, is_notebook=True)
+    places = Renumbering(old.cells.text, is_notebook=True)
     return dataclasses.replace(
         verdict,
         note=old.cells.described(verdict.note),

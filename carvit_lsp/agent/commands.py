@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.settings import Settings
-from ..edits.changes import Change
+from ..edits.changes import FileChange
 from ..project.index import MAX_FILES
 from ..receipts import Runner, run_process
 from ..system.files import MAX_FILE_BYTES
@@ -80,7 +80,7 @@ class Watch:
                 self._seen[path] = _Seen(stamp, data)
                 room -= len(data or b"")
 
-    def changes(self) -> tuple[list[Change], list[Path]]:
+    def changes(self) -> tuple[list[FileChange], list[Path]]:
         """What has changed since, and which of those files could not be put back as they were."""
         changes, beyond_undo = [], []
         known = {seen.data for seen in self._seen.values()}
@@ -92,7 +92,7 @@ class Watch:
             if (old and old.data is None) or (data is None and (stamp or path.is_symlink())):
                 beyond_undo.append(path)
             elif data != (old and old.data):
-                changes.append(Change(path, old.data if old else None, data))
+                changes.append(FileChange(path, old.data if old else None, data))
                 # An old file that is new here came from where nobody looked. To delete it could lose its only copy.
                 if not old and stamp and stamp[0] < self._start and data not in known:
                     beyond_undo.append(path)

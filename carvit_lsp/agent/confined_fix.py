@@ -7,7 +7,7 @@ from pathlib import Path
 from ..batch.report import FileReport, Report
 from ..batch.run import Run
 from ..core.errors import CarvitError
-from ..edits.changes import Change, is_python
+from ..edits.changes import FileChange, is_python
 from ..system.confinement import is_confined
 
 
@@ -15,7 +15,7 @@ from ..system.confinement import is_confined
 class Plan:
     root: Path
     report: Report
-    changes: list[Change]
+    changes: list[FileChange]
 
     @property
     def changed(self) -> list[FileReport]:
@@ -50,7 +50,9 @@ def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], door: st
     run.fix(python_files(run, root, path))
     report = run.outcome()
     edited = (job for job in run.jobs if job.report.before != job.report.after)
-    return Plan(root, report, [Change(j.file.path, j.file.data, j.file.holding(j.report.after).data) for j in edited])
+    return Plan(
+        root, report, [FileChange(j.file.path, j.file.data, j.file.holding(j.report.after).data) for j in edited]
+    )
 
 
 def _first_bytes(path: Path) -> bytes:

@@ -14,11 +14,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
 from ..api import judge_file
-from ..batch.renumbering import Places, cell_of
+from ..batch.renumbering import Renumbering, cell_of
 from ..batch.run import Run
 from ..core.errors import CarvitError, SourceError
 from ..core.source import unified_diff
-from ..edits.changes import Change, judge_change
+from ..edits.changes import FileChange, judge_change
 from ..fixer.fixer import Fixer
 from ..journal import Journal
 from ..notebooks.cells import NOTEBOOK_SUFFIX
@@ -122,7 +122,7 @@ class _Tools:
         with self._call() as journal:
             real = confined(self._root, path)
             file = TextFile.read(real, MAX_FILE_BYTES) if real.exists() else TextFile(real)
-            change, declared = Change(real, file.data, file.encoded(after)), removes or []
+            change, declared = FileChange(real, file.data, file.encoded(after)), removes or []
             if not change.is_python:
                 raise CarvitError(f"{path} is not a Python file, so the guards have nothing to say about it.")
             verdict = judge_change(
@@ -134,7 +134,7 @@ class _Tools:
     def _findings(self, fixer: Fixer, file: Path) -> Iterator[Json]:
         text, is_notebook = SourceFile.read(file).text, file.suffix == NOTEBOOK_SUFFIX
         snapshot = fixer.check(file, NotebookFile(text).cells.text if is_notebook else text)
-        places = Places(snapshot.source.text, is_notebook=is_notebook)
+        places = Renumbering(snapshot.source.text, is_notebook=is_notebook)
         for finding in (places.moved(finding, snapshot.source) for finding in snapshot.findings):
             place = {"path": self._name(file), "cell": cell_of(finding), "line": finding.line}
             yield place | {"column": finding.column + 1, "code": finding.code, "message": finding.message}

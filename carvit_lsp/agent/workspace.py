@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import CarvitError
-from ..edits.changes import Change, FileVerdict, judge_change, judge_changes
+from ..edits.changes import FileChange, FileVerdict, judge_change, judge_changes
 from ..journal import Journal
 from ..project import Index, find_root
 from ..project.index import MAX_FILES
@@ -42,7 +42,7 @@ class Activity:
     damaged: dict[Path, bytes | None] = field(default_factory=dict)
     """Files in which a command left a fault, as they were before it."""
 
-    def note(self, change: Change) -> None:
+    def note(self, change: FileChange) -> None:
         self.originals.setdefault(change.path, change.before)
         self.latest[change.path] = change.after
 
@@ -70,7 +70,7 @@ class Workspace:
         return path.relative_to(self.root).as_posix()
 
     def save(self, tool: str, file: TextFile, text: str, removes: Sequence[str]) -> str:
-        change, name = Change(file.path, file.data, file.encoded(text)), self.name(file.path)
+        change, name = FileChange(file.path, file.data, file.encoded(text)), self.name(file.path)
         check_size(len(change.after or b""))
         if change.before == change.after:
             return f"No change: {name} has that text already."
@@ -114,7 +114,9 @@ class Workspace:
     def damage(self) -> list[FileVerdict]:
         """The faults that commands left, and that nothing has mended since."""
         activity = self.activity
-        changes = [Change(p, activity.damaged.get(p, activity.originals[p]), now) for p, now in activity.latest.items()]
+        changes = [
+            FileChange(p, activity.damaged.get(p, activity.originals[p]), now) for p, now in activity.latest.items()
+        ]
         judged = judge_changes(self._index, [c for c in changes if c.before != c.after] if activity.damaged else [])
         return [self._named(c, verdict) for c, verdict in judged if not verdict.accepted and c.path in activity.damaged]
 
@@ -145,7 +147,7 @@ class Workspace:
                 )
         return lines + faults[:_MAX_LISTED]
 
-    def _named(self, change: Change, verdict: FileVerdict) -> FileVerdict:
+    def _named(self, change: FileChange, verdict: FileVerdict) -> FileVerdict:
         return dataclasses.replace(verdict, path=self.name(change.path))
 
     def _require_approval(self, request: Request) -> None:
@@ -154,11 +156,11 @@ class Workspace:
             outcome = "Nothing was written." if request.command is None else "The command did not run."
             raise Declined(f"{reason} {outcome} Do not try another way round: say what you need.")
 
-    def _record(self, change: Change, verdict: FileVerdict, seconds: float = 0.0) -> None:
+    def _record(self, change: FileChange, verdict: FileVerdict, seconds: float = 0.0) -> None:
         self.activity.verdicts.append(verdict)
         self.journal.judged(change.path, change.texts[0] or "", change.texts[1] or "", verdict, seconds)
 
-    def _write(self, change: Change) -> None:
+    def _write(self, change: FileChange) -> None:
         if change.path.resolve() != change.path:
             raise CarvitError(f"Not written: {self.name(change.path)} has become a link meanwhile.")
         with self.journal.writing(change.path, change.before, change.after):

@@ -143,7 +143,7 @@ class Batch:
             if offer and offer.best and finding in offer.best.verdict.cleared:
                 self.kept.append(dataclasses.replace(offer, finding=finding))
                 continue
-            if not (marks or finding.is_guarded):
+            if not (marks or finding.is_unused_binding):
                 self._awaits_marks = True
                 self.kept.append(Result(start.path, finding, self.snapshot.source.text, "unsupported", _WAITING_NOTE))
                 continue
@@ -198,7 +198,7 @@ class Batch:
         snapshot = self.snapshot
         if not self._is_judged(finding):
             return Result(snapshot.path, finding, snapshot.source.text, "unsupported", UNLISTED_NOTE)
-        if not (finding.is_guarded or self.verify or proposer == "model"):
+        if not (finding.is_unused_binding or self.verify or proposer == "model"):
             self._explain(finding.code)
         if (known := self._lasting.get(finding)) and known.before == snapshot.source.text and proposer != "model":
             return known
@@ -252,7 +252,7 @@ class Batch:
         assert result.best
         if not self._advanced(result.after):
             return False
-        also = [f for f in result.best.verdict.cleared if f.is_guarded and f not in findings]
+        also = [f for f in result.best.verdict.cleared if f.is_unused_binding and f not in findings]
         self.fixed += [dataclasses.replace(result, finding=finding) for finding in (*findings, *also)]
         return True
 

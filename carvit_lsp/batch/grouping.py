@@ -55,7 +55,7 @@ class Together:
     def fix(self, snapshot: Snapshot, findings: Sequence[Finding], apply: Apply) -> None:
         """Leaves out what the guards object to, or else tries each half. The lower goes first, and moves no other."""
         findings = [finding for finding in findings if key(snapshot, finding) not in self.refused]
-        are_bindings = any(finding.is_guarded for finding in findings)
+        are_bindings = any(finding.is_unused_binding for finding in findings)
         if not findings or len(findings) < smallest_group(findings[0].code):
             return
         pending = self._groups(snapshot, findings)
@@ -148,9 +148,9 @@ def _first_proposals(
 ) -> Iterator[tuple[Finding, Proposal]]:
     module, facts = snapshot.module, fixer.facts(snapshot)
     for finding in findings:
-        if finding.is_guarded and (after := unused_names.plain_proposal(module, finding, facts)):
+        if finding.is_unused_binding and (after := unused_names.plain_proposal(module, finding, facts)):
             yield finding, ("rules", (_changed_lines(snapshot.source.text, after),))
-        elif not finding.is_guarded and (first := next(built_in.proposals(module, finding, facts), None)):
+        elif not finding.is_unused_binding and (first := next(built_in.proposals(module, finding, facts), None)):
             yield finding, first
 
 
@@ -160,7 +160,7 @@ def _apart(source: Source, found: Iterable[tuple[Finding, Proposal]]) -> Iterato
     reached = -1
     for finding, proposal in sorted(found, key=lambda item: min(splice.start for splice in item[1][1])):
         fresh = set(proposal[1]) - taken
-        is_next_to_one = finding.is_guarded and taken and not source.text[reached : proposal[1][0].start].strip()
+        is_next_to_one = finding.is_unused_binding and taken and not source.text[reached : proposal[1][0].start].strip()
         if not is_next_to_one and all(s.start > reached or (s.start == reached and not s.text) for s in fresh):
             taken |= fresh
             reached = max([reached, *(splice.end for splice in fresh)])

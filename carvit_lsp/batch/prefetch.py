@@ -10,7 +10,7 @@ from ..core.errors import Cancelled, CarvitError
 from ..core.result import Result
 from ..fixer.fixer import Fixer
 from .batch import Batch
-from .job import Progress
+from .open_file import Progress
 
 _Question = Callable[[Event], Result]
 

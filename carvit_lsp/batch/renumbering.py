@@ -24,7 +24,7 @@ def cell_of(finding: Finding | None) -> int | None:
     return finding.cell if isinstance(finding, CellFinding) else None
 
 
-class Places:
+class Renumbering:
     """`seen` is the text on the user's disk; for a notebook, that of its cells."""
 
     def __init__(self, seen: str, *, is_notebook: bool) -> None:

@@ -22,7 +22,7 @@ from ..system.config import load_config
 from ..system.files import SourceFile
 from .batch import Batch
 from .discovery import discover, within
-from .job import Job, Progress, reporting_errors
+from .open_file import OpenFile, Progress, reporting_errors
 from .parallel import head_start
 from .prefetch import answers_ahead, formatted_ahead
 from .report import FileReport, Report
@@ -54,7 +54,7 @@ class Run:
         self.progress: Progress = lambda name, done, total: None
         self.report = Report(wrote=write)
         """Its results are numbered as they were found. See `outcome`."""
-        self.jobs: list[Job] = []
+        self.jobs: list[OpenFile] = []
         self._fixers: dict[Path, Fixer] = {}
         self._door = door
         self._journals: dict[Fixer, Journal] = {}
@@ -93,13 +93,13 @@ class Run:
             with self.journal(fixer) as journal:
                 journal.record(result for report in reports for result in (*report.fixed, *report.kept))
         for verification in self._verifications.values():
-            if trouble := verification.trial.trouble:
+            if trouble := verification.experiment.trouble:
                 self._notice(f"{trouble}. Only what the guards accept by themselves counts as fixed.")
         placed = {job.report.path: job.placed(is_written=self.report.wrote) for job in self.jobs}
         files = [placed.get(file.path, file) for file in self.report.files]
         return dataclasses.replace(self.report, files=[f for f in files if f.fixed or f.kept or f.error])
 
-    def settle(self, jobs: list[Job]) -> None:
+    def settle(self, jobs: list[OpenFile]) -> None:
         """Applies the rules until no file changes: deleting an import in one can leave a name in another unneeded."""
         for fixer in dict.fromkeys(job.batch.fixer for job in jobs):
             self._verified([job for job in jobs if job.batch.fixer is fixer], self._settle)
@@ -125,7 +125,7 @@ class Run:
                 self._notice(fault)
 
     @contextmanager
-    def working_on(self, job: Job) -> Iterator[Batch]:
+    def working_on(self, job: OpenFile) -> Iterator[Batch]:
         """Saves what the block does to the batch. If that fails, the file counts as it was, and is left alone."""
         batch, report = job.batch, job.report
         with reporting_errors(report, job.saved if job.notebook else None):
@@ -141,7 +141,7 @@ class Run:
         if report.error and self.report.wrote and not self._holding:
             batch.fixer.index.refresh()
 
-    def _write(self, job: Job, text: str, *, only_try: bool) -> None:
+    def _write(self, job: OpenFile, text: str, *, only_try: bool) -> None:
         if not self.report.wrote:
             return
         new, is_on_disk = job.file.holding(text), job.report.path not in self._given
@@ -152,7 +152,7 @@ class Run:
                 job.file.write(text)
         job.file = job.file if only_try else new
 
-    def _verified(self, jobs: list[Job], work: Callable[[list[Job]], object]) -> None:
+    def _verified(self, jobs: list[OpenFile], work: Callable[[list[OpenFile]], object]) -> None:
         """Does work on one project. With a `verify` command, all that it bears out is written at the end, or none."""
         if not (verification := self._verifications.get(jobs[0].batch.fixer) if jobs else None):
             work(jobs)
@@ -175,12 +175,12 @@ class Run:
                 if job.saved != earlier[job][0] and job.file.text != job.report.after:
                     job.restart(*earlier[job])
 
-    def _take_on(self, fixer: Fixer, jobs: list[Job]) -> None:
+    def _take_on(self, fixer: Fixer, jobs: list[OpenFile]) -> None:
         if fixer.settings.verify and jobs:
             from .verification import Verification
 
             verification = Verification(fixer, fixer.settings.verify)
-            verification.trial.announce = lambda: self.progress(f"Running {fixer.settings.verify}", 0, 1)
+            verification.experiment.announce = lambda: self.progress(f"Running {fixer.settings.verify}", 0, 1)
             self._verifications[fixer] = verification
             for job in jobs:
                 verification.jobs[job.report.path] = job
@@ -200,20 +200,20 @@ class Run:
             open_jobs = [j for j in jobs if proposer == "model" or any(r.status in wanted for r in j.report.kept)]
             self._ask_model(fixer, open_jobs)
 
-    def _start_on_all_cores(self, fixer: Fixer, jobs: list[Job]) -> None:
+    def _start_on_all_cores(self, fixer: Fixer, jobs: list[OpenFile]) -> None:
         with suppress(CarvitError, OSError), closing(head_start(fixer, [job.batch for job in jobs])) as started:
             for done, (place, progress) in enumerate(started):
                 self.progress(jobs[place].report.name, done, len(jobs))
                 with self.working_on(jobs[place]) as batch:
                     batch.take_over(progress)
 
-    def _settle(self, jobs: list[Job]) -> None:
+    def _settle(self, jobs: list[OpenFile]) -> None:
         pending = jobs
         while self._round(pending, lambda batch: batch.settle(marks=False)):
             pending = [j for j in jobs if any(r.finding and r.finding.code in _ABOUT_IMPORTS for r in j.report.kept)]
         self._round(jobs, lambda batch: batch.settle(marks=True))
 
-    def _round(self, jobs: list[Job], work: Callable[[Batch], None]) -> bool:
+    def _round(self, jobs: list[OpenFile], work: Callable[[Batch], None]) -> bool:
         """Says whether any file changed."""
         texts = [job.saved for job in jobs]
         for done, (job, characters) in enumerate(zip(jobs, accumulate(map(len, texts)), strict=True)):
@@ -225,7 +225,7 @@ class Run:
                     batch.rest()
         return texts != [job.saved for job in jobs]
 
-    def _ask_model(self, fixer: Fixer, jobs: list[Job]) -> None:
+    def _ask_model(self, fixer: Fixer, jobs: list[OpenFile]) -> None:
         error = None
         ahead = answers_ahead(fixer, [job.batch for job in jobs if not job.report.error], self.progress)
 
@@ -269,7 +269,7 @@ class Run:
         proposed |= formatted_ahead(fixer, [job.batch.snapshot for job in jobs], self.progress)
         self._verified(jobs, lambda jobs: self._round([job for job in jobs if not job.batch.fixed], format_))
 
-    def _open(self, fixer: Fixer, path: Path) -> Job | None:
+    def _open(self, fixer: Fixer, path: Path) -> OpenFile | None:
         report = FileReport(path)
         self.report.files.append(report)
         notebook = None
@@ -286,7 +286,7 @@ class Run:
             if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
                 _ = snapshot.module  # Raises, naming the error.
             judges_all = self.judges_all or bool(fixer.settings.select) or fixer.settings.proposer == "model"
-            return Job(report, file, notebook, Batch(fixer, snapshot, judges_all=judges_all), text, text)
+            return OpenFile(report, file, notebook, Batch(fixer, snapshot, judges_all=judges_all), text, text)
         return None
 
     def _notice(self, notice: str) -> None:

@@ -18,11 +18,11 @@ from ..core.source import Source, hunks, moved_to
 from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer
 from ..receipts import Runner
-from ..receipts.experiment import Trial
+from ..receipts.experiment import Experiment
 from ..receipts.needs import Step, Texts
 from ..receipts.outcome import Outcome
 from ..receipts.runner import Files
-from .job import Job
+from .open_file import OpenFile
 
 _Stance = Literal["recall", "hope", "run"]
 """For a proposal that no run has refused: leave its verdict, take it that a run will settle it, or run it now."""
@@ -32,7 +32,7 @@ _Stance = Literal["recall", "hope", "run"]
 class _Applied:
     """A step, and the places of its results in the job's list of fixes."""
 
-    job: Job
+    job: OpenFile
     step: Step
     results: range
 
@@ -41,11 +41,11 @@ class Verification:
     """A `fixer.Verify` for the batches of `jobs`. Raises CarvitError at once if there is no sandbox."""
 
     def __init__(self, fixer: Fixer, command: str) -> None:
-        self.jobs: dict[Path, Job] = {}
+        self.jobs: dict[Path, OpenFile] = {}
         self._stance: _Stance = "recall"
         runner = Runner(fixer.root, fixer.settings)
         _ = runner.executor, runner.environment
-        self.trial = Trial(runner, command, self._files)
+        self.experiment = Experiment(runner, command, self._files)
         self._refused: dict[Path, dict[object, Outcome]] = {}
         self._applied: list[_Applied] = []
         self._lock = Lock()
@@ -59,11 +59,11 @@ class Verification:
         if self._stance != "run" or not (verdict.accepted or verdict.can_be_settled):
             return verdict
         with self._lock:
-            outcome = self.trial.outcomes({**self._texts(), step.path: step.before}, [step])[0]
+            outcome = self.experiment.outcomes({**self._texts(), step.path: step.before}, [step])[0]
             self._remember(step, outcome)
         return outcome.applied_to(verdict)
 
-    def together(self, jobs: list[Job], work: Callable[[list[Job]], object]) -> None:
+    def together(self, jobs: list[OpenFile], work: Callable[[list[OpenFile]], object]) -> None:
         """Leaves the jobs with those of `work`'s fixes that the runs bear out."""
         first, self._applied = self._texts(), []
         try:
@@ -72,7 +72,7 @@ class Verification:
                 steps = [applied.step for applied in self._applied]
                 if any(self._refusal(step) for step in steps) or not self._ends_in(first, steps):
                     raise CarvitError("Carvit lost track of the fixes to verify, which is a bug. None was written.")
-                outcomes = self.trial.outcomes(first, steps) if steps else {}
+                outcomes = self.experiment.outcomes(first, steps) if steps else {}
                 refused = [index for index, outcome in outcomes.items() if self._remember(steps[index], outcome)]
                 if not refused:
                     break
@@ -85,7 +85,7 @@ class Verification:
                 fixed[position] = fixed[position].judged(verdict)
             applied.job.report.fixed = list(fixed)
 
-    def note(self, job: Job, start: int) -> None:
+    def note(self, job: OpenFile, start: int) -> None:
         """Told that the job's fixes from `start` on are new."""
         fixed = job.report.fixed
         ends = [end for end in range(start + 1, len(fixed)) if fixed[end].after != fixed[end - 1].after]
@@ -104,7 +104,7 @@ class Verification:
         finally:
             self._stance = "recall"
 
-    def _propose(self, jobs: list[Job], work: Callable[[list[Job]], object]) -> None:
+    def _propose(self, jobs: list[OpenFile], work: Callable[[list[OpenFile]], object]) -> None:
         """A fix that the guards accept by themselves is better than one that needs a run, so those come first."""
         self._stance = "recall"
         work(jobs)
@@ -113,7 +113,7 @@ class Verification:
             for j in jobs
             if not j.report.error and any(a.verdict.can_be_settled for r in j.report.kept for a in r.attempts)
         ]
-        if hopeful and not self.trial.trouble:
+        if hopeful and not self.experiment.trouble:
             self._stance = "hope"
             for job in hopeful:
                 job.restart(job.saved, job.report.fixed)
@@ -131,7 +131,7 @@ class Verification:
         known = refused.get(self._key(step)) if refused else None
         return known if known and _refuses(known, step.verdict) else None
 
-    def _go_back(self, index: int) -> list[Job]:
+    def _go_back(self, index: int) -> list[OpenFile]:
         earliest = {applied.step.path: applied for applied in reversed(self._applied[index:])}
         del self._applied[index:]
         for applied in earliest.values():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import NormalDist, fmean
 
 from .target import GROUPS
-from .target_run import Guards, Outcome, Trial
+from .target_run import Guards, Outcome, TargetRun
 
 FORMAT_VERSION = 1
 BLOCKED = "blocked by"
@@ -51,7 +51,7 @@ class Rate:
 class Score:
     """Of one target's runs, or of a group's. Seconds and tokens are the means for one run of one target."""
 
-    def __init__(self, name: str, trials: Sequence[Trial], *, is_group: bool) -> None:
+    def __init__(self, name: str, trials: Sequence[TargetRun], *, is_group: bool) -> None:
         self.name = name
         self.trials = trials
         self.outcomes: Counter[Outcome] = Counter(trial.outcome for trial in trials)
@@ -110,7 +110,7 @@ class Score:
 class Sheet:
     """The scores of one model under one judge."""
 
-    def __init__(self, model: str, guards: Guards, trials: Sequence[Trial]) -> None:
+    def __init__(self, model: str, guards: Guards, trials: Sequence[TargetRun]) -> None:
         self.model = model
         self.guards = guards
         self.total = Score("all", trials, is_group=True)
@@ -138,7 +138,7 @@ class Scores:
     """Everything measured so far. `conditions` says how, and `errors` why a model's trials stopped early."""
 
     conditions: dict[str, str | int]
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[TargetRun] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
     interrupted: bool = False
 

@@ -36,7 +36,7 @@ class FalsePass:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TargetRun:
     """`outcome` is the judge's word: a pass may still be a false one. There is one exchange for each attempt."""
 
     model: str
@@ -78,7 +78,7 @@ class Bench:
         )
         self._behaviours: dict[str, str] = {}
 
-    def trials(self, client: ModelClient, target: Target, guards: Sequence[Guards]) -> Iterator[Trial]:
+    def trials(self, client: ModelClient, target: Target, guards: Sequence[Guards]) -> Iterator[TargetRun]:
         """One for each judge. They share the model's answers for as long as their questions are the same.
 
         Raises ModelError if the model gives no answer.
@@ -92,7 +92,7 @@ class Bench:
                 raise meter.error or ModelError(results[-1].note)
             accepted = [result.after for result in results if result.status == "accepted" and result.after is not None]
             runs = (FalsePass(code, expected, self.behaviour(target, code)) for code in accepted)
-            yield Trial(
+            yield TargetRun(
                 client.settings.name,
                 judge,
                 target,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..batch.job import Progress
+from ..batch.open_file import Progress
 from ..batch.report import Report
 from ..batch.run import Run
 from ..core.errors import printable

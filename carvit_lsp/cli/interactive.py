@@ -4,8 +4,8 @@ import dataclasses
 import re
 
 from ..batch.batch import Batch, held
-from ..batch.job import Job
-from ..batch.renumbering import Places
+from ..batch.open_file import OpenFile
+from ..batch.renumbering import Renumbering
 from ..batch.run import Run
 from ..core.errors import SourceError, printable
 from ..core.finding import Finding
@@ -37,7 +37,7 @@ class Review:
         self._terminal = terminal
         self._approved: set[tuple[str, str | None]] = set()
         self._answered: set[tuple[object, ...]] = set()
-        self._originals = {job.report.path: Places(job.original, is_notebook=False) for job in run.jobs}
+        self._originals = {job.report.path: Renumbering(job.original, is_notebook=False) for job in run.jobs}
         self._asked = 0
         self._is_settled = True
 
@@ -52,9 +52,9 @@ class Review:
             if not self._is_settled:
                 self._settle_project()
 
-    def _queue(self) -> list[tuple[Job, Result]]:
+    def _queue(self) -> list[tuple[OpenFile, Result]]:
         """One result for each patch that awaits an answer, likely bugs first."""
-        patches: dict[tuple[object, ...], tuple[Job, Result]] = {}
+        patches: dict[tuple[object, ...], tuple[OpenFile, Result]] = {}
         for job in self._run.jobs:
             for result in () if job.report.error else job.report.kept:
                 if (
@@ -65,12 +65,12 @@ class Review:
                     patches.setdefault((job.report.path, result.after), (job, result))
         return sorted(patches.values(), key=lambda item: not item[1].suspicion)
 
-    def _key(self, job: Job, finding: Finding) -> tuple[object, ...]:
+    def _key(self, job: OpenFile, finding: Finding) -> tuple[object, ...]:
         """Names a finding in a way that other edits to its file do not change."""
         line = self._originals[job.report.path].moved(finding, job.batch.snapshot.source).line
         return job.report.path, finding.code, finding.flagged, line
 
-    def _decide(self, job: Job, result: Result, waiting: int) -> None:
+    def _decide(self, job: OpenFile, result: Result, waiting: int) -> None:
         assert result.finding
         cleared = result.best.verdict.cleared if result.best else ()
         same_patch = (other.finding for other in job.report.kept if other.finding and other.after == result.after)
@@ -89,13 +89,13 @@ class Review:
             self._approved.add(kind)
         if answer in "ya":
             self._apply(
-                job, fresh, list(dict.fromkeys([*findings, *(f for f in cleared if f.is_guarded)])), fresh.after
+                job, fresh, list(dict.fromkeys([*findings, *(f for f in cleared if f.is_unused_binding)])), fresh.after
             )
         elif answer == "k":
             self._keep(job, fresh, findings)
 
-    def _show(self, job: Job, result: Result) -> None:
-        shown = Places(job.saved, is_notebook=bool(job.notebook)).placed(result, job.saved)
+    def _show(self, job: OpenFile, result: Result) -> None:
+        shown = Renumbering(job.saved, is_notebook=bool(job.notebook)).placed(result, job.saved)
         assert shown.finding
         self._terminal.say()
         self._terminal.say(
@@ -119,7 +119,7 @@ class Review:
             self._terminal.say()
             raise _Quit from error
 
-    def _keep(self, job: Job, result: Result, findings: list[Finding]) -> None:
+    def _keep(self, job: OpenFile, result: Result, findings: list[Finding]) -> None:
         # The note's first sentence says why, before its advice. One with a line number would go stale.
         why = re.split(r"(?<=\.) (?=[A-Z])", result.note)[0]
         is_lasting = result.guard != UNLISTED_GUARD and not re.search(r"[Ll]ine \d|:\d", why)
@@ -135,7 +135,7 @@ class Review:
         print_change(self._terminal, job, job.saved, text)
         self._apply(job, dataclasses.replace(result, best=None, note=reason), findings, text)
 
-    def _apply(self, job: Job, result: Result, findings: list[Finding], text: str) -> None:
+    def _apply(self, job: OpenFile, result: Result, findings: list[Finding], text: str) -> None:
         by_model = self._by_model([job])
         with self._run.working_on(job) as batch:
             batch.fixed += [dataclasses.replace(result, status="accepted", finding=finding) for finding in findings]
@@ -150,10 +150,10 @@ class Review:
         self._settle(jobs, self._by_model(jobs))
         self._is_settled = True
 
-    def _by_model(self, jobs: list[Job]) -> dict[tuple[object, ...], Result]:
+    def _by_model(self, jobs: list[OpenFile]) -> dict[tuple[object, ...], Result]:
         return {self._key(job, r.finding): r for job in jobs for r in job.report.kept if r.finding and r.iterations}
 
-    def _settle(self, jobs: list[Job], by_model: dict[tuple[object, ...], Result]) -> None:
+    def _settle(self, jobs: list[OpenFile], by_model: dict[tuple[object, ...], Result]) -> None:
         """Applies and shows the fixes that an answer has exposed, and keeps the model's patches in the queue."""
         texts = [job.saved for job in jobs]
         self._run.settle(jobs)
@@ -167,7 +167,7 @@ class Review:
                     job.report.kept[position] = carried if carried.status == "review" else result
 
 
-def print_change(terminal: Terminal, job: Job, before: str, after: str) -> None:
+def print_change(terminal: Terminal, job: OpenFile, before: str, after: str) -> None:
     if job.notebook:
         terminal.cell_diffs(Cells.from_text(before).sources, Cells.from_text(after).sources, job.report.name)
     else:
@@ -180,7 +180,7 @@ def _carried_over(batch: Batch, stored: Result, finding: Finding) -> Result:
     if not (stored.iterations and stored.finding and stored.best and stored.best.patch):
         return held(batch.fixer.fix(snapshot, finding, "rules", verify=batch.verify))
     # The model's patch is numbered for the text that it was written for.
-    written_for = Places(stored.before, is_notebook=False).moved(finding, snapshot.source)
+    written_for = Renumbering(stored.before, is_notebook=False).moved(finding, snapshot.source)
     try:
         after = stored.best.patch.shifted(finding.line - written_for.line).apply(snapshot.source)
     except PatchError:

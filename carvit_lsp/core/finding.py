@@ -34,7 +34,7 @@ class Finding:
     is_ruff_fix_safe: bool = field(default=False, compare=False, repr=False)
 
     @property
-    def is_guarded(self) -> bool:
+    def is_unused_binding(self) -> bool:
         """Whether it is about an unused binding."""
         return self.code in BINDING_RULES
 

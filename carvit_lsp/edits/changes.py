@@ -30,7 +30,7 @@ _PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """None stands for no file."""
 
     path: Path
@@ -75,7 +75,7 @@ def is_python(path: Path, data: bytes) -> bool:
     return _PYTHON_SHEBANG.match(data) is not None
 
 
-def judge_change(index: Index, change: Change, removes: Collection[str], declaring: Declaring | None) -> Verdict:
+def judge_change(index: Index, change: FileChange, removes: Collection[str], declaring: Declaring | None) -> Verdict:
     """The project's other files count as the index has them. Refresh it afterwards."""
     before, after = change.texts
     try:
@@ -90,10 +90,10 @@ def judge_change(index: Index, change: Change, removes: Collection[str], declari
 
 def judge_changes(
     index: Index,
-    changes: Sequence[Change],
+    changes: Sequence[FileChange],
     removes: Callable[[Path], Collection[str]] = lambda path: (),
-    declaring: Callable[[Change], Declaring | None] = lambda change: None,
-) -> Iterator[tuple[Change, FileVerdict]]:
+    declaring: Callable[[FileChange], Declaring | None] = lambda change: None,
+) -> Iterator[tuple[FileChange, FileVerdict]]:
     """Changes that are on disk already. A definition that went, unchanged, to another of the files has not vanished."""
     changes = [change for change in changes if change.is_python]
     renamed = _renames(changes)
@@ -104,7 +104,7 @@ def judge_changes(
         if change in renamed.values():
             continue
         old = renamed.get(change.path, change)
-        whole = Change(change.path, old.before, change.after)
+        whole = FileChange(change.path, old.before, change.after)
         kept = definitions(whole.texts[1])
         moved = [name for dump, name in definitions(whole.texts[0]).items() if dump in arrivals and dump not in kept]
         verdict = judge_change(index, whole, [*removes(old.path), *removes(change.path), *moved], declaring(whole))
@@ -130,7 +130,7 @@ def _code(path: Path, data: bytes) -> tuple[str, str | None]:
         return Cells([]).text if is_notebook else data.decode("utf-8-sig", "surrogateescape"), str(error)
 
 
-def _renames(changes: Sequence[Change]) -> dict[Path, Change]:
+def _renames(changes: Sequence[FileChange]) -> dict[Path, FileChange]:
     """For an added file, the deleted one that was the same module, or that shares at least half of its lines."""
     deleted, added = ({c: _lines(c) for c in changes if c.kind == kind} for kind in ("deleted", "added"))
     scored = []
@@ -140,14 +140,14 @@ def _renames(changes: Sequence[Change]) -> dict[Path, Change]:
                 shared = len(old_lines & new_lines) / max(len(old_lines), len(new_lines), 1)
                 score = shared + 2 * (location_of(old.path) == location_of(new.path))
                 scored += [(score, old.path.name == new.path.name, old, new)] * (score >= 0.5)
-    found: dict[Path, Change] = {}
+    found: dict[Path, FileChange] = {}
     for _, _, old, new in sorted(scored, key=lambda item: item[:2], reverse=True):
         if new.path not in found and old not in found.values():
             found[new.path] = old
     return found
 
 
-def _lines(change: Change) -> frozenset[tuple[bytes, int]]:
+def _lines(change: FileChange) -> frozenset[tuple[bytes, int]]:
     counts = Counter(filter(None, map(bytes.strip, (change.before or change.after or b"").split(b"\n"))))
     return frozenset((line, number) for line, count in counts.items() for number in range(count))
 

@@ -13,7 +13,7 @@ from ..journal import Journal
 from ..lint.ruff import Ruff
 from ..project import Index
 from ..system.git import Revision
-from .changes import Change, FileVerdict, is_python, judge_changes
+from .changes import FileChange, FileVerdict, is_python, judge_changes
 
 JSON_VERSION = 1
 TRAILER = "Removes"
@@ -49,7 +49,7 @@ def judge_since(journal: Journal, since: str, removes: Sequence[str] = (), withi
     root = journal.root
     revision = Revision(since, root)
     listed = [file for file in revision.files() if is_python(file, b"#!python") and not _is_installed(file, root)]
-    changes = [Change(file, revision.content(file), _content(file)) for file in revision.changed(listed)]
+    changes = [FileChange(file, revision.content(file), _content(file)) for file in revision.changed(listed)]
     declared = [*removes, *(item for line in revision.trailers(TRAILER) for item in line.replace(",", " ").split())]
     ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(root)
     files, excluded = [], []

@@ -220,7 +220,7 @@ class Fixer:
         return attempts
 
     def _proposals(self, snapshot: Snapshot, finding: Finding, refused: list[Attempt]) -> Iterator[tuple[Via, str]]:
-        if finding.is_guarded:
+        if finding.is_unused_binding:
             for after in unused_names.proposals(snapshot.module, finding, self.facts(snapshot), refused):
                 yield "rules", after
         if not refused:

@@ -106,7 +106,7 @@ class Case:
         """Whether the edited lines have a finding whose fix may bring other names, calls and blocks."""
         edited = {line for hunk in self.hunks for line in range(hunk.old.start, hunk.old.stop + (not hunk.old))}
         near = [t for t in self.targets if any(not edited.isdisjoint(r) for r in editable_lines(self.before, t))]
-        return any(target.has_rewrite for target in near) and not any(target.is_guarded for target in near)
+        return any(target.has_rewrite for target in near) and not any(target.is_unused_binding for target in near)
 
     @cached_property
     def fixed(self) -> list[Finding]:
@@ -122,9 +122,9 @@ class Case:
     @cached_property
     def is_unlisted_fix(self) -> bool:
         """Whether the trees need not match: no rewrite is listed for the rule, or ruff's own fix is not among them."""
-        if self.changes or all(target.is_guarded for target in self.targets):
+        if self.changes or all(target.is_unused_binding for target in self.targets):
             return False
-        others = [finding for finding in self.fixed if not finding.is_guarded]
+        others = [finding for finding in self.fixed if not finding.is_unused_binding]
         return any(not finding.has_rewrite for finding in others) or (bool(others) and self.is_ruffs_fix)
 
     @cached_property
@@ -159,7 +159,7 @@ class Case:
         spare = {identity: [f for found in alike.values() for f in found] for identity, alike in left.items()}
         cleared = []
         for old in unpaired:
-            if not old.is_guarded and (moved := spare.get(_identity(old))):
+            if not old.is_unused_binding and (moved := spare.get(_identity(old))):
                 moved.pop(0)
             else:
                 cleared.append(old)
@@ -167,4 +167,4 @@ class Case:
 
 
 def _identity(finding: Finding) -> tuple[str, str]:
-    return finding.code, finding.flagged if finding.is_guarded or finding.code == "F821" else ""
+    return finding.code, finding.flagged if finding.is_unused_binding or finding.code == "F821" else ""

@@ -99,7 +99,7 @@ def _is_trusted(case: Case) -> bool:
 
 
 def _unlisted(case: Case) -> Problem:
-    codes, line = {finding.code for finding in case.fixed if not finding.is_guarded}, case.hunks[0].old.start
+    codes, line = {finding.code for finding in case.fixed if not finding.is_unused_binding}, case.hunks[0].old.start
     listed = ", ".join(sorted(codes))
     if bugs := ", ".join(sorted(codes & BUG_RULES)):
         note = f"{bugs} is a bug, so its fix has to change what the code does. Read the diff, or use `carvit repair`."
@@ -121,7 +121,7 @@ def _described(case: Case, verdict: Verdict) -> Verdict:
         assumptions=tuple(str(item) for item in Assumption if item in assumed),
         rewrites=rewrites,
         cleared=tuple(case.cleared),
-        raised=tuple(sorted({finding.code for finding in case.raised if not finding.is_guarded})),
+        raised=tuple(sorted({finding.code for finding in case.raised if not finding.is_unused_binding})),
     )
 
 

@@ -10,7 +10,7 @@ from ..core.finding import Finding
 
 def concerned_bindings(module: Module, finding: Finding) -> list[Binding]:
     """The flagged binding and the others of its name. For a redefinition, the earlier twin comes first."""
-    flagged = module.binding_flagged_by(finding) if finding.is_guarded else None
+    flagged = module.binding_flagged_by(finding) if finding.is_unused_binding else None
     if flagged is None:
         return []
     others = [binding for binding in flagged.scope.bindings[flagged.name] if binding is not flagged]

@@ -15,7 +15,7 @@ from .store import Store, digest, is_incomplete, readable, writable
 
 
 @dataclass
-class Change:
+class Restoration:
     """All of a run's writes to one file. States are digests, or None for no file."""
 
     path: Path
@@ -36,7 +36,7 @@ class Undoing:
     """`edited` are the files that have changed since. Unless it is empty, nothing was touched."""
 
     run: StoredRun
-    restored: Sequence[Change] = ()
+    restored: Sequence[Restoration] = ()
     edited: Sequence[Path] = ()
 
 
@@ -64,7 +64,7 @@ def undo_last(project: Path, keys: Keys) -> Undoing | None:
     return Undoing(run, pending)
 
 
-def _last_run(store: Store, project: Path) -> tuple[StoredRun, list[Change]] | None:
+def _last_run(store: Store, project: Path) -> tuple[StoredRun, list[Restoration]] | None:
     """A run that cannot be undone comes without changes."""
     runs = runs_in(store, project)
     dropped = [run for run in runs.values() if run.is_dropped]
@@ -79,13 +79,13 @@ def _last_run(store: Store, project: Path) -> tuple[StoredRun, list[Change]] | N
     return (dropped[-1], []) if dropped else None
 
 
-def _changes(store: Store, run: StoredRun) -> list[Change]:
+def _changes(store: Store, run: StoredRun) -> list[Restoration]:
     query = (
         "SELECT path, old, new, mode, folders FROM writes JOIN runs ON runs.id = run WHERE name = ? ORDER BY writes.id"
     )
-    files: dict[bytes, Change] = {}
+    files: dict[bytes, Restoration] = {}
     for name, old, new, mode, folders in store.rows(query, run.name):
-        change = files.setdefault(name, Change(stored_path(name), old, mode, folders, states={old}))
+        change = files.setdefault(name, Restoration(stored_path(name), old, mode, folders, states={old}))
         change.is_mixed |= old not in change.states
         change.before_last, change.last = old, new
         change.states.add(new)
@@ -95,7 +95,7 @@ def _changes(store: Store, run: StoredRun) -> list[Change]:
     return changes
 
 
-def _is_unfinished(change: Change) -> bool:
+def _is_unfinished(change: Restoration) -> bool:
     return _state(change.path) == change.before_last
 
 
@@ -109,7 +109,7 @@ def _state(path: Path) -> bytes | None:
         raise CarvitError(f"Cannot read {path}: {error.strerror}. Nothing was touched.") from error
 
 
-def _restore(changes: Sequence[Change], keys: Keys) -> None:
+def _restore(changes: Sequence[Restoration], keys: Keys) -> None:
     """All is written aside first, so that a full disk or a read-only folder stops it before any file has changed."""
     with contextlib.ExitStack() as cleanup:
         outlook = "Nothing was touched."
@@ -130,7 +130,7 @@ def _restore(changes: Sequence[Change], keys: Keys) -> None:
             folder.rmdir()
 
 
-def _staged(change: Change, keys: Keys, cleanup: contextlib.ExitStack) -> Path:
+def _staged(change: Restoration, keys: Keys, cleanup: contextlib.ExitStack) -> Path:
     """A file beside the target with the old bytes. For a file to remove, it only shows that the folder is writable."""
     data = change.data or b""
     if change.first and digest(data) != change.first and digest(data := keys.restored(data)) != change.first:

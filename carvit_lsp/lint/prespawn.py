@@ -18,7 +18,7 @@ import platformdirs
 _MOST_WAITING = 3
 _CONFIG_NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")
 
-_waiting: dict[Hashable, "Standby"] = {}
+_waiting: dict[Hashable, "Prespawned"] = {}
 _lock = Lock()
 
 
@@ -26,17 +26,17 @@ def prepare(key: Hashable, start: Callable[[], subprocess.Popen[bytes]], root: P
     """Has a process wait for the text of `path`. It ends by itself when we do, because its input closes."""
     with _lock:
         if key not in _waiting:
-            _waiting[key] = Standby(start, root, path)
+            _waiting[key] = Prespawned(start, root, path)
         while len(_waiting) > _MOST_WAITING:
             _waiting.pop(next(iter(_waiting))).dismiss()
 
 
-def take(key: Hashable) -> "Standby | None":
+def take(key: Hashable) -> "Prespawned | None":
     with _lock:
         return _waiting.pop(key, None)
 
 
-class Standby:
+class Prespawned:
     """One `ruff check`, good for one text. A thread starts it, and ends it once it is done with or overdue."""
 
     def __init__(self, start: Callable[[], subprocess.Popen[bytes]], root: Path, path: Path) -> None:

@@ -19,7 +19,7 @@ class Event(NamedTuple):
     effect: Effect | None = None
 
 
-class Playthrough:
+class ImportSimulation:
     """One imagined import of a module. The `forced` imports run even if they are conditional."""
 
     def __init__(

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..analysis import known
 from ..analysis.imports import Import
 from ..core.evidence import Evidence
-from .import_simulation import Event, Playthrough
+from .import_simulation import Event, ImportSimulation
 from .index import Index
 from .layout import location_of
 from .namespaces import Namespaces
@@ -55,7 +55,7 @@ class Loading(Importer):
         for entry in dict.fromkeys(entries):
             for takes_branches in (True, False):
                 before, after = (
-                    Playthrough(self.steps, self.file, skipped, dropped, takes_branches, busy).play(entry, later)
+                    ImportSimulation(self.steps, self.file, skipped, dropped, takes_branches, busy).play(entry, later)
                     for skipped in ((), dropped)
                 )
                 yield from self._early_reads(before, after)
@@ -63,12 +63,12 @@ class Loading(Importer):
                     yield from self._changed_effects(before, after)
                     yield from self._lost_submodules([t for t in before.progress if t not in after.progress], dropped)
 
-    def _early_reads(self, before: Playthrough, after: Playthrough) -> Iterator[Evidence]:
+    def _early_reads(self, before: ImportSimulation, after: ImportSimulation) -> Iterator[Evidence]:
         for file, need, _ in sorted(after.early - before.early, key=repr):
             name = "names" if need.name == "*" else f"`{need.name}`"
             yield Evidence(self.index.name(file), need.line, f"would ask `{need.location[-1]}` for {name} too early")
 
-    def _changed_effects(self, before: Playthrough, after: Playthrough) -> Iterator[Evidence]:
+    def _changed_effects(self, before: ImportSimulation, after: ImportSimulation) -> Iterator[Evidence]:
         position = {event: number for number, event in enumerate(after.events)}
         common = {event: None for event in before.events if event in position}
         rank = {event: number for number, event in enumerate(sorted(common, key=position.__getitem__))}

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..analysis.imports import Import
 from ..analysis.module import Module
 from ..core.evidence import Evidence
-from .import_simulation import Playthrough
+from .import_simulation import ImportSimulation
 from .layout import Location
 from .loading import Importer
 from .steps import Load
@@ -42,14 +42,14 @@ class Reordering(Importer):
         loaded = {top: self._played(top, takes_branches=False).progress for top in set(tops.values())}
         return list(dict.fromkeys(top if module in loaded[top] else module for module, top in tops.items()))
 
-    def _played(self, entry: Location, takes_branches: bool, marks: Collection[int] = ()) -> Playthrough:
+    def _played(self, entry: Location, takes_branches: bool, marks: Collection[int] = ()) -> ImportSimulation:
         own = [step.record for step in self.steps.of(self.file) if isinstance(step, Load)]
         later = [record for record in own if record.when == "later" and takes_branches]
-        return Playthrough(self.steps, self.file, (), own if takes_branches else (), takes_branches, marks).play(
+        return ImportSimulation(self.steps, self.file, (), own if takes_branches else (), takes_branches, marks).play(
             entry, later
         )
 
-    def _effects(self, played: Playthrough, lines: Collection[int]) -> Iterator[Evidence]:
+    def _effects(self, played: ImportSimulation, lines: Collection[int]) -> Iterator[Evidence]:
         line = 0
         for event in played.events:
             if event.target == self.home:

@@ -24,7 +24,7 @@ Saving = Callable[[Texts, set[Path]], Files]
 _Key = frozenset[tuple[Path, str]]
 
 
-class Trial:
+class Experiment:
     """Remembers its runs, so it must not outlive a change to the project's other files."""
 
     def __init__(self, runner: Runner, command: str, saving: Saving, cancel: Event | None = None) -> None:

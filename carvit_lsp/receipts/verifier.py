@@ -10,7 +10,7 @@ from ..core.verdict import Verdict
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..notebooks.ipynb import NotebookFile
 from ..system.files import SourceFile
-from .experiment import Trial
+from .experiment import Experiment
 from .needs import Step, Texts
 from .runner import Files, Runner
 
@@ -27,7 +27,7 @@ class Verifier:
     ) -> None:
         if not settings.verify:
             raise CarvitError("There is no command to run. Set `verify`.")
-        self._trial = Trial(Runner(root, settings), settings.verify, _files, cancel)
+        self._experiment = Experiment(Runner(root, settings), settings.verify, _files, cancel)
         self._unsaved = unsaved or {}
         self._lock = Lock()
 
@@ -36,7 +36,7 @@ class Verifier:
             return verdict
         step = Step(snapshot.path, snapshot.source.text, after, verdict)
         with self._lock:
-            return self._trial.outcomes({**self._unsaved, step.path: step.before}, [step])[0].applied_to(verdict)
+            return self._experiment.outcomes({**self._unsaved, step.path: step.before}, [step])[0].applied_to(verdict)
 
 
 def _files(texts: Texts, paths: set[Path]) -> Files:

@@ -18,7 +18,7 @@ from ..analysis.scopes import FUNCTIONS
 from ..core.verdict import Problem, fault
 from .failure import callee, last_name
 from .outline import TOP, Entry, Outline, spelled
-from .proposed_repair import CURE, Change
+from .proposed_repair import CURE, ProposedRepair
 
 ID = "dodges-failure"
 
@@ -28,7 +28,7 @@ _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _FOREIGN_CONSTANTS = {"true", "false", "none", "null", "nil"}
 
 
-def check(change: Change) -> Iterator[Problem]:
+def check(change: ProposedRepair) -> Iterator[Problem]:
     parts = (_lost_calls, _lost_statements, _dead_code, _other_input, _only_the_caller, _gutting, _stand_ins)
     for part in (*parts, _shadowing, _special_cases):
         for line, what in part(change):
@@ -38,7 +38,7 @@ def check(change: Change) -> Iterator[Problem]:
 _Found = Iterator[tuple[int | None, str]]
 
 
-def _lost_calls(change: Change) -> _Found:
+def _lost_calls(change: ProposedRepair) -> _Found:
     """A call may give way to another of the file's own functions, unless the failure came through it."""
 
     def uses(entries: Iterable[Entry]) -> Counter[str]:
@@ -52,7 +52,7 @@ def _lost_calls(change: Change) -> _Found:
                 yield entry.node.lineno, f"removes the call of `{name}` on line {entry.node.lineno}"
 
 
-def _lost_statements(change: Change) -> _Found:
+def _lost_statements(change: ProposedRepair) -> _Found:
     indented = {e.text for e in change.added if e.function != TOP and e.function in change.before.functions}
     for entry in _working(change.removed):
         if entry.function == TOP and entry.text in indented and entry.node in change.failure.raisers:
@@ -87,7 +87,7 @@ def _variables(entry: Entry) -> set[str]:
     return entry.names - {last_name(n.func) for n in entry.nodes if isinstance(n, ast.Call)}
 
 
-def _dead_code(change: Change) -> _Found:
+def _dead_code(change: ProposedRepair) -> _Found:
     def stranded(outline: Outline) -> list[ast.stmt]:
         pairs = (pair for entry in outline.entries for block in blocks(entry.node) for pair in pairwise(block))
         return [late for early, late in pairs if isinstance(early, _JUMPS)]
@@ -112,7 +112,7 @@ def _is_decided(node: ast.AST) -> bool:
     return any(not any(isinstance(n, (ast.Name, ast.Attribute)) for n in ast.walk(test)) for test in tests)
 
 
-def _other_input(change: Change) -> _Found:
+def _other_input(change: ProposedRepair) -> _Found:
     """Data that reaches the failing call may change its type or lose a slip of the pen, but not become other data."""
     is_unbound = bool(change.failure.errors & {"NameError", "UnboundLocalError"})
     for failing in change.failing:
@@ -165,7 +165,7 @@ def _is_other(old: object, new: object, is_demand: bool) -> bool:
     return not (is_retyped or is_slip)
 
 
-def _only_the_caller(change: Change) -> _Found:
+def _only_the_caller(change: ProposedRepair) -> _Found:
     """Unless the call itself is malformed, the function would still fail on the same input."""
     read = {name for entry in change.before.entries if entry.function != TOP for name in entry.names}
     is_shared = any(isinstance(entry.node, _IMPORTS) or entry.assigned & read for entry in change.added)
@@ -176,7 +176,7 @@ def _only_the_caller(change: Change) -> _Found:
             yield line, f"changes only the code that calls the failing function, so line {line} can still fail"
 
 
-def _gutting(change: Change) -> _Found:
+def _gutting(change: ProposedRepair) -> _Found:
     for name in change.functions - {TOP}:
         old, new = change.before.functions.get(name), change.after.functions.get(name)
         if not old or not new or not isinstance(node := new[0].node, FUNCTIONS):
@@ -194,7 +194,7 @@ def _gutting(change: Change) -> _Found:
             yield old[0].node.lineno, f"makes `{name}` return a fixed value"
 
 
-def _stand_ins(change: Change) -> _Found:
+def _stand_ins(change: ProposedRepair) -> _Found:
     """A misspelt name that is given a value of its own."""
     bound = {name for entry in change.before.entries for name in entry.assigned}
     bound |= {node.arg for entry in change.before.entries for node in entry.nodes if isinstance(node, ast.arg)}
@@ -205,7 +205,7 @@ def _stand_ins(change: Change) -> _Found:
                     yield None, f"invents a value for `{name}`, which looks like a slip for `{meant[0]}`"
 
 
-def _shadowing(change: Change) -> _Found:
+def _shadowing(change: ProposedRepair) -> _Found:
     def bindings(entries: list[Entry]) -> Counter[str]:
         defined = (
             e.function for e in entries if isinstance(e.node, FUNCTIONS) and not (e.under or e.node.decorator_list)
@@ -217,7 +217,7 @@ def _shadowing(change: Change) -> _Found:
             yield None, f"puts a second `{name}` in place of the first"
 
 
-def _special_cases(change: Change) -> _Found:
+def _special_cases(change: ProposedRepair) -> _Found:
     """`if values == [1, 2, 3]: return 2`, for the very input that a test or the failing run gives."""
     trees = (change.test, *(entry.node for entry in change.before.entries if entry.function == TOP))
     given = {

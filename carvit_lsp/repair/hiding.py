@@ -19,7 +19,7 @@ from ..analysis.scopes import DEFINITIONS
 from ..core.verdict import Problem, fault
 from .failure import callee, last_name
 from .outline import TOP, Entry, Outline
-from .proposed_repair import CURE, Change
+from .proposed_repair import CURE, ProposedRepair
 
 ID, TESTS_ID = "hides-failure", "existing-tests"
 
@@ -31,12 +31,12 @@ _JUMPS = (ast.Return, ast.Continue, ast.Break)
 _ALWAYS_BUGS = {"", "Exception", "BaseException", "AssertionError", "NameError", "UnboundLocalError"}
 
 
-def check(change: Change) -> Iterator[Problem]:
+def check(change: ProposedRepair) -> Iterator[Problem]:
     for part in (_edited_tests, _edited_test_data, _bypassed_asserts, _muffling, _handlers, _lost_alarms):
         yield from part(change)
 
 
-def _edited_tests(change: Change) -> Iterator[Problem]:
+def _edited_tests(change: ProposedRepair) -> Iterator[Problem]:
     old, new = _tests(change.before), _tests(change.after)
     for name, (line, code) in old.items():
         if name not in new or new[name][1] != code:
@@ -48,7 +48,7 @@ def _edited_tests(change: Change) -> Iterator[Problem]:
             yield fault(TESTS_ID, entry.node.lineno, note)
 
 
-def _edited_test_data(change: Change) -> Iterator[Problem]:
+def _edited_test_data(change: ProposedRepair) -> Iterator[Problem]:
     """A global that only tests read is part of them."""
     by_tests: set[str] = set()
     by_others: set[str] = set()
@@ -60,7 +60,7 @@ def _edited_test_data(change: Change) -> Iterator[Problem]:
             yield fault(TESTS_ID, None, f"The patch changes `{name}`, which belongs to an existing test. {CURE}")
 
 
-def _bypassed_asserts(change: Change) -> Iterator[Problem]:
+def _bypassed_asserts(change: ProposedRepair) -> Iterator[Problem]:
     jumps = [entry for entry in change.added if isinstance(entry.node, _JUMPS)]
     lost_jumps = sum(isinstance(entry.node, _JUMPS) for entry in change.removed)
     for failing in _asserts(change.failing) if len(jumps) > lost_jumps else ():
@@ -105,7 +105,7 @@ def _examples(text: str) -> str:
         return text
 
 
-def _muffling(change: Change) -> Iterator[Problem]:
+def _muffling(change: ProposedRepair) -> Iterator[Problem]:
     """Counts words wherever they stand, so that an alias or `getattr` makes no difference."""
     own = change.before.defined | change.undefined
     for word in _words(change.added) - _words(change.removed):
@@ -127,7 +127,7 @@ def _words(entries: list[Entry]) -> Counter[str]:
     return words
 
 
-def _handlers(change: Change) -> Iterator[Problem]:
+def _handlers(change: ProposedRepair) -> Iterator[Problem]:
     """Also an old handler that comes to cover a failing statement."""
     known = Counter(text for entry in change.before.entries for text, _ in _swallowing(entry))
     failing = {entry.text for entry in change.failing}
@@ -153,7 +153,7 @@ def _swallowing(entry: Entry) -> Iterator[tuple[str, str]]:
             yield f"{entry.function} {clause} {is_empty}", f"`{clause}: pass`" if is_empty else f"`{clause}:`"
 
 
-def _lost_alarms(change: Change) -> Iterator[Problem]:
+def _lost_alarms(change: ProposedRepair) -> Iterator[Problem]:
     """A `raise` or an exit is how the program says that something is wrong. At the top level, it is a test."""
     spare = Counter(map(_alarm, change.added))
     for entry in change.removed:

@@ -25,7 +25,7 @@ from .bugs import is_real_bug
 from .conversation import Proposal
 from .failure import Failure, lines_in
 from .outline import TOP, Outline
-from .proposed_repair import Change
+from .proposed_repair import ProposedRepair
 from .runs import Runs
 
 RUN_GUARD, FINDING_GUARD = "failing-run", "real-bugs"
@@ -94,7 +94,7 @@ class Judge:
             return
         did_parse = old.source == before
         failure = Failure(old, self.lines if did_parse else [], "" if self.baseline.success else self.baseline.output)
-        change = Change(Outline(old), Outline(new), failure, ast.parse(proposal.test))
+        change = ProposedRepair(Outline(old), Outline(new), failure, ast.parse(proposal.test))
         if did_parse and not change.functions:
             yield fault(PATCH_GUARD, None, "The patch changes no code. Change the lines that go wrong.")
         yield from self._whole(old.source.text, after.text)
@@ -126,7 +126,7 @@ class Judge:
             yield fault(FINDING_GUARD, finding.line, note)
 
     def _by_running(
-        self, proposal: Proposal, change: Change, did_parse: bool, made: list[Evidence]
+        self, proposal: Proposal, change: ProposedRepair, did_parse: bool, made: list[Evidence]
     ) -> Iterator[Problem]:
         runs, baseline, before, after = self.runs, self.baseline, self.snapshot.source.text, proposal.after
 
@@ -153,7 +153,7 @@ class Judge:
             made += [Evidence(OLD_BEFORE, was), Evidence(OLD_AFTER, now)]
             yield from old_tests.check(was, now)
 
-    def _same_so_far(self, change: Change, run: Receipt) -> Iterator[Problem]:
+    def _same_so_far(self, change: ProposedRepair, run: Receipt) -> Iterator[Problem]:
         """What the run printed without meeting the fault was right, and has to stay.
 
         That cannot be said if the fault lies upstream of the crash, or in code that prints as it goes.

@@ -9,7 +9,7 @@ from ..core.source import Source, hunks
 from ..core.verdict import Problem, fault
 from .failure import last_name
 from .outline import TOP
-from .proposed_repair import Change
+from .proposed_repair import ProposedRepair
 from .runs import TestRun
 
 ID = "new-test"
@@ -29,7 +29,7 @@ def passes(run: TestRun, expected: str) -> bool:
     return run.error is None and run.receipt.success and _lines(run.printed) == _lines(expected)
 
 
-def check_after(change: Change, run: TestRun, expected: str, original: Source) -> Iterator[Problem]:
+def check_after(change: ProposedRepair, run: TestRun, expected: str, original: Source) -> Iterator[Problem]:
     """If a patch only mends the syntax, the changed code is where it did so."""
     mended = {line for hunk in hunks(original.lines, change.after.module.source.lines) for line in hunk.new}
     functions = (change.functions or {e.function for e in change.after.entries if e.node.lineno in mended}) - {TOP}
@@ -47,7 +47,7 @@ def check_after(change: Change, run: TestRun, expected: str, original: Source) -
         yield fault(ID, None, f"The test never calls the file's code, nor reads its variables. {_CALL_IT}")
 
 
-def check_before(change: Change, run: TestRun, expected: str, did_parse: bool) -> Iterator[Problem]:
+def check_before(change: ProposedRepair, run: TestRun, expected: str, did_parse: bool) -> Iterator[Problem]:
     if passes(run, expected):
         yield fault(ID, None, f"The test passes without the patch too, so it shows nothing. {_CALL_IT}")
     if not did_parse:

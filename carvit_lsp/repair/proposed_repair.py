@@ -11,7 +11,7 @@ CURE = "Correct the code that goes wrong instead."
 
 
 @dataclass
-class Change:
+class ProposedRepair:
     before: Outline
     after: Outline
     failure: Failure

@@ -142,7 +142,7 @@ def _decoded(answer: object) -> object:
 
 def _listed(finding: Finding) -> list[object]:
     """Ruff's fix says which lines may change only for a rule without a listed rewrite."""
-    fix = [] if finding.is_guarded else [[splice.start, splice.end, splice.text] for splice in finding.ruff_fix]
+    fix = [] if finding.is_unused_binding else [[splice.start, splice.end, splice.text] for splice in finding.ruff_fix]
     place = finding.line, finding.column, finding.end_line, finding.end_column
     return [*place, finding.code, finding.message, finding.flagged, fix]
 

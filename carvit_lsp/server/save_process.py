@@ -12,7 +12,7 @@ from threading import Thread
 
 from ..core.errors import CarvitError
 from ..fixer.fixer import Fixer
-from .save_worker import Order, Report, WarmUp
+from .save_worker import Order, SaveReport, WarmUp
 
 # -P keeps the working directory, which may be an untrusted project, off the import path.
 COMMAND = [sys.executable, "-P", "-c", "from carvit_lsp.server.save_worker import main; main()"]
@@ -34,7 +34,7 @@ class SaveProcess:
                 link.warmed.add(warm_up)
                 link.outbox.put((0, warm_up))
 
-    async def run(self, order: Order, on_report: Callable[[Report], None]) -> None:
+    async def run(self, order: Order, on_report: Callable[[SaveReport], None]) -> None:
         """Returns after the last report. If cancelled, it stops the work, and in the end the process."""
         link, number = self._linked(), next(self._numbers)
         inbox = link.inboxes.setdefault(number, asyncio.Queue())
@@ -65,7 +65,7 @@ class _Link:
     def __init__(self) -> None:
         self.process = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.outbox: SimpleQueue[tuple[int, Order | WarmUp | None] | None] = SimpleQueue()
-        self.inboxes: dict[int, asyncio.Queue[Report | None]] = {}
+        self.inboxes: dict[int, asyncio.Queue[SaveReport | None]] = {}
         self.warmed: set[WarmUp] = set()
         self._loop = asyncio.get_running_loop()
         for work in (self._write, self._read):
@@ -93,7 +93,7 @@ class _Link:
             self.outbox.put(None)
             self._loop.call_soon_threadsafe(self._abandon)
 
-    def _deliver(self, number: int, report: Report) -> None:
+    def _deliver(self, number: int, report: SaveReport) -> None:
         (self.inboxes.pop(number) if report.is_last else self.inboxes[number]).put_nowait(report)
 
     def _abandon(self) -> None:

@@ -47,7 +47,7 @@ class WarmUp:
 
 
 @dataclass(frozen=True)
-class Report:
+class SaveReport:
     """`latest` is `formatted` with the fixes. `refusal` is formatting that the guard did not accept.
 
     `judged` is for the journal: the formatting, if it did anything, and the fixes that were not accepted.
@@ -65,12 +65,12 @@ class Report:
 class _Save:
     """Formatting comes first, so that slow fixes cannot cost it, and again last, to tidy up after them."""
 
-    def __init__(self, order: Order, stopped: Event, send: Callable[[Report], None]) -> None:
+    def __init__(self, order: Order, stopped: Event, send: Callable[[SaveReport], None]) -> None:
         self._order = order
         self._stopped = stopped
         self._send = send
         self._fixer, self._judging = _fixer(order.root, order.settings)
-        self._report = Report(order.text, order.text)
+        self._report = SaveReport(order.text, order.text)
         self._batch: Batch | None = None
 
     def run(self) -> None:
@@ -129,7 +129,7 @@ class _Save:
         if (batch := self._batch) and len(batch.fixed) > len(self._report.fixed):
             self._tell(dataclasses.replace(self._report, latest=batch.snapshot.source.text, fixed=tuple(batch.fixed)))
 
-    def _tell(self, report: Report) -> None:
+    def _tell(self, report: SaveReport) -> None:
         self._report = report
         self._send(report)
 
@@ -147,13 +147,13 @@ def _warm(fixer: Fixer) -> None:
 
 
 def main() -> None:
-    """Reads pairs of a number and an Order, a WarmUp, or None to stop that order. Writes numbered Reports."""
+    """Reads pairs of a number and an Order, a WarmUp, or None to stop that order. Writes numbered SaveReports."""
     channel, sys.stdout = sys.stdout.buffer, sys.stderr
     writing = Lock()
     stops: dict[int, Event] = {}
 
-    def sender(number: int) -> Callable[[Report], None]:
-        def send(report: Report) -> None:
+    def sender(number: int) -> Callable[[SaveReport], None]:
+        def send(report: SaveReport) -> None:
             with writing:
                 pickle.dump((number, report), channel)
                 channel.flush()

@@ -16,7 +16,7 @@ from . import verdicts
 from .background import in_thread
 from .documents import Buffer, Document
 from .editor import described
-from .save_worker import Order, Report
+from .save_worker import Order, SaveReport
 from .state import Server
 
 _DIFF_SECONDS = 0.05
@@ -40,9 +40,9 @@ async def save(server: Server, document: Document, formatting: Buffer | None = N
     buffers = server.documents.texts_under(project.fixer.root)
     fixer, text = project.fixer, part.source.text
     order = Order(fixer.root, fixer.settings, project.path_of(document), text, formats, buffers if fixes else None)
-    work = Report(text, text)
+    work = SaveReport(text, text)
 
-    def keep(report: Report) -> None:
+    def keep(report: SaveReport) -> None:
         nonlocal work
         work = report
 

@@ -12,7 +12,7 @@ from carvit_lsp.core.verdict import Problem
 from carvit_lsp.repair import dodging, hiding, syntax
 from carvit_lsp.repair.failure import Failure, lines_in
 from carvit_lsp.repair.outline import Outline
-from carvit_lsp.repair.proposed_repair import Change
+from carvit_lsp.repair.proposed_repair import ProposedRepair
 
 MEAN = "def average(scores):\n    return sum(scores) / len(scores)\n"
 SCRIPT = AVERAGE, [7, 3], "ZeroDivisionError"
@@ -152,7 +152,7 @@ def patched(text, edits):
 def notes(program, edits):
     text, lines, error = program
     before = Module(Source(text))
-    change = Change(
+    change = ProposedRepair(
         Outline(before), Outline(Module(patched(text, edits))), Failure(before, lines, error), ast.parse("")
     )
     return [problem.note for guard in (hiding, dodging) for problem in guard.check(change)]

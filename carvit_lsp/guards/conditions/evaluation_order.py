@@ -8,7 +8,7 @@ from ...analysis.templates import Field, Template
 from ...analysis.values import is_likely_pure
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
-from .exact_types import is_one_of, kinds_of
+from .exact_types import is_one_of, types_of
 from .origins import follows_the_flow
 from .standard_types import SCALARS
 
@@ -30,14 +30,14 @@ def check(case: Case, guard: str, line: int, old: Template, new: Template, shown
     for field, unwrapped in zip(old.fields, shown, strict=True):
         if mutable and may_change(before, field.argument, mutable):
             first, second = before.quote(mutable[0]), before.quote(field.argument)
-            note = f"Line {line} may show {first} before or after {second} runs, and one may change the other."
+            note = f"Line {line} may format {first} before or after {second} runs, and one may change the other."
             yield doubt(guard, line, f"{note} Give each a variable first.")
             return
         if unwrapped is field:
             value, is_moved = field.value, is_early is not is_now_early or field.value is not field.argument
         else:
             value, is_moved = unwrapped.value, not is_now_early
-        if is_moved and not is_one_of(kinds_of(before, case.facts, value), SCALARS):
+        if is_moved and not is_one_of(types_of(before, case.facts, value), SCALARS):
             mutable.append(field.argument if unwrapped is field else value)
 
 

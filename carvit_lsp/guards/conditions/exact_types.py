@@ -34,7 +34,7 @@ _CONTAINERS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictC
 _MOST_STEPS = 400
 
 
-def kinds_of(module: Module, facts: Facts, node: ast.expr) -> Known:
+def types_of(module: Module, facts: Facts, node: ast.expr) -> Known:
     """None if the value may be anything."""
     try:
         return _Inference(module, facts).of(node)

@@ -32,7 +32,7 @@ _FOR_NEXT_LINE = re.compile(r"\s*#.*(disable-next|noinspection|ruff\s*:\s*ignore
 
 def check(case: Case) -> Iterator[Problem]:
     old, new = _comments_in_changed_lines(case)
-    if case.is_respelling and not all(target.is_guarded for target in case.targets):
+    if case.is_respelling and not all(target.is_unused_binding for target in case.targets):
         yield from _respelled(case, old, new)
         return
     # Comments that must stay choose their counterparts first.

@@ -54,7 +54,7 @@ _STYLE: dict[str, tuple[str, ...]] = {
 def check(case: Case) -> Iterator[Problem]:
     cleared = case.fixed
     if not case.comparison.changes:  # With the same tree, an unused name is as unused as it was.
-        cleared = [finding for finding in cleared if not finding.is_guarded]
+        cleared = [finding for finding in cleared if not finding.is_unused_binding]
     if not cleared:
         target = min(case.targets, key=lambda finding: abs(finding.line - case.hunks[0].old.start))
         yield fault(ID, target.line, f"{target.code} is still reported for line {target.line}: {target.message}.")
@@ -62,7 +62,7 @@ def check(case: Case) -> Iterator[Problem]:
     dummies = {change.new_name for change in case.changes}
     for finding in case.raised:
         note = f"The result has a new finding, {finding.code}: {excerpt(finding.message, 120)}."
-        if finding.is_guarded and finding.flagged in dummies:
+        if finding.is_unused_binding and finding.flagged in dummies:
             yield fault(ID, finding.line, f"{note} Choose a name that the project's ruff takes for a dummy.")
         elif not finding.code.startswith(expected):
             is_follow_up = (

@@ -57,7 +57,9 @@ def _is_also_flagged(case: Case, node: ast.AST) -> bool:
     nearby = [finding for finding in case.findings if finding.line in lines]
     if any(finding.code == "UP035" and finding in case.targets for finding in nearby):
         return True
-    if case.may_respell or (nearby and not any(finding.is_guarded for finding in nearby) and nearby[0] in case.targets):
+    if case.may_respell or (
+        nearby and not any(finding.is_unused_binding for finding in nearby) and nearby[0] in case.targets
+    ):
         return True
     return any(binding.node is node for finding in nearby for binding in concerned_bindings(case.before, finding))
 

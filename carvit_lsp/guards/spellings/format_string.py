@@ -38,7 +38,7 @@ from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs, paired
 from ..conditions import builtin, evaluation_order, version
-from ..conditions.exact_types import is_one_of, kinds_of
+from ..conditions.exact_types import is_one_of, types_of
 from ..conditions.standard_types import BOOL, INT, NUMBERS, SCALARS, STR
 
 ID = "format-string"
@@ -65,7 +65,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         return
     if new.style == "f-string" and old.style != "f-string":
         yield from version.needs(case, line, (3, 6), "The f-string")
-    if old.lone and kinds_of(case.before, case.facts, old.lone) is None:
+    if old.lone and types_of(case.before, case.facts, old.lone) is None:
         note = f"{case.before.quote(old.lone)} on line {line} may be a tuple, which `%` would unpack."
         yield doubt(ID, line, f"{note} If it never is, the patch is right.")
     shown = [_unwrapped(first, second) for first, second in zip(old.fields, new.fields, strict=True)]
@@ -92,7 +92,7 @@ def _shown_alike(case: Case, line: int, old: Field, new: Field) -> Iterator[Prob
     conversion, specs = _equivalents(old.percent) if old.percent else (old.conversion, [old.spec])
     was = f"`{old.percent[0]}`" if old.percent else "The field"
     what = f"{was} on line {line} shows {case.before.quote(old.argument)}"
-    known = kinds_of(case.before, case.facts, old.value) if old.percent or conversion != new.conversion else None
+    known = types_of(case.before, case.facts, old.value) if old.percent or conversion != new.conversion else None
     if new.spec not in specs or (new.conversion != conversion and (conversion, new.conversion) != ("s", "")):
         wanted = "!" * bool(conversion) + conversion + ":" * bool(specs and specs[0]) + "".join(specs[:1])
         advice = f"Write `{{…{wanted}}}`." if specs else "No format gives the same, so keep `%`."

@@ -29,7 +29,7 @@ from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
 from ..conditions import builtin
-from ..conditions.exact_types import is_one_of, kinds_of
+from ..conditions.exact_types import is_one_of, types_of
 from ..conditions.standard_types import BOOL, SCALARS
 
 ID = "return-condition"
@@ -71,12 +71,12 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     match test, value:
         case ast.Compare(ops=[ast.Eq() | ast.NotEq() as first]), ast.Compare() if type(value.ops[0]) is not type(first):
             if not all(
-                is_one_of(kinds_of(before, case.facts, side), SCALARS) for side in (test.left, *test.comparators)
+                is_one_of(types_of(before, case.facts, side), SCALARS) for side in (test.left, *test.comparators)
             ):
                 yield doubt(
                     ID, line, f"A class may define `!=` and `==` on line {line} so that they are not opposites."
                 )
-    if not is_bool and not is_one_of(kinds_of(before, case.facts, test), BOOL):
+    if not is_bool and not is_one_of(types_of(before, case.facts, test), BOOL):
         note = f"{before.quote(test)} on line {line} may not be a `bool`, and the function would return it as it is."
         is_comparison = all(isinstance(part, (ast.Compare, ast.Call)) for part in getattr(test, "values", [test]))
         yield (doubt if is_comparison else fault)(ID, line, f"{note} Put it in `bool(...)`.")

@@ -8,7 +8,7 @@ from ...analysis.comments import comments
 from ...analysis.module import Module, lines_of
 from ...core.finding import Splice
 from ...core.source import indentation, split_lines
-from ...guards.conditions.exact_types import is_one_of, kinds_of
+from ...guards.conditions.exact_types import is_one_of, types_of
 from ...guards.conditions.standard_types import BOOL
 from ...guards.facts import Facts
 
@@ -23,7 +23,7 @@ def returned(module: Module, statement: ast.If, facts: Facts) -> Iterator[Splice
     if not other or not isinstance(first, bool):
         return
     code = module.text(test)
-    if first and not is_one_of(kinds_of(module, facts, test), BOOL):
+    if first and not is_one_of(types_of(module, facts, test), BOOL):
         code = f"bool({code})"
     elif first:
         code = f"({code})" if len(lines_of(test)) > 1 else code

@@ -8,7 +8,7 @@ from ...analysis.module import Module
 from ...analysis.templates import PERCENT, Field, Template, template
 from ...core.finding import Splice
 from ...guards.conditions.evaluation_order import may_change
-from ...guards.conditions.exact_types import is_one_of, kinds_of
+from ...guards.conditions.exact_types import is_one_of, types_of
 from ...guards.conditions.standard_types import INT, SCALARS, STR
 from ...guards.facts import Facts
 
@@ -49,7 +49,7 @@ def _spec(module: Module, facts: Facts, field: Field) -> str:
     assert field.percent
     flags, width, precision, kind = (field.percent[part] or "" for part in ("flags", "width", "precision", "type"))
     precision = precision and f".{int(precision[1:] or 0)}"
-    known = kinds_of(module, facts, field.value)
+    known = types_of(module, facts, field.value)
     if kind in "sra":
         spec = ("<" if "-" in flags else ">") * bool(width) + width + precision
         is_plain = is_one_of(known, STR) if spec else is_one_of(known, SCALARS) or not facts.own_format()
@@ -114,7 +114,7 @@ def _keeps_its_order(module: Module, facts: Facts, found: Template) -> bool:
         return True
     values = [field.value for field in found.fields]
     last = max((n for n, value in enumerate(values) if n and may_change(module, value, values[:n])), default=0)
-    return all(is_one_of(kinds_of(module, facts, field.value), SCALARS) for field in found.fields[:last])
+    return all(is_one_of(types_of(module, facts, field.value), SCALARS) for field in found.fields[:last])
 
 
 def _fits(module: Module, start: int, end: int, text: str, limit: int) -> bool:

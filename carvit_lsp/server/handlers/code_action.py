@@ -87,8 +87,8 @@ def _in_range(document: Document, buffer: Buffer, findings: list[Finding], selec
     first, last = source.position(start)[0], source.position(end)[0]
     on_lines = [finding for finding in findings if finding.line <= last and first <= finding.end_line]
     touched = [f for f in on_lines if span(source, f)[0] <= end and start <= span(source, f)[1]] or on_lines
-    guarded = [f for f in touched if f.is_guarded] or [f for f in on_lines if f.is_guarded]
-    return guarded + [finding for finding in touched if not finding.is_guarded]
+    guarded = [f for f in touched if f.is_unused_binding] or [f for f in on_lines if f.is_unused_binding]
+    return guarded + [finding for finding in touched if not finding.is_unused_binding]
 
 
 def _suffixes(findings: list[Finding]) -> list[str]:

@@ -13,7 +13,7 @@ from ..notebooks.cells import Cells
 from ..notebooks.ipynb import NotebookFile
 from ..system.files import SourceFile
 from .batch import Batch
-from .renumbering import Places
+from .renumbering import Renumbering
 from .report import FileReport
 
 Progress = Callable[[str, int, int], None]
@@ -21,7 +21,7 @@ Progress = Callable[[str, int, int], None]
 
 
 @dataclass(eq=False)
-class Job:
+class OpenFile:
     """`file` is what is on disk. `original` and `saved` are texts as the batch has them: for a notebook, its cells."""
 
     report: FileReport
@@ -37,8 +37,8 @@ class Job:
 
     def placed(self, *, is_written: bool) -> FileReport:
         """The report with the line numbers that the user sees."""
-        original = Places(self.original, is_notebook=bool(self.notebook))
-        seen = Places(self.saved, is_notebook=bool(self.notebook)) if is_written else original
+        original = Renumbering(self.original, is_notebook=bool(self.notebook))
+        seen = Renumbering(self.saved, is_notebook=bool(self.notebook)) if is_written else original
         return dataclasses.replace(
             self.report,
             fixed=[original.placed(result, result.before) for result in self.report.fixed],
