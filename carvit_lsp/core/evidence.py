@@ -40,3 +40,7 @@ class Remark:
 
     def __str__(self) -> str:
         return self.text
+
+
+RUNNING_IT = Remark("")
+"""Settles a doubt that is only about the changed code itself."""

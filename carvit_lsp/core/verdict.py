@@ -22,15 +22,16 @@ class Site:
 class Problem:
     """A fault that a guard found, or a doubt that it could not decide.
 
-    To settle a doubt, a run must reach the changed code, `line`, and the other lines that it is `about`.
+    A run can settle a doubt only if `must_reach` is given. It must then reach the changed code, `line` and those sites.
+    If the doubt `is_about_lines`, the line numbers that the run prints have to stay the same too.
     """
 
     guard: str
     note: str
     line: int | None = None
     is_fault: bool = False
-    about: tuple[Site, ...] = ()
-    is_settleable: bool = True
+    must_reach: tuple[Site, ...] | None = None
+    is_about_lines: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,11 @@ class Verdict:
     doubts: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
 
     @classmethod
-    def of(cls, problem: Problem) -> Self:
-        return cls("rejected" if problem.is_fault else "review", problem.guard, problem.note, problem.line)
+    def of(cls, *problems: Problem) -> Self:
+        """The first fault rejects. Without a fault, the first doubt gives `review`."""
+        if first := next((problem for problem in problems if problem.is_fault), None):
+            return cls("rejected", first.guard, first.note, first.line)
+        return cls("review", problems[0].guard, problems[0].note, problems[0].line, doubts=problems)
 
     @property
     def accepted(self) -> bool:
@@ -64,11 +68,11 @@ class Verdict:
     @property
     def can_be_settled(self) -> bool:
         """Whether a run could turn this `review` into `accepted`."""
-        return self.verdict == "review" and bool(self.doubts) and all(doubt.is_settleable for doubt in self.doubts)
+        return self.verdict == "review" and bool(self.doubts) and all(d.must_reach is not None for d in self.doubts)
 
     @property
     def rests_on_other_files(self) -> bool:
-        return any(site.path for doubt in self.doubts for site in doubt.about)
+        return any(site.path for doubt in self.doubts for site in doubt.must_reach or ())
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -89,11 +93,11 @@ def fault(guard: str, line: int | None, note: str) -> Problem:
     return Problem(guard, note, line, is_fault=True)
 
 
-def doubt(guard: str, line: int | None, note: str, reason: object = None) -> Problem:
-    """`reason` is the clause that the note quotes. One that names no line to run leaves the doubt beyond any run."""
-    match reason:
-        case Evidence():
-            return Problem(guard, note, line, about=(Site(reason.line, reason.path),), is_settleable=reason.line > 0)
-        case Remark():
-            return Problem(guard, note, line, about=tuple(map(Site, reason.lines)))
-    return Problem(guard, note, line, is_settleable=reason is None)
+def doubt(guard: str, line: int | None, note: str, settled_by: object = None) -> Problem:
+    """`settled_by` is the Evidence or Remark whose lines a run has to reach. With anything else, no run will do."""
+    match settled_by:
+        case Evidence(path, place) if place:
+            return Problem(guard, note, line, must_reach=(Site(place, path),))
+        case Remark(lines=lines):
+            return Problem(guard, note, line, must_reach=tuple(map(Site, lines)))
+    return Problem(guard, note, line)

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from ..analysis.module import Module, ParseError
 from ..core.assumptions import Assumption
 from ..core.errors import CarvitError, excerpt
+from ..core.evidence import RUNNING_IT
 from ..core.finding import Finding
 from ..core.rules import BUG_RULES, RECEIPT_RULES, RULES_OF, is_selected
 from ..core.source import Source
 from ..core.verdict import Problem, Verdict, doubt, fault
-from . import formatting, settling
+from . import formatting, registry
 from .case import Case
 from .facts import Facts
 from .outcome import compiles
-from .registry import CLOSING_GUARDS, OPENING_GUARDS, REWRITES, SPELLINGS
+from .registry import REWRITES, SPELLINGS
 
 PATCH_GUARD = "patch"
 UNLISTED_GUARD = "unlisted-rule"
@@ -52,9 +53,7 @@ def judge(
                 break
         if first_fault := next((problem for problem in problems if problem.is_fault), None):
             return Verdict.of(first_fault)
-        return _described(
-            case, settling.undecided(case, problems) if problems else Verdict("accepted", None, _summary(case))
-        )
+        return _described(case, Verdict.of(*problems) if problems else Verdict("accepted", None, _summary(case)))
 
     return _guarded(after, decide)
 
@@ -82,11 +81,11 @@ def _guarded(after: Source, decide: Callable[[Module], Verdict]) -> Verdict:
 
 
 def _problems(case: Case) -> Iterator[Problem]:
-    for guard in OPENING_GUARDS:
+    for guard in registry.OPENING_GUARDS:
         yield from guard.check(case)
     for change in case.changes:
         yield from REWRITES[change.rewrite].check(case, change)
-    for guard in CLOSING_GUARDS:
+    for guard in registry.CLOSING_GUARDS:
         yield from guard.check(case)
     if not case.changes and not _is_trusted(case):
         yield _unlisted(case)
@@ -106,9 +105,11 @@ def _unlisted(case: Case) -> Problem:
         return doubt(BUG_GUARD, line, note)
     if codes & RECEIPT_RULES:
         note = f"A fix for {listed} depends on types or changes behaviour, so only a run can support it."
-        return doubt(UNLISTED_GUARD, line, f"{note} Read the diff, or give `--verify` a command that reaches it.")
+        return doubt(
+            UNLISTED_GUARD, line, f"{note} Read the diff, or give `--verify` a command that reaches it.", RUNNING_IT
+        )
     note = f"No listed rewrite covers this fix for {listed}, so nothing shows that it keeps the code's meaning."
-    return doubt(UNLISTED_GUARD, line, f"{note} Read the diff.")
+    return doubt(UNLISTED_GUARD, line, f"{note} Read the diff.", RUNNING_IT)
 
 
 def _described(case: Case, verdict: Verdict) -> Verdict:

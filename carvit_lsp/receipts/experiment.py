@@ -10,7 +10,6 @@ from threading import Event
 
 from ..analysis.module import Module
 from ..core.receipt import Receipt
-from ..guards.conditions import positions
 from . import probes
 from .needs import Need, Needs, Step, Texts
 from .outcome import Outcome, named, why_useless
@@ -156,7 +155,7 @@ class Experiment:
 
 
 def _is_about_lines(step: Step) -> bool:
-    return any(doubt.guard == positions.ID for doubt in step.verdict.doubts)
+    return any(doubt.is_about_lines for doubt in step.verdict.doubts)
 
 
 def _key(texts: Texts) -> _Key:

@@ -63,7 +63,7 @@ class Needs:
         own = list(points.of_change(before, old, new, is_old=True))
         for doubt in step.verdict.doubts:
             own += [points.of_statement_at(before, doubt.line)] if doubt.line else []
-            for site in doubt.about:
+            for site in doubt.must_reach or ():
                 path = self._root / site.path if site.path else step.path
                 module = before if path == step.path else self._parsed(texts.get(path) or self._saved(path))
                 found = list(points.of_lines(module, [site.line], with_bodies=True))

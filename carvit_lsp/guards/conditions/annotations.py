@@ -8,6 +8,7 @@ from ...analysis.imports import defers_annotations
 from ...analysis.module import Module
 from ...analysis.names import import_origin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, line_of
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from . import version
@@ -40,7 +41,10 @@ def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
     owner = annotated(before, use)
     if owner is None:
         yield doubt(
-            guard, line, f"{before.quote(use)} on line {line} is not in an annotation, and would be another object."
+            guard,
+            line,
+            f"{before.quote(use)} on line {line} is not in an annotation, and would be another object.",
+            RUNNING_IT,
         )
         return
     is_local = isinstance(owner, ast.AnnAssign) and before.scopes.scope_of[owner].kind == "function"
@@ -49,7 +53,9 @@ def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
         yield from version.needs(case, line, (3, 9), "A class as a generic")
     unions = (node for node in before.ancestry(use) if isinstance(node, ast.BinOp) and is_evaluated)
     if any(isinstance(getattr(side, "value", None), str) for union in unions for side in (union.left, union.right)):
-        yield doubt(guard, line, f"On line {line}, `|` can join a string to a `typing` alias, but not to a class.")
+        yield doubt(
+            guard, line, f"On line {line}, `|` can join a string to a `typing` alias, but not to a class.", RUNNING_IT
+        )
     if reader := next(filter(None, (case.facts.reader_of(name, near=True) for name in _READERS)), None) or _fields(
         before
     ):

@@ -24,6 +24,7 @@ from ...analysis.imports import imports
 from ...analysis.module import BUILTINS, Module, once_per_module
 from ...analysis.names import last_name
 from ...analysis.scopes import line_of
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..facts import Facts
@@ -37,9 +38,11 @@ def check(case: Case, at: ast.AST, name: str) -> Iterator[Problem]:
     if bound := _binding_line(case.before, at, name):
         yield fault(ID, line, f"On line {line}, `{name}` is the one from line {bound}, not the builtin. Keep the code.")
     elif star := star_line(case.before, case.facts, name):
-        yield doubt(ID, line, f"The star import on line {star} may replace the builtin `{name}` on line {line}.")
+        yield doubt(
+            ID, line, f"The star import on line {star} may replace the builtin `{name}` on line {line}.", RUNNING_IT
+        )
     elif replaced := _replaced(case.before).get(name):
-        yield doubt(ID, line, f"Line {replaced} may replace the builtin `{name}` on line {line}.")
+        yield doubt(ID, line, f"Line {replaced} may replace the builtin `{name}` on line {line}.", RUNNING_IT)
     elif patcher := case.facts.patching(name):
         yield doubt(ID, line, f"`{name}` on line {line} may not be the builtin: {patcher}.", patcher)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...analysis.module import Module
 from ...analysis.templates import Field, Template
 from ...analysis.values import is_likely_pure
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from .exact_types import is_one_of, types_of
@@ -24,14 +25,14 @@ def check(case: Case, guard: str, line: int, old: Template, new: Template, shown
             yield fault(guard, line, f"The patch gives line {line} an argument that is never shown. Leave it out.")
         if busy := _unmovable(before, old, new):
             note = f"{before.quote(busy)} on line {line} may be evaluated at another time, or more or less often."
-            yield doubt(guard, line, f"{note} Give it a variable first.")
+            yield doubt(guard, line, f"{note} Give it a variable first.", RUNNING_IT)
     is_early, is_now_early = old.shows_early(case.facts.python), new.shows_early(case.facts.python)
     mutable: list[ast.expr] = []
     for field, unwrapped in zip(old.fields, shown, strict=True):
         if mutable and may_change(before, field.argument, mutable):
             first, second = before.quote(mutable[0]), before.quote(field.argument)
             note = f"Line {line} may format {first} before or after {second} runs, and one may change the other."
-            yield doubt(guard, line, f"{note} Give each a variable first.")
+            yield doubt(guard, line, f"{note} Give each a variable first.", RUNNING_IT)
             return
         if unwrapped is field:
             value, is_moved = field.value, is_early is not is_now_early or field.value is not field.argument

@@ -100,7 +100,9 @@ def evidence(case: Case, binding: Binding) -> object:
 
 
 def _about(other: Binding, problem: Problem) -> Problem:
-    return dataclasses.replace(problem, about=(*problem.about, Site(other.line)))
+    if problem.must_reach is None:
+        return problem
+    return dataclasses.replace(problem, must_reach=(*problem.must_reach, Site(other.line)))
 
 
 def _comes_from_caller(module: Module, value: ast.expr) -> bool:

@@ -45,10 +45,10 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
             yield fault(ID, line, f"`{name}` looks unused here, but it joins `__all__` (line {declared.line}).")
         elif not declared.is_complete:
             note = f"`__all__` (line {declared.line}) is built at run time, and may name `{name}`."
-            yield Problem(ID, note, line, is_settleable=False)
+            yield doubt(ID, line, note)
     if known.listed("entry-names", f"{case.facts.path.name}:{name}"):
         note = f"`{name}` looks unused here, but tools look that name up in such a module."
-        yield Problem(ID, note, line, is_settleable=False)
+        yield doubt(ID, line, note)
     if reason := _collected(case, binding):
         yield doubt(ID, line, f"`{name}` looks unused here, but {reason}.", reason)
 

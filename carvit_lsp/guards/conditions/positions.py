@@ -16,6 +16,7 @@ Refused:
 """
 
 import ast
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 
@@ -85,4 +86,5 @@ def _remark(case: Case, nodes: list[ast.AST]) -> Remark | None:
 
 
 def _doubt(line: int, reason: object) -> Problem:
-    return doubt(ID, line, f"The change at line {line} alters the file's lines, and {reason}.", reason)
+    problem = doubt(ID, line, f"The change at line {line} alters the file's lines, and {reason}.", reason)
+    return dataclasses.replace(problem, is_about_lines=True)

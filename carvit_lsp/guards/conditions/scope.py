@@ -27,7 +27,8 @@ from ...analysis.flow import Reach
 from ...analysis.imports import imports
 from ...analysis.module import Module, evaluated
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
-from ...core.verdict import Problem, Site, doubt, fault
+from ...core.evidence import Remark
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
 ID = "scope"
@@ -49,7 +50,7 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
         elif is_deferred and (runner := _runner(before, binding, live, read)):
             note = f"Line {line_of(runner)} may run line {read.line} while `{name}` is still the one from line {line}."
             note += " If both are needed, give the earlier one another name."
-            yield Problem(ID, note, line, about=(Site(line_of(runner)), Site(read.line)))
+            yield doubt(ID, line, note, Remark(note, (line_of(runner), read.line)))
     if binding.scope.kind == "function" and reads and not case.kept_bindings(binding.scope, name):
         yield fault(ID, line, f"`{name}` on line {reads[0].line} would no longer be local. Keep one binding of it.")
     if binding.scope.kind == "class" and live.at_exit and not isinstance(binding.node, ast.ExceptHandler):

@@ -26,7 +26,7 @@ import ast
 from collections.abc import Iterator
 
 from ...core.assumptions import Assumption
-from ...core.verdict import Problem
+from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change
 from ..conditions import lifetime, unbinding, unused_binding
@@ -40,7 +40,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     for binding in case.bindings_lost_by(change):
         if isinstance(case.before.parent(binding.node), ast.AnnAssign) and binding.written_in.kind != "function":
             note = f"The annotation on line {binding.line} is stored in `__annotations__`."
-            yield Problem(ID, note, binding.line, is_settleable=False)
+            yield doubt(ID, binding.line, note)
         yield from unbinding.check(case, binding, ID)
         yield from unused_binding.check(case, binding)
         yield from lifetime.check(case, binding)

@@ -27,6 +27,7 @@ from ...analysis.imports import imports
 from ...analysis.names import import_origin
 from ...analysis.scopes import Binding, Scope
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change
@@ -97,7 +98,7 @@ def _same_value(case: Case, binding: Binding, earlier: Binding) -> Iterator[Prob
         f"so line {line} may get another value than line {earlier.line}. Delete the earlier import if it is unused."
     )
     if record.name and known.listed("rebound-names", record.dotted):
-        yield doubt(ID, line, f"`{record.dotted}` changes as a program runs, {advice}")
+        yield doubt(ID, line, f"`{record.dotted}` changes as a program runs, {advice}", RUNNING_IT)
     elif (record.name or earlier.scope is not binding.scope) and (
         found := case.facts.rebinding(record.name or binding.name)
     ):

@@ -21,6 +21,7 @@ from collections.abc import Iterator
 
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
@@ -44,14 +45,14 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             yield fault(ID, line, note)
     if isinstance(store, ast.AnnAssign) and before.scopes.scope_of[store].kind != "function":
         note = f"The annotation on line {line} is stored in `__annotations__`, where code may read it."
-        yield Problem(ID, note, line, is_settleable=False)
+        yield doubt(ID, line, note)
     for binding in case.bindings_lost_by(change):
         yield from unused_binding.check(case, binding)
         yield from lifetime.check(case, binding)
     if part := first_live_part(before, store.value):
         if is_likely_pure(before, store.value) and not is_watched(before, store):
             note = f"{before.quote(part)} on line {line} is most likely pure, but could raise or run code."
-            yield doubt(ID, line, f"{note} If it does neither, the line can go.")
+            yield doubt(ID, line, f"{note} If it does neither, the line can go.", RUNNING_IT)
         else:
             note = f"Line {line} evaluates {before.quote(part)}, which can raise or run code."
             yield fault(ID, line, f"{note} Keep the value and remove only the name.")

@@ -29,7 +29,7 @@ from ...analysis.names import is_builtin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
 from ...analysis.values import first_live_part, is_literal
 from ...core.assumptions import Assumption
-from ...core.evidence import Remark
+from ...core.evidence import RUNNING_IT, Remark
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change
@@ -58,7 +58,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     yield from lifetime.check_replaced(case, binding)
     if part := _first_live_part(before, twin, survivor.node):
         note = f"Defining `{twin.name}` runs {before.quote(part)} on line {line_of(part)}, which may have an effect."
-        yield doubt(ID, line, f"{note} If both definitions are needed, give the earlier one another name.")
+        yield doubt(ID, line, f"{note} If both definitions are needed, give the earlier one another name.", RUNNING_IT)
     if docstring(twin) and not docstring(survivor.node):
         note = f"Only the `{twin.name}` on line {line} has a docstring. Move it to line {survivor.line} by hand first."
         yield fault(ID, line, note)

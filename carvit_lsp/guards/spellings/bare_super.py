@@ -27,6 +27,7 @@ from ...analysis.module import Module
 from ...analysis.names import chain, last_name, qualified
 from ...analysis.scopes import FUNCTIONS
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
@@ -65,7 +66,9 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     elif not (classes := _classes_named(before, named, owner)):
         yield fault(ID, line, f"{before.quote(named)} on line {line} is not the class around it. Keep the call.")
     elif reason := next(filter(None, (_replaced(case, found) for found in classes)), None):
-        yield doubt(ID, line, f"{before.quote(named)} on line {line} may not be the class around it: {reason}.")
+        yield doubt(
+            ID, line, f"{before.quote(named)} on line {line} may not be the class around it: {reason}.", RUNNING_IT
+        )
 
 
 def _classes_named(module: Module, named: ast.expr, owner: ast.ClassDef) -> list[ast.ClassDef]:

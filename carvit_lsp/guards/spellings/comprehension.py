@@ -23,6 +23,7 @@ from ...analysis.module import Module, once_per_module
 from ...analysis.names import called_names, last_name
 from ...analysis.values import is_likely_pure
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs, paired
@@ -62,7 +63,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         yield from version.needs(case, line, (3, 8), "Evaluating each key before its value")
     if isinstance(change.new, ast.Call) and not _is_made_by_a_builtin(case, inner):
         note = f"`list` would ask {case.after.quote(change.new.args[0])} on line {line} for its length, and run its"
-        yield doubt(ID, line, f"{note} `__len__`. Write a comprehension.")
+        yield doubt(ID, line, f"{note} `__len__`. Write a comprehension.", RUNNING_IT)
     if not isinstance(inner, ast.GeneratorExp):
         return
     outside = set(ast.walk(inner.generators[0].iter))
@@ -70,12 +71,14 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     calls = {name for node in inside if isinstance(node, ast.Call) for name in called_names(before, node)}
     stoppers = {name for node in inside for name in _stepped(before, node)} & _stoppers(before)
     if any(isinstance(node, ast.Await) or getattr(node, "is_async", False) for node in inside):
-        yield doubt(ID, line, f"The generator on line {line} is asynchronous, so `{call.func.id}` raises an error.")
+        yield doubt(
+            ID, line, f"The generator on line {line} is asynchronous, so `{call.func.id}` raises an error.", RUNNING_IT
+        )
     elif found := sorted(stoppers):
         note = f"`{found[0]}` on line {line} can raise StopIteration, which a generator turns into RuntimeError"
-        yield doubt(ID, line, f"{note} and a comprehension does not.")
+        yield doubt(ID, line, f"{note} and a comprehension does not.", RUNNING_IT)
     elif found := sorted(calls & _SEE_THEIR_SCOPE):
-        yield doubt(ID, line, f"`{found[0]}` on line {line} sees the generator's own scope.")
+        yield doubt(ID, line, f"`{found[0]}` on line {line} sees the generator's own scope.", RUNNING_IT)
 
 
 def _is_made_by_a_builtin(case: Case, inner: ast.expr) -> bool:

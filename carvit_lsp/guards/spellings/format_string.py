@@ -34,6 +34,7 @@ from ...analysis.module import Module
 from ...analysis.scopes import line_of
 from ...analysis.templates import Field, numbered, template
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs, paired
@@ -67,7 +68,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         yield from version.needs(case, line, (3, 6), "The f-string")
     if old.lone and types_of(case.before, case.facts, old.lone) is None:
         note = f"{case.before.quote(old.lone)} on line {line} may be a tuple, which `%` would unpack."
-        yield doubt(ID, line, f"{note} If it never is, the patch is right.")
+        yield doubt(ID, line, f"{note} If it never is, the patch is right.", RUNNING_IT)
     shown = [_unwrapped(first, second) for first, second in zip(old.fields, new.fields, strict=True)]
     for first, field, second in zip(old.fields, shown, new.fields, strict=True):
         if field is not first:
@@ -100,12 +101,14 @@ def _shown_alike(case: Case, line: int, old: Field, new: Field) -> Iterator[Prob
     elif conversion != new.conversion and new.spec and not is_one_of(known, STR):
         yield fault(ID, line, f"{what} as text, and only text is padded or cut in that way. Add `!s`.")
     elif conversion != new.conversion and not is_one_of(known, SCALARS) and (own := case.facts.own_format()):
-        yield doubt(ID, line, f"{what} with `str()`, and {own}. Add `!s`.")
+        yield doubt(ID, line, f"{what} with `str()`, and {own}. Add `!s`.", RUNNING_IT)
     elif old.percent and not conversion:
         is_float = old.percent["type"] in "eEfFgG"
         if not is_one_of(known, NUMBERS if is_float else INT | BOOL if new.spec else INT):
             needed = "a builtin number" if is_float else "an `int`"
-            yield doubt(ID, line, f"{what} after converting it, and a format does not. It must always be {needed}.")
+            yield doubt(
+                ID, line, f"{what} after converting it, and a format does not. It must always be {needed}.", RUNNING_IT
+            )
 
 
 def _equivalents(percent: re.Match[str]) -> tuple[str, list[str]]:

@@ -20,6 +20,7 @@ from collections.abc import Iterator
 from ...analysis.module import Module
 from ...analysis.values import is_literal
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs, paired
@@ -66,7 +67,10 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         # The order of strings differs from run to run as it is.
         if not all(isinstance(getattr(element, "value", None), (str, bytes)) for element in new.elts):
             yield doubt(
-                ID, call.lineno, f"As a literal, the set on line {call.lineno} may give its items in another order."
+                ID,
+                call.lineno,
+                f"As a literal, the set on line {call.lineno} may give its items in another order.",
+                RUNNING_IT,
             )
 
 

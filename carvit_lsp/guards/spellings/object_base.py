@@ -27,6 +27,7 @@ from collections.abc import Iterator
 from ...analysis.module import Module
 from ...analysis.names import last_name, qualified
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs
@@ -63,5 +64,5 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             ID,
             line,
             f"The class on line {line} would be made from other bases, and {reason}.",
-            None if hook else reason,
+            RUNNING_IT if hook else reason,
         )

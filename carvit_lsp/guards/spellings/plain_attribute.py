@@ -23,6 +23,7 @@ from collections.abc import Iterator
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
@@ -55,7 +56,9 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         yield fault(ID, line, f"On line {line}, `.{name}` would mean `.{scope.mangled(name)}`. Keep the call.")
     for value in values:
         if not isinstance(value, ast.Constant) and not any(_is_steady(before, part) for part in (owner, value)):
-            yield doubt(ID, line, f"Line {line} would evaluate {before.quote(value)} before {before.quote(owner)}.")
+            yield doubt(
+                ID, line, f"Line {line} would evaluate {before.quote(value)} before {before.quote(owner)}.", RUNNING_IT
+            )
 
 
 def _is_steady(module: Module, node: ast.expr) -> bool:

@@ -41,6 +41,7 @@ from ...analysis.introspection import Look, looks
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
@@ -170,7 +171,12 @@ def _added(case: Case, name: _Name, line: int) -> Iterator[Problem]:
     if not (is_needed and is_class) or any(item.name == name.bound for item in case.before.scopes.mentions):
         yield fault(ID, line, f"The patch adds an import of `{name.origin}` near line {line}. Leave it out.")
     elif case.before.star_imports or case.facts.star_receivers(name.bound):
-        yield doubt(ID, line, f"Through a star import, the new name `{name.bound}` near line {line} may hide another.")
+        yield doubt(
+            ID,
+            line,
+            f"Through a star import, the new name `{name.bound}` near line {line} may hide another.",
+            RUNNING_IT,
+        )
 
 
 def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator[object]:

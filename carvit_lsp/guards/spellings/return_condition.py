@@ -25,6 +25,7 @@ from collections.abc import Iterator
 
 from ...analysis.module import Module
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..compare import Change, Pairs
@@ -74,12 +75,16 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
                 is_one_of(types_of(before, case.facts, side), SCALARS) for side in (test.left, *test.comparators)
             ):
                 yield doubt(
-                    ID, line, f"A class may define `!=` and `==` on line {line} so that they are not opposites."
+                    ID,
+                    line,
+                    f"A class may define `!=` and `==` on line {line} so that they are not opposites.",
+                    RUNNING_IT,
                 )
     if not is_bool and not is_one_of(types_of(before, case.facts, test), BOOL):
         note = f"{before.quote(test)} on line {line} may not be a `bool`, and the function would return it as it is."
         is_comparison = all(isinstance(part, (ast.Compare, ast.Call)) for part in getattr(test, "values", [test]))
-        yield (doubt if is_comparison else fault)(ID, line, f"{note} Put it in `bool(...)`.")
+        note += " Put it in `bool(...)`."
+        yield doubt(ID, line, note, RUNNING_IT) if is_comparison else fault(ID, line, note)
 
 
 def _ending(module: Module, statement: ast.If) -> ast.stmt | None:

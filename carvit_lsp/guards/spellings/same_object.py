@@ -27,6 +27,7 @@ from ...analysis.module import Module
 from ...analysis.names import chain, qualified
 from ...analysis.scopes import line_of
 from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..compare import Change, Pairs, paired
@@ -72,9 +73,13 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
             if not (bindings := before.bindings_of(root)):
                 yield from builtin.check(case, old, root.id)
             elif not all(isinstance(binding.node, ast.alias) for binding in bindings):
-                yield doubt(ID, line, f"`{root.id}` on line {line} is a variable, which other code may change.")
+                yield doubt(
+                    ID, line, f"`{root.id}` on line {line} is a variable, which other code may change.", RUNNING_IT
+                )
             elif shadow := case.facts.module_shadowing((qualified(before, root) or "").partition(".")[0]):
-                yield doubt(ID, line, f"`{root.id}` on line {line} may not be from the standard library: {shadow}.")
+                yield doubt(
+                    ID, line, f"`{root.id}` on line {line} may not be from the standard library: {shadow}.", RUNNING_IT
+                )
 
 
 def _usual(module: Module, node: ast.AST) -> str | None:
