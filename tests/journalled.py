@@ -1,6 +1,6 @@
 """Fills the journal through its API, as a front door does."""
 
-from carvit_lsp.batch.batch import fix_text
+from carvit_lsp.batch.engine import fix_text
 from carvit_lsp.core.finding import Finding
 from carvit_lsp.core.result import Attempt, Result
 from carvit_lsp.core.settings import Settings

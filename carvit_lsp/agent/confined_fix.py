@@ -49,9 +49,9 @@ def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], door: st
     run = Run(overrides, write=False, door=door)
     run.fix(python_files(run, root, path))
     report = run.outcome()
-    edited = (job for job in run.jobs if job.report.before != job.report.after)
+    edited = (file for file in run.files if file.report.before != file.report.after)
     return Plan(
-        root, report, [FileChange(j.file.path, j.file.data, j.file.holding(j.report.after).data) for j in edited]
+        root, report, [FileChange(f.disk.path, f.disk.data, f.disk.holding(f.report.after).data) for f in edited]
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..core.finding import SYNTAX_ERROR, Finding
 from ..core.source import Source
 from .module import Module, ParseError
+from .parsed import parsed
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,13 @@ class Snapshot:
     source: Source
     findings: tuple[Finding, ...]
 
-    @cached_property
+    @property
     def module(self) -> Module:
         """Raises a SourceError that names the cause when the text cannot be judged."""
-        if broken := next((finding for finding in self.findings if finding.code == SYNTAX_ERROR), None):
+        if broken := self._syntax_error:
             raise ParseError(f"Line {broken.line} has a syntax error: {broken.message}. Correct it first.", broken.line)
         try:
-            return Module(self.source)
+            return parsed(self.source)
         except ParseError as error:
             if error.line is None:
                 raise
@@ -32,3 +33,7 @@ class Snapshot:
                 "Install Carvit under the project's Python version.",
                 error.line,
             ) from error
+
+    @cached_property
+    def _syntax_error(self) -> Finding | None:
+        return next((finding for finding in self.findings if finding.code == SYNTAX_ERROR), None)

@@ -2,13 +2,13 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..analysis.module import ParseError
 from ..core.errors import CarvitError, SourceError, excerpt
-from ..core.result import Result
+from ..fixer.fixer import Fixer
 from ..notebooks.cells import Cells
 from ..notebooks.ipynb import NotebookFile
 from ..system.files import SourceFile
@@ -16,20 +16,19 @@ from .batch import Batch
 from .renumbering import Renumbering
 from .report import FileReport
 
-Progress = Callable[[str, int, int], None]
-"""Told the file in hand, and how many of how many files are done."""
-
 
 @dataclass(eq=False)
 class OpenFile:
-    """`file` is what is on disk. `original` and `saved` are texts as the batch has them: for a notebook, its cells."""
+    """`original` and `saved` are texts as the batch has them: for a notebook, its cells."""
 
+    fixer: Fixer
     report: FileReport
-    file: SourceFile
+    disk: SourceFile
     notebook: NotebookFile | None
     batch: Batch
     original: str
     saved: str
+    saved_rounds: int = 0
 
     def whole(self, text: str) -> str:
         """The file's text for one of the batch's."""
@@ -47,21 +46,10 @@ class OpenFile:
 
     def check_writable(self) -> None:
         path = self.report.path
-        if SourceFile.read(path).data != self.file.data:
+        if SourceFile.read(path).data != self.disk.data:
             raise SourceError("Not written: the file changed while it was being fixed. Run again.")
         if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
             raise SourceError("Not written: the file is read-only.")
-
-    def restart(self, text: str, fixed: Sequence[Result]) -> None:
-        """Goes on from a text and the fixes that led to it, with a batch that remembers no verdict. Writes nothing."""
-        old, report = self.batch, self.report
-        snapshot = old.snapshot if old.snapshot.source.text == text else old.fixer.check(report.path, text)
-        given = {f.name: getattr(old, f.name) for f in dataclasses.fields(old) if f.init and f.name[0] != "_"}
-        self.batch = dataclasses.replace(Batch(**given), snapshot=snapshot, fixed=list(fixed), kept=[])
-        if text != self.saved:
-            self.saved, report.after = text, report.before if text == self.original else self.whole(text)
-            old.fixer.index.put(report.path, report.after)
-        report.fixed, report.kept = list(fixed), []
 
 
 @contextmanager

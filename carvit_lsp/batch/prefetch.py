@@ -1,4 +1,4 @@
-"""Keeps a model server busy: asks about many findings at once, ahead of the batches that apply the answers in turn."""
+"""Keeps a model server busy: asks many questions at once, ahead of the rounds that apply the answers in turn."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,24 +9,29 @@ from ..analysis.snapshot import Snapshot
 from ..core.errors import Cancelled, CarvitError
 from ..core.result import Result
 from ..fixer.fixer import Fixer
-from .batch import Batch
-from .open_file import Progress
+from .batch import Batch, keys
+from .engine import Progress
+from .rounds import held, is_judged
 
 _Question = Callable[[Event], Result]
 
 
-def answers_ahead(fixer: Fixer, batches: Sequence[Batch], progress: Progress) -> dict[Path, list[Result]]:
-    proposer = fixer.settings.proposer
-    questions = [
-        partial(fixer.fix, b.snapshot, finding, proposer) for b in batches for finding in b.questions(proposer)
-    ]
-    by_file: dict[Path, list[Result]] = {}
+def prefetch_fixes(fixer: Fixer, batches: Sequence[Batch], progress: Progress) -> None:
+    """Leaves the answers in each batch's memory."""
+    proposer, questions = fixer.settings.proposer, list[_Question]()
+    for batch in batches:
+        unfixed = {result.finding for result in batch.kept if result.status in ("rejected", "unsupported")}
+        open_ = (f for f in batch.snapshot.findings if is_judged(batch, f) and (proposer == "model" or f in unfixed))
+        questions += (partial(fixer.fix, batch.snapshot, finding, proposer) for finding in open_)
+    places = {batch.snapshot.path: (batch.memory, keys(batch.snapshot)) for batch in batches}
     for result in _at_once(fixer, questions, progress):
-        by_file.setdefault(result.path, []).append(result)
-    return by_file
+        assert result.finding
+        memory, names = places[result.path]
+        memory.by_model[names[result.finding]] = held(result)
+        memory.model_error = result.note if result.status == "error" else memory.model_error
 
 
-def formatted_ahead(fixer: Fixer, snapshots: Sequence[Snapshot], progress: Progress) -> dict[Path, Result]:
+def prefetch_formats(fixer: Fixer, snapshots: Sequence[Snapshot], progress: Progress) -> dict[Path, Result]:
     questions = [partial(fixer.format, s, "model") for s in snapshots if fixer.settings.proposer == "model"]
     return {result.path: result for result in _at_once(fixer, questions, progress)}
 

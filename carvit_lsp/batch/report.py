@@ -11,6 +11,7 @@ from pathlib import Path
 from ..core.receipt import Receipt
 from ..core.result import Result
 from ..core.source import BOM
+from ..rules import rule_for
 from .renumbering import cell_of
 
 JSON_VERSION = 1
@@ -156,4 +157,4 @@ def _kind(result: Result) -> str:
         return "renamed"
     if any("export" in rewrite for rewrite in rewrites):
         return "marked"
-    return "deleted" if result.finding.code in ("F401", "F811", "F841") else "rewritten"
+    return "deleted" if rule_for(result.finding.code).to_remove else "rewritten"

@@ -1,38 +1,38 @@
-"""Fixes files on disk. Each is written as soon as it is judged or, with a `verify` command, as that has run."""
+"""Fixes files on disk. Each is written after each of its rounds or, with a `verify` command, once that has run."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..analysis.snapshot import Snapshot
 from ..core.errors import CarvitError
 from ..core.finding import SYNTAX_ERROR
-from ..core.result import Result
 from ..core.settings import Mode
-from ..core.source import Source
-from ..fixer.fixer import Fixer
+from ..fixer.fixer import Fixer, Verify
 from ..journal import Journal
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..notebooks.ipynb import NotebookFile
 from ..project import find_root
 from ..system.config import load_config
 from ..system.files import SourceFile
+from ..system.parallel import Workers
 from .batch import Batch
 from .discovery import discover, within
-from .open_file import OpenFile, Progress, reporting_errors
-from .parallel import head_start
-from .prefetch import answers_ahead, formatted_ahead
+from .engine import Engine, Progress
+from .formatting import Formatting
+from .open_file import OpenFile, reporting_errors
+from .prefetch import prefetch_fixes
 from .report import FileReport, Report
+from .rounds import Stage
 
 if TYPE_CHECKING:
-    from .verification import Verification
+    from ..receipts.needs import Texts
+    from ..receipts.runner import Files
+    from .verification import Verification, Work
 
-# Verdicts that a fix in another file can change.
-_ABOUT_IMPORTS = ("F401", "F811")
-_MOST_CHARACTERS_WITH_TREES = 1_500_000
+_FEWEST_CHARACTERS_FOR_WORKERS = 200_000
+"""Below this, starting them takes longer than they save."""
 
 
 class Run:
@@ -44,23 +44,23 @@ class Run:
         write: bool = True,
         judges_all: bool = False,
         door: str = "fix",
-        may_fork: bool = False,
     ) -> None:
-        self.may_fork = may_fork
-        """Only for a program of our own: a caller's threads and locks would not survive."""
         self.overrides = overrides
         self.origin = origin
         self.judges_all = judges_all
         self.progress: Progress = lambda name, done, total: None
         self.report = Report(wrote=write)
         """Its results are numbered as they were found. See `outcome`."""
-        self.jobs: list[OpenFile] = []
+        self._open_files: dict[Path, OpenFile] = {}
         self._fixers: dict[Path, Fixer] = {}
         self._door = door
         self._journals: dict[Fixer, Journal] = {}
         self._verifications: dict[Fixer, Verification] = {}
-        self._holding: Verification | None = None
         self._given: dict[Path, bytes] = {}
+
+    @property
+    def files(self) -> list[OpenFile]:
+        return list(self._open_files.values())
 
     def fix(
         self, paths: Sequence[Path], mode: Mode = "logic", *, since: str | None = None, force_exclude: bool = False
@@ -82,27 +82,50 @@ class Run:
             return data
         self.report.checked += 1
         (self._format if mode == "format" else self._fix)(fixer, [path])
-        return next((job.file.data for job in self.jobs), data)
+        return next((file.disk.data for file in self.files), data)
 
     def outcome(self) -> Report:
         """Ends the run. The report has the line numbers that the user sees, and a fixed finding its original place."""
         for fixer in self._fixers.values():
             for notice in fixer.notices:
                 self._notice(notice)
-            reports = [job.report for job in self.jobs if job.batch.fixer is fixer]
+            reports = [file.report for file in self.files if file.fixer is fixer]
             with self.journal(fixer) as journal:
                 journal.record(result for report in reports for result in (*report.fixed, *report.kept))
         for verification in self._verifications.values():
             if trouble := verification.experiment.trouble:
                 self._notice(f"{trouble}. Only what the guards accept by themselves counts as fixed.")
-        placed = {job.report.path: job.placed(is_written=self.report.wrote) for job in self.jobs}
-        files = [placed.get(file.path, file) for file in self.report.files]
-        return dataclasses.replace(self.report, files=[f for f in files if f.fixed or f.kept or f.error])
+        placed = {path: file.placed(is_written=self.report.wrote) for path, file in self._open_files.items()}
+        reports = [placed.get(report.path, report) for report in self.report.files]
+        return dataclasses.replace(self.report, files=[r for r in reports if r.fixed or r.kept or r.error])
 
-    def settle(self, jobs: list[OpenFile]) -> None:
-        """Applies the rules until no file changes: deleting an import in one can leave a name in another unneeded."""
-        for fixer in dict.fromkeys(job.batch.fixer for job in jobs):
-            self._verified([job for job in jobs if job.batch.fixer is fixer], self._settle)
+    def settle(self, files: Sequence[OpenFile]) -> None:
+        """Applies the rules until no file changes."""
+        for fixer in dict.fromkeys(file.fixer for file in files):
+            own = [file for file in files if file.fixer is fixer]
+            is_large = sum(len(file.saved) for file in own) >= _FEWEST_CHARACTERS_FOR_WORKERS
+            with Workers(fixer.settings.jobs or (0 if is_large else 1)) as workers:
+                self._do(fixer, own, self._engine(fixer, workers).settle)
+
+    def recall(self, fixer: Fixer) -> Verify | None:
+        """What the runs of the `verify` command have refused so far."""
+        return self._verifications[fixer].recall if fixer in self._verifications else None
+
+    def save(self, file: OpenFile, *, only_try: bool = False) -> None:
+        """Writes the batch's latest text. If that fails, the file counts as it was, and is left alone."""
+        batch, report = file.batch, file.report
+        with reporting_errors(report, file.saved if file.notebook else None):
+            batch.check()
+            if (text := batch.snapshot.source.text) != file.saved:
+                after = file.whole(text)
+                self._write(file, after, only_try=only_try)
+                if not only_try:
+                    file.saved, report.after = text, after
+            if not only_try:
+                file.saved_rounds, report.fixed, report.kept = len(batch.history), batch.fixed, batch.kept
+        if report.error:
+            batch.error = batch.error or CarvitError(report.error)
+            self._forget_unsaved(file)
 
     def fixer_for(self, path: Path) -> Fixer:
         root = find_root(path, Path.cwd())
@@ -124,169 +147,133 @@ class Run:
             if fault := self._journals[fixer].fault:
                 self._notice(fault)
 
-    @contextmanager
-    def working_on(self, job: OpenFile) -> Iterator[Batch]:
-        """Saves what the block does to the batch. If that fails, the file counts as it was, and is left alone."""
-        batch, report = job.batch, job.report
-        with reporting_errors(report, job.saved if job.notebook else None):
-            yield batch
-            if (text := batch.snapshot.source.text) != job.saved:
-                after = job.whole(text)
-                self._write(job, after, only_try=bool(self._holding))
-                job.saved, report.after = text, after
-            known, report.fixed, report.kept = len(report.fixed), list(batch.fixed), batch.kept
-            if self._holding:
-                self._holding.note(job, known)
-        batch.fixer.index.put(report.path, report.after)
-        if report.error and self.report.wrote and not self._holding:
-            batch.fixer.index.refresh()
-
-    def _write(self, job: OpenFile, text: str, *, only_try: bool) -> None:
-        if not self.report.wrote:
-            return
-        new, is_on_disk = job.file.holding(text), job.report.path not in self._given
-        if is_on_disk and only_try:
-            job.check_writable()
-        elif is_on_disk:
-            with self.journal(job.batch.fixer) as journal, journal.writing(job.report.path, job.file.data, new.data):
-                job.file.write(text)
-        job.file = job.file if only_try else new
-
-    def _verified(self, jobs: list[OpenFile], work: Callable[[list[OpenFile]], object]) -> None:
-        """Does work on one project. With a `verify` command, all that it bears out is written at the end, or none."""
-        if not (verification := self._verifications.get(jobs[0].batch.fixer) if jobs else None):
-            work(jobs)
-            return
-        earlier = {job: (job.saved, job.report.fixed) for job in jobs}
-        unwritten, self._holding = jobs, verification
-        try:
-            verification.together(jobs, work)
-            for only_try in (True, False):
-                for job in (job for job in jobs if job.saved != earlier[job][0]):
-                    with reporting_errors(job.report):
-                        self._write(job, job.report.after, only_try=only_try)
-                        continue
-                    self._notice("Fixes that were verified together with those of a file in error were not written.")
-                    return
-            unwritten = []
-        finally:
-            self._holding = None
-            for job in unwritten:
-                if job.saved != earlier[job][0] and job.file.text != job.report.after:
-                    job.restart(*earlier[job])
-
-    def _take_on(self, fixer: Fixer, jobs: list[OpenFile]) -> None:
-        if fixer.settings.verify and jobs:
-            from .verification import Verification
-
-            verification = Verification(fixer, fixer.settings.verify)
-            verification.experiment.announce = lambda: self.progress(f"Running {fixer.settings.verify}", 0, 1)
-            self._verifications[fixer] = verification
-            for job in jobs:
-                verification.jobs[job.report.path] = job
-                job.batch.verify, job.batch.judges_all = verification, True
-        self.jobs += jobs
-
-    def _fix(self, fixer: Fixer, files: list[Path]) -> None:
-        jobs = [job for path in files if (job := self._open(fixer, path)) and job.batch.snapshot.findings]
-        self._take_on(fixer, jobs)
+    def _fix(self, fixer: Fixer, paths: list[Path]) -> None:
+        files = [file for path in paths if (file := self._open(fixer, path)) and file.batch.snapshot.findings]
+        self._take_on(fixer, files)
         proposer = fixer.settings.proposer
         if proposer != "model":
-            if self.may_fork and not fixer.settings.verify:
-                self._start_on_all_cores(fixer, jobs)
-            self.settle(jobs)
+            self.settle(files)
         if proposer != "rules":
             wanted = ("rejected", "unsupported")
-            open_jobs = [j for j in jobs if proposer == "model" or any(r.status in wanted for r in j.report.kept)]
-            self._ask_model(fixer, open_jobs)
+            self._ask_model(
+                fixer, [f for f in files if proposer == "model" or any(r.status in wanted for r in f.report.kept)]
+            )
 
-    def _start_on_all_cores(self, fixer: Fixer, jobs: list[OpenFile]) -> None:
-        with suppress(CarvitError, OSError), closing(head_start(fixer, [job.batch for job in jobs])) as started:
-            for done, (place, progress) in enumerate(started):
-                self.progress(jobs[place].report.name, done, len(jobs))
-                with self.working_on(jobs[place]) as batch:
-                    batch.take_over(progress)
+    def _format(self, fixer: Fixer, paths: list[Path]) -> None:
+        files = [file for path in paths if (file := self._open(fixer, path))]
+        self._take_on(fixer, files)
+        formatting = Formatting(self._engine(fixer), [file.batch for file in files])
+        self._do(fixer, files, formatting.format)
+        if formatting.model_error:
+            self._notice(f"Used rules only. {formatting.model_error}")
 
-    def _settle(self, jobs: list[OpenFile]) -> None:
-        pending = jobs
-        while self._round(pending, lambda batch: batch.settle(marks=False)):
-            pending = [j for j in jobs if any(r.finding and r.finding.code in _ABOUT_IMPORTS for r in j.report.kept)]
-        self._round(jobs, lambda batch: batch.settle(marks=True))
-
-    def _round(self, jobs: list[OpenFile], work: Callable[[Batch], None]) -> bool:
-        """Says whether any file changed."""
-        texts = [job.saved for job in jobs]
-        for done, (job, characters) in enumerate(zip(jobs, accumulate(map(len, texts)), strict=True)):
-            if not job.report.error:
-                self.progress(job.report.name, done, len(jobs))
-                with self.working_on(job) as batch:
-                    work(batch)
-                if characters > _MOST_CHARACTERS_WITH_TREES:
-                    batch.rest()
-        return texts != [job.saved for job in jobs]
-
-    def _ask_model(self, fixer: Fixer, jobs: list[OpenFile]) -> None:
-        error = None
-        ahead = answers_ahead(fixer, [job.batch for job in jobs if not job.report.error], self.progress)
-
-        def ask(batch: Batch) -> None:
-            nonlocal error
+    def _ask_model(self, fixer: Fixer, files: list[OpenFile]) -> None:
+        files, error = [file for file in files if not file.report.error], None
+        prefetch_fixes(fixer, [file.batch for file in files], self.progress)
+        stage = Stage(verify=self._verifications[fixer].run_now if fixer in self._verifications else None)
+        for done, file in enumerate(files):
             if error is None or fixer.settings.proposer == "model":
+                self.progress(file.report.name, done, len(files))
                 if self.report.wrote:  # Models are slow, and people go on editing other files meanwhile.
                     fixer.index.refresh()
-                batch.model_error = error
-                batch.ask_model(fixer.settings.proposer, ahead.get(batch.snapshot.path, ()))
-                error = batch.model_error
-
-        verification = self._verifications.get(fixer)
-        with verification.one_by_one() if verification else nullcontext():
-            self._round(jobs, ask)
+                file.batch.memory.model_error = error or file.batch.memory.model_error
+                self._save_each(Engine(fixer).ask_model(file.batch, stage))
+                error = file.batch.memory.model_error
         if error:
             self._notice(error if fixer.settings.proposer == "model" else f"Used rules only. {error}")
 
-    def _format(self, fixer: Fixer, files: list[Path]) -> None:
-        proposer = fixer.settings.proposer
-        proposed: dict[Path, Result] = {}
+    def _do(self, fixer: Fixer, files: Sequence[OpenFile], work: "Work") -> None:
+        """With a `verify` command, all that it bears out is written at the end, or none."""
+        batches = [file.batch for file in files if not file.report.error]
+        if fixer not in self._verifications:
+            self._save_each(work(batches, Stage()))
+            return
+        try:
+            self._save_each(self._verifications[fixer].together(batches, work), only_try=True)
+            for only_try in (True, False):
+                for file in (file for file in files if not file.report.error):
+                    self.save(file, only_try=only_try)
+                    if file.report.error:
+                        self._notice(
+                            "Fixes that were verified together with those of a file in error were not written."
+                        )
+                        return
+        finally:
+            for file in files:
+                self._forget_unsaved(file)
 
-        def format_(batch: Batch) -> None:
-            nonlocal proposer
-            path = batch.snapshot.path
-            result = proposed.get(path) or fixer.format(batch.snapshot, proposer)
-            if result.status == "error" and proposer == "auto":
-                self._notice(f"Used rules only. {result.note}")
-                result = fixer.format(batch.snapshot, proposer := "rules")
-            proposed[path] = result
-            if batch.verify and result.best and result.status == "accepted":
-                result = result.judged(batch.verify(batch.snapshot, result.after or "", result.best.verdict))
-            after = result.after if result.status == "accepted" else None
-            if after != result.before:
-                (batch.kept if after is None else batch.fixed).append(result)
-            # A fresh snapshot frees the tree.
-            batch.snapshot = Snapshot(path, Source(result.before if after is None else after), ())
+    def _save_each(self, batches: Iterable[Batch], *, only_try: bool = False) -> None:
+        for batch in batches:
+            self.save(self._open_files[batch.snapshot.path], only_try=only_try)
 
-        jobs = [job for path in files if (job := self._open(fixer, path))]
-        self._take_on(fixer, jobs)
-        proposed |= formatted_ahead(fixer, [job.batch.snapshot for job in jobs], self.progress)
-        self._verified(jobs, lambda jobs: self._round([job for job in jobs if not job.batch.fixed], format_))
+    def _forget_unsaved(self, file: OpenFile) -> None:
+        if len(file.batch.history) > file.saved_rounds:
+            file.batch.go_back(file.saved_rounds)
+            file.fixer.index.put(file.report.path, file.report.after)
+        if file.report.error and self.report.wrote and file.fixer not in self._verifications:
+            file.fixer.index.refresh()
+
+    def _write(self, file: OpenFile, text: str, *, only_try: bool) -> None:
+        if not self.report.wrote:
+            return
+        new, is_on_disk = file.disk.holding(text), file.report.path not in self._given
+        if is_on_disk and only_try:
+            file.check_writable()
+        elif is_on_disk:
+            with self.journal(file.fixer) as journal, journal.writing(file.report.path, file.disk.data, new.data):
+                file.disk.write(text)
+        file.disk = file.disk if only_try else new
+
+    def _engine(self, fixer: Fixer, workers: Workers | None = None) -> Engine:
+        return Engine(fixer, workers=workers, progress=self.progress)
+
+    def _take_on(self, fixer: Fixer, files: list[OpenFile]) -> None:
+        """Raises CarvitError at once if there is a `verify` command and no sandbox."""
+        if (command := fixer.settings.verify) and files:
+            from ..receipts import Runner
+            from ..receipts.experiment import Experiment
+            from .verification import Verification
+
+            @contextmanager
+            def announced() -> Iterator[None]:
+                self.progress(f"Running {command}", 0, 1)
+                yield
+
+            runner = Runner(fixer.root, fixer.settings)
+            _ = runner.executor, runner.environment
+            experiment = Experiment(runner, command, self._as_files)
+            experiment.around_each_run = announced
+            self._verifications[fixer] = Verification(experiment, self._engine(fixer), [file.batch for file in files])
+        self._open_files |= {file.report.path: file for file in files}
+
+    def _as_files(self, texts: "Texts", paths: set[Path]) -> "Files":
+        files = {path: self._open_files.get(path) for path in texts}
+        return {
+            path: file.whole(texts[path]).encode(file.disk.encoding, "backslashreplace") if file else texts[path]
+            for path, file in files.items()
+            if not file or path in paths or texts[path] != file.original or file.saved != file.original
+        }
 
     def _open(self, fixer: Fixer, path: Path) -> OpenFile | None:
         report = FileReport(path)
         self.report.files.append(report)
         notebook = None
         with reporting_errors(report):
-            file = SourceFile.decode(path, self._given[path]) if path in self._given else SourceFile.read(path)
-            report.before = report.after = file.text
-            report.encoding = file.encoding
-            notebook = NotebookFile(file.text) if path.suffix == NOTEBOOK_SUFFIX else None
+            disk = SourceFile.decode(path, self._given[path]) if path in self._given else SourceFile.read(path)
+            report.before = report.after = disk.text
+            report.encoding = disk.encoding
+            notebook = NotebookFile(disk.text) if path.suffix == NOTEBOOK_SUFFIX else None
         if report.error or (notebook and not notebook.is_python):
             return None
-        text = notebook.cells.text if notebook else file.text
+        text = notebook.cells.text if notebook else disk.text
         with reporting_errors(report, text if notebook else None):
-            snapshot = fixer.check(path, text)
+            snapshot, settings = fixer.check(path, text), fixer.settings
             if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
                 _ = snapshot.module  # Raises, naming the error.
-            judges_all = self.judges_all or bool(fixer.settings.select) or fixer.settings.proposer == "model"
-            return OpenFile(report, file, notebook, Batch(fixer, snapshot, judges_all=judges_all), text, text)
+            judges_all = self.judges_all or bool(settings.select or settings.verify) or settings.proposer == "model"
+            file = OpenFile(fixer, report, disk, notebook, Batch(snapshot, judges_all), text, text)
+            file.batch.whole = file.whole
+            return file
         return None
 
     def _notice(self, notice: str) -> None:

@@ -2,24 +2,29 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
+from ..batch.batch import Batch
+from ..batch.engine import Engine
+from ..batch.rounds import Stage
 from ..core.errors import CarvitError, ModelError, SourceError, excerpt
 from ..core.result import Attempt, Result
 from ..core.settings import Settings
 from ..fixer.fixer import Fixer
 from ..models import ModelClient
 from ..receipts import Runner
-from .fixers import Exchange, GuardedFixer, LintOnlyFixer, Meter
+from ..rules import all_rules
+from .instruments import Exchange, Meter, by_lint_alone
 from .target import Target
 
 Guards = Literal["on", "off"]
 Outcome = Literal["first-try", "retry", "candidate", "review", "failed"]
 
 _PROGRAM = "program.py"
-_UNDEFINED_NAME = "F821"
+_UNDEFINED_NAMES = [code for rule in all_rules() if rule.is_about == "undefined name" for code in rule.codes]
 # With a table of its own, ruff does not read the user's configuration.
 _PROJECT = '[project]\nrequires-python = ">=3.11"\n\n[tool.ruff.lint]\npreview = {}\n'
 _EXPOSED_FINDINGS = 2
@@ -103,8 +108,10 @@ class Bench:
             )
 
     def fixer(self, target: Target, meter: Meter, guards: Guards) -> Fixer:
-        settings = dataclasses.replace(self._settings, select=(*target.rules, _UNDEFINED_NAME), model=meter.settings)
-        return (GuardedFixer if guards == "on" else LintOnlyFixer)(self._project(target), settings, meter)
+        select = (*target.rules, *_UNDEFINED_NAMES)
+        settings = dataclasses.replace(self._settings, select=select, proposer="model", model=meter.settings)
+        judge = by_lint_alone if guards == "off" else None
+        return Fixer(self._project(target), settings, model=cast(ModelClient, meter), judge=judge)
 
     def behaviour(self, target: Target, code: str) -> str:
         """What a version of the target prints in the sandbox, and how it ends unless that is well."""
@@ -135,22 +142,17 @@ def _fixed(fixer: Fixer, target: Target) -> tuple[list[Result], bool]:
     snapshot = fixer.check(fixer.root / _PROGRAM, target.code)
     if not snapshot.findings:
         raise CarvitError(f"Ruff {fixer.ruff.version()} finds nothing in the target {target.name}. Leave it out.")
-    results: list[Result] = []
-    for _ in range(1 if target.mode == "format" else len(snapshot.findings) + _EXPOSED_FINDINGS):
-        try:
-            is_format = target.mode == "format"
-            result = (
-                fixer.format(snapshot, "model") if is_format else fixer.fix(snapshot, snapshot.findings[0], "model")
-            )
-        except SourceError:  # Lint alone may have accepted a text that Python cannot parse.
-            break
-        results.append(result)
-        if result.status != "accepted" or result.after is None:
-            break
-        snapshot = fixer.advanced(snapshot, result.after)
-        if not snapshot.findings:
-            break
-    return results, not snapshot.findings
+    if target.mode == "format":
+        result = fixer.format(snapshot, "model")
+        return [result], result.status == "accepted" and not fixer.check(snapshot.path, result.after or "").findings
+    most = len(snapshot.findings) + _EXPOSED_FINDINGS
+    batch = Batch(snapshot, judges_all=True)
+    batch.wanted = lambda finding: len(batch.history) < most and finding == batch.snapshot.findings[0]
+    for _ in Engine(fixer).ask_model(batch, Stage(holds_suspects=False)):
+        with suppress(SourceError):  # Lint alone may have accepted a text that Python cannot parse.
+            batch.check()
+    fixes = [applied.shares[0].results[0] for applied in batch.history]
+    return fixes + batch.kept, not batch.snapshot.findings
 
 
 def _outcome(results: Sequence[Result], is_clean: bool) -> Outcome:

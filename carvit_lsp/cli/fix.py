@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..batch.open_file import Progress
+from ..batch.engine import Progress
 from ..batch.report import Report
 from ..batch.run import Run
 from ..core.errors import printable
@@ -66,7 +66,7 @@ def fix(
         raise click.UsageError("--interactive cannot be combined with --diff, --output-format, --mode format or -.")
 
     gc.set_threshold(200_000, 20, 100)  # Syntax trees are most of the heap, and are not worth scanning often.
-    run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive, may_fork=True)
+    run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive)
     if stdin_filename:
         fixed = run.fix_bytes(stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude)
         print_bytes(b"" if diff else fixed)
@@ -93,11 +93,11 @@ def fix(
 
 def _print_changes(run: Run, is_patch: bool) -> None:
     terminal = Terminal()
-    for job in run.jobs:
+    for file in run.files:
         if is_patch:
-            print_bytes(job.report.diff_bytes)
+            print_bytes(file.report.diff_bytes)
         else:
-            print_change(terminal, job, job.original, job.saved)
+            print_change(terminal, file, file.original, file.saved)
 
 
 def _print_report(report: Report, output_format: str, stderr: bool) -> None:

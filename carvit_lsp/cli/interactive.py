@@ -3,13 +3,14 @@
 import dataclasses
 import re
 
-from ..batch.batch import Batch, held
+from ..batch.batch import Share
+from ..batch.engine import Engine, noting_errors
 from ..batch.open_file import OpenFile
 from ..batch.renumbering import Renumbering
+from ..batch.rounds import held
 from ..batch.run import Run
 from ..core.errors import SourceError, printable
-from ..core.finding import Finding
-from ..core.patch import PatchError
+from ..core.finding import Finding, changed_lines
 from ..core.result import Result
 from ..core.source import Source
 from ..guards import UNLISTED_GUARD
@@ -37,7 +38,7 @@ class Review:
         self._terminal = terminal
         self._approved: set[tuple[str, str | None]] = set()
         self._answered: set[tuple[object, ...]] = set()
-        self._originals = {job.report.path: Renumbering(job.original, is_notebook=False) for job in run.jobs}
+        self._originals = {file.report.path: Renumbering(file.original, is_notebook=False) for file in run.files}
         self._asked = 0
         self._is_settled = True
 
@@ -55,31 +56,31 @@ class Review:
     def _queue(self) -> list[tuple[OpenFile, Result]]:
         """One result for each patch that awaits an answer, likely bugs first."""
         patches: dict[tuple[object, ...], tuple[OpenFile, Result]] = {}
-        for job in self._run.jobs:
-            for result in () if job.report.error else job.report.kept:
+        for file in self._run.files:
+            for result in () if file.report.error else file.report.kept:
                 if (
                     result.status == "review"
                     and result.finding
-                    and self._key(job, result.finding) not in self._answered
+                    and self._key(file, result.finding) not in self._answered
                 ):
-                    patches.setdefault((job.report.path, result.after), (job, result))
+                    patches.setdefault((file.report.path, result.after), (file, result))
         return sorted(patches.values(), key=lambda item: not item[1].suspicion)
 
-    def _key(self, job: OpenFile, finding: Finding) -> tuple[object, ...]:
+    def _key(self, file: OpenFile, finding: Finding) -> tuple[object, ...]:
         """Names a finding in a way that other edits to its file do not change."""
-        line = self._originals[job.report.path].moved(finding, job.batch.snapshot.source).line
-        return job.report.path, finding.code, finding.flagged, line
+        line = self._originals[file.report.path].moved(finding, file.batch.snapshot.source).line
+        return file.report.path, finding.code, finding.flagged, line
 
-    def _decide(self, job: OpenFile, result: Result, waiting: int) -> None:
+    def _decide(self, file: OpenFile, result: Result, waiting: int) -> None:
         assert result.finding
         cleared = result.best.verdict.cleared if result.best else ()
-        same_patch = (other.finding for other in job.report.kept if other.finding and other.after == result.after)
+        same_patch = (other.finding for other in file.report.kept if other.finding and other.after == result.after)
         findings = list(dict.fromkeys([result.finding, *same_patch]))
-        self._answered.update(self._key(job, finding) for finding in findings)
-        if (fresh := _carried_over(job.batch, result, result.finding)).after is None:
+        self._answered.update(self._key(file, finding) for finding in findings)
+        if (fresh := self._carried_over(file, result, result.finding)).after is None:
             return
         self._asked += 1
-        self._show(job, fresh)
+        self._show(file, fresh)
         kind = (result.finding.code, fresh.guard)
         position = f"({self._asked}/{self._asked + waiting - 1})"
         if kind in self._approved:
@@ -89,20 +90,20 @@ class Review:
             self._approved.add(kind)
         if answer in "ya":
             self._apply(
-                job, fresh, list(dict.fromkeys([*findings, *(f for f in cleared if f.is_unused_binding)])), fresh.after
+                file, fresh, list(dict.fromkeys([*findings, *(f for f in cleared if f.is_unused_binding)])), fresh.after
             )
         elif answer == "k":
-            self._keep(job, fresh, findings)
+            self._keep(file, fresh, findings)
 
-    def _show(self, job: OpenFile, result: Result) -> None:
-        shown = Renumbering(job.saved, is_notebook=bool(job.notebook)).placed(result, job.saved)
+    def _show(self, file: OpenFile, result: Result) -> None:
+        shown = Renumbering(file.saved, is_notebook=bool(file.notebook)).placed(result, file.saved)
         assert shown.finding
         self._terminal.say()
         self._terminal.say(
-            (place(job.report.name, shown.finding), "bold"), f" {shown.finding.code} {shown.finding.message}"
+            (place(file.report.name, shown.finding), "bold"), f" {shown.finding.code} {shown.finding.message}"
         )
         self._terminal.verdict("review", shown.guard, shown.note, indent=2)
-        print_change(self._terminal, job, job.saved, result.after or "")
+        print_change(self._terminal, file, file.saved, result.after or "")
 
     def _ask(self, position: str) -> str:
         while (answer := self._read(f"{position} Apply, unverified [{','.join(_HELP)},?]? ")[:1].lower()) not in _HELP:
@@ -119,70 +120,65 @@ class Review:
             self._terminal.say()
             raise _Quit from error
 
-    def _keep(self, job: OpenFile, result: Result, findings: list[Finding]) -> None:
+    def _keep(self, file: OpenFile, result: Result, findings: list[Finding]) -> None:
         # The note's first sentence says why, before its advice. One with a line number would go stale.
         why = re.split(r"(?<=\.) (?=[A-Z])", result.note)[0]
         is_lasting = result.guard != UNLISTED_GUARD and not re.search(r"[Ll]ine \d|:\d", why)
         default = why if is_lasting else "kept on purpose"
         reason = self._read(f"Reason [{printable(default)}]: ") or default
-        text = job.saved
+        text = file.saved
         try:
             for finding in {(finding.code, finding.noqa_line): finding for finding in findings}.values():
                 text = keep(Source(text), finding, reason)
         except SourceError as error:
             self._terminal.say((str(error), "red"))
             return
-        print_change(self._terminal, job, job.saved, text)
-        self._apply(job, dataclasses.replace(result, best=None, note=reason), findings, text)
+        print_change(self._terminal, file, file.saved, text)
+        self._apply(file, dataclasses.replace(result, best=None, note=reason), findings, text)
 
-    def _apply(self, job: OpenFile, result: Result, findings: list[Finding], text: str) -> None:
-        by_model = self._by_model([job])
-        with self._run.working_on(job) as batch:
-            batch.fixed += [dataclasses.replace(result, status="accepted", finding=finding) for finding in findings]
-            batch.snapshot = batch.fixer.advanced(batch.snapshot, text)
+    def _apply(self, file: OpenFile, result: Result, findings: list[Finding], text: str) -> None:
+        by_model = self._by_model([file])
+        results = [dataclasses.replace(result, status="accepted", finding=finding) for finding in findings]
+        with noting_errors(file.batch):
+            after = file.fixer.check(file.report.path, text)
+            file.batch.advance([Share(changed_lines(file.batch.snapshot.source, after.source), results)], after)
+            Engine(file.fixer).show(file.batch)
+        self._run.save(file)
         self._is_settled = False
-        self._settle([job], by_model)
-        if job.report.error:
-            self._terminal.say((job.report.error, "red"))
+        self._settle([file], by_model)
+        if file.report.error:
+            self._terminal.say((file.report.error, "red"))
 
     def _settle_project(self) -> None:
-        jobs = [job for job in self._run.jobs if job.report.kept]
-        self._settle(jobs, self._by_model(jobs))
+        files = [file for file in self._run.files if file.report.kept]
+        self._settle(files, self._by_model(files))
         self._is_settled = True
 
-    def _by_model(self, jobs: list[OpenFile]) -> dict[tuple[object, ...], Result]:
-        return {self._key(job, r.finding): r for job in jobs for r in job.report.kept if r.finding and r.iterations}
+    def _by_model(self, files: list[OpenFile]) -> dict[tuple[object, ...], Result]:
+        return {self._key(file, r.finding): r for file in files for r in file.report.kept if r.finding and r.iterations}
 
-    def _settle(self, jobs: list[OpenFile], by_model: dict[tuple[object, ...], Result]) -> None:
+    def _settle(self, files: list[OpenFile], by_model: dict[tuple[object, ...], Result]) -> None:
         """Applies and shows the fixes that an answer has exposed, and keeps the model's patches in the queue."""
-        texts = [job.saved for job in jobs]
-        self._run.settle(jobs)
-        for job, text in zip(jobs, texts, strict=True):
-            if job.saved != text:
+        texts = [file.saved for file in files]
+        self._run.settle(files)
+        for file, text in zip(files, texts, strict=True):
+            if file.saved != text:
                 self._terminal.say(("That allowed a guarded fix:", "green"))
-                print_change(self._terminal, job, text, job.saved)
-            for position, result in enumerate(() if job.report.error else job.report.kept):
-                if result.finding and (earlier := by_model.get(self._key(job, result.finding))):
-                    carried = _carried_over(job.batch, earlier, result.finding)
-                    job.report.kept[position] = carried if carried.status == "review" else result
+                print_change(self._terminal, file, text, file.saved)
+            for position, result in enumerate(() if file.report.error else file.report.kept):
+                if result.finding and (earlier := by_model.get(self._key(file, result.finding))):
+                    carried = self._carried_over(file, earlier, result.finding)
+                    file.report.kept[position] = carried if carried.status == "review" else result
+
+    def _carried_over(self, file: OpenFile, stored: Result, finding: Finding) -> Result:
+        """The result for the file and the project as they are now. An earlier answer may have changed either."""
+        fixer, snapshot, recall = file.fixer, file.batch.snapshot, self._run.recall(file.fixer)
+        carried = fixer.carried_over(snapshot, finding, stored, recall) if stored.iterations else None
+        return held(carried or fixer.fix(snapshot, finding, "rules", verify=recall))
 
 
-def print_change(terminal: Terminal, job: OpenFile, before: str, after: str) -> None:
-    if job.notebook:
-        terminal.cell_diffs(Cells.from_text(before).sources, Cells.from_text(after).sources, job.report.name)
+def print_change(terminal: Terminal, file: OpenFile, before: str, after: str) -> None:
+    if file.notebook:
+        terminal.cell_diffs(Cells.from_text(before).sources, Cells.from_text(after).sources, file.report.name)
     else:
-        terminal.diff(before, after, job.report.name)
-
-
-def _carried_over(batch: Batch, stored: Result, finding: Finding) -> Result:
-    """The result for the file and the project as they are now. An earlier answer may have changed either."""
-    snapshot = batch.snapshot
-    if not (stored.iterations and stored.finding and stored.best and stored.best.patch):
-        return held(batch.fixer.fix(snapshot, finding, "rules", verify=batch.verify))
-    # The model's patch is numbered for the text that it was written for.
-    written_for = Renumbering(stored.before, is_notebook=False).moved(finding, snapshot.source)
-    try:
-        after = stored.best.patch.shifted(finding.line - written_for.line).apply(snapshot.source)
-    except PatchError:
-        return held(batch.fixer.fix(snapshot, finding, "rules", verify=batch.verify))
-    return held(batch.fixer.rejudge(snapshot, finding, stored, after))
+        terminal.diff(before, after, file.report.name)

@@ -8,7 +8,6 @@ from ..batch.renumbering import cell_of
 from ..batch.report import Report
 from ..core.finding import Finding
 from ..core.result import Result
-from ..core.rules import BUG_RULES
 from ..guards import UNLISTED_GUARD
 from ..system.terminal import Terminal
 
@@ -45,11 +44,11 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
             "To apply a rule's on ruff's word, list it in the `trust-ruff` setting."
         )
     unsupported = [result for result in report.kept if result.status == "unsupported" and not report.interrupted]
-    if listing := _listing(r for r in unsupported if r.finding and r.finding.code not in BUG_RULES):
+    if listing := _listing(r for r in unsupported if r.finding and r.finding.policy.purpose != "bug"):
         terminal.say(
             f"No guarded fix for {listing}. `--interactive` shows ruff's unsafe ones, and `--verify` tries them."
         )
-    if listing := _listing(r for r in unsupported if r.finding and r.finding.code in BUG_RULES):
+    if listing := _listing(r for r in unsupported if r.finding and r.finding.policy.purpose == "bug"):
         terminal.say(f"Likely bugs, which `carvit repair FILE` can work on: {listing}.")
     _print_receipts(report, terminal)
     for notice in notices(report):

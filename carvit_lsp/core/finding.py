@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from .rules import BINDING_RULES, BUG_RULES, RECEIPT_RULES, REWRITTEN_RULES
+from .policy import Policy
+from .source import Source, hunks
 
 SYNTAX_ERROR = "invalid-syntax"
 
@@ -32,20 +33,25 @@ class Finding:
     url: str | None = field(default=None, compare=False)
     ruff_fix: tuple[Splice, ...] = field(default=(), compare=False, repr=False)
     is_ruff_fix_safe: bool = field(default=False, compare=False, repr=False)
+    policy: Policy = field(default=Policy(), compare=False, repr=False)
 
     @property
     def is_unused_binding(self) -> bool:
-        """Whether it is about an unused binding."""
-        return self.code in BINDING_RULES
+        return self.policy.edits in ("binding", "redefinition")
+
+    @property
+    def is_about_a_name(self) -> bool:
+        """Whether `flagged` is a name that is unused or undefined."""
+        return self.is_unused_binding or self.policy.is_about == "undefined name"
 
     @property
     def has_rewrite(self) -> bool:
-        return self.code in REWRITTEN_RULES
+        return self.is_unused_binding or bool(self.policy.spellings)
 
     @property
     def can_be_trusted(self) -> bool:
         """Whether the `trust-ruff` setting can admit ruff's fix."""
-        return self.is_ruff_fix_safe and self.code not in REWRITTEN_RULES | RECEIPT_RULES | BUG_RULES
+        return self.is_ruff_fix_safe and not self.has_rewrite and self.policy.purpose == "style"
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
@@ -55,3 +61,15 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
         parts += [text[done : splice.start], splice.text]
         done = max(done, splice.end)
     return "".join(parts) + text[done:]
+
+
+def changed_lines(before: Source, after: Source) -> tuple[Splice, ...]:
+    """The splices of whole lines that turn one text into the other."""
+    return tuple(
+        Splice(
+            before.offset(h.old.start),
+            before.offset(h.old.stop),
+            "".join(after.lines[h.new.start - 1 : h.new.stop - 1]),
+        )
+        for h in hunks(before.lines, after.lines)
+    )

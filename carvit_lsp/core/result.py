@@ -1,5 +1,6 @@
 """What came of trying to fix a finding."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
@@ -12,6 +13,8 @@ Via = Literal["rules", "ruff", "model", "candidate"]
 """Who wrote a patch. `candidate` is a patch made by code that the model only picked from a list."""
 
 Status = Literal["accepted", "review", "rejected", "unsupported", "error"]
+
+_RANK = {"accepted": 0, "review": 1, "rejected": 2}
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,22 @@ class Result:
         held = self.status == "review" and self.suspicion
         return "suspect" if held else self.best.verdict.guard if self.best else None
 
+    def with_attempts(self, more: Sequence[Attempt], iterations: int = 0) -> Self:
+        """The result with more attempts, speaking for the best so far: the first of the best verdict."""
+        if not (attempts := (*self.attempts, *more)):
+            return self
+        best = min(attempts, key=lambda attempt: (_RANK[attempt.verdict.verdict], attempt.patch is None))
+        return replace(self, attempts=attempts, iterations=iterations).speaking_for(best)
+
+    def speaking_for(self, best: Attempt) -> Self:
+        return replace(self, status=best.verdict.verdict, note=best.verdict.note, best=best)
+
     def judged(self, verdict: Verdict) -> Self:
         """The result with another verdict on its best attempt."""
         assert self.best
         best = replace(self.best, verdict=verdict)
         attempts = tuple(best if attempt is self.best else attempt for attempt in self.attempts)
-        return replace(self, status=verdict.verdict, note=verdict.note, best=best, attempts=attempts)
+        return replace(self, attempts=attempts).speaking_for(best)
 
     def to_json(self) -> dict[str, object]:
         return {

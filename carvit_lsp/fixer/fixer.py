@@ -1,59 +1,67 @@
-"""The propose-judge-retry loop that every front door calls. It reads the project and writes nothing."""
+"""Fixes one finding, or formats one file, for every front door."""
 
 import contextlib
 import dataclasses
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path, PurePath
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from .. import guards
 from ..analysis.module import Module
 from ..analysis.snapshot import Snapshot
-from ..core.errors import Cancelled, ModelError
-from ..core.finding import Finding, spliced
-from ..core.patch import Patch, PatchError
-from ..core.result import Attempt, Result, Status, Via
+from ..core.errors import ModelError
+from ..core.finding import Finding
+from ..core.patch import Edit, Patch
+from ..core.result import Attempt, Result
 from ..core.settings import Proposer, Settings
-from ..core.source import Source
-from ..core.verdict import Problem, Verdict, fault
+from ..core.source import Source, hunks, moved_to
+from ..core.verdict import Verdict
+from ..guards.facts import Facts
 from ..guards.region import editable_lines
 from ..lint.python_version import Target, Targets
 from ..lint.ruff import Ruff
 from ..project import Index, ProjectFacts
-from ..proposers import built_in
-from ..rules.editing import unused_names
-from ..rules.suspects import suspicion
+from ..project.questions import Answers, remembering
+from ..rules import Task, policy_for, rule_for
 from ..system.files import check_size
+from .proposing import ByModel, ByRules, OnAttempt, proposal
+from .retry import attempts
 
 if TYPE_CHECKING:
     from ..models import ModelClient
-    from ..proposers.model import Conversation
-
-OnAttempt = Callable[[int, int], None]
-"""Told, before each request to the model, which attempt of how many it is."""
 
 Verify = Callable[[Snapshot, str, Verdict], Verdict]
 """Given a text, its new version and the guards' verdict, the verdict once both have been run."""
 
-_RANK = {"accepted": 0, "review": 1, "rejected": 2}
-_REMEMBERED_SNAPSHOTS = 8
+Judge = Callable[[Snapshot, Snapshot, Sequence[Finding]], Verdict]
+"""Given a text, its new version and the findings that it is for, a verdict."""
 
 
 class Fixer:
-    """Fixes findings in one project. Its methods block, and may be called from several threads."""
+    """For one project. Its methods block, and may be called from several threads.
 
-    def __init__(self, root: Path, settings: Settings) -> None:
+    The benchmark gives its own `model`, and a `judge` to compare the guards with. The rules then offer no candidates,
+    since it is the guards that rank those.
+    """
+
+    def __init__(
+        self, root: Path, settings: Settings, *, model: "ModelClient | None" = None, judge: Judge | None = None
+    ) -> None:
         self.root = root
         self.settings = settings
-        self.ruff = Ruff(root, settings.select, settings.ruff_path)
+        self.ruff = Ruff(root, settings.select, settings.ruff_path, policy_for)
         self.index = Index(root)
         self.notices: list[str] = []
         """Warnings about the project, each to be shown once."""
         self._targets = Targets(self.ruff)
-        self._model: ModelClient | None = None
-        self._rechecked: dict[tuple[Path, str], Snapshot] = {}
+        self._model = model
+        self._other_judge = judge
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process never asks the model."""
+        return {**vars(self), "_model": None}
 
     @property
     def model(self) -> "ModelClient":
@@ -69,35 +77,27 @@ class Fixer:
         source = Source(text)
         return Snapshot(path, source, tuple(self.ruff.check(source, path, honour_excludes=honour_excludes)))
 
-    def advanced(self, snapshot: Snapshot, text: str) -> Snapshot:
-        """The snapshot after an edit, reusing the guards' own check of that text."""
-        return self._rechecked.pop((snapshot.path, text), None) or self.check(snapshot.path, text)
+    def project(self, snapshot: Snapshot) -> ProjectFacts:
+        return ProjectFacts(
+            self.index, snapshot.path, snapshot.source, self.settings, lambda: self._target(snapshot.path)
+        )
+
+    def facts(self, snapshot: Snapshot, answers: Answers | None = None) -> Facts:
+        """They keep their answers, in `answers` if given, so they must not outlive a change to other files."""
+        return cast(Facts, remembering(self.project(snapshot), {} if answers is None else answers))
 
     def judge(
-        self,
-        snapshot: Snapshot,
-        after: str,
-        targets: Sequence[Finding] | None = None,
-        on_problem: Callable[[Problem], None] | None = None,
+        self, snapshot: Snapshot, after: str, targets: Sequence[Finding] | None = None, facts: Facts | None = None
     ) -> Verdict:
         """Judges a new text as a fix for `targets`, or for any of the findings."""
 
-        def recheck(module: Module) -> Sequence[Finding]:
-            checked = self.check(snapshot.path, module.source.text)
-            checked.__dict__["module"] = module  # Parsed already.
-            self._rechecked[snapshot.path, module.source.text] = checked
-            for stale in list(self._rechecked)[:-_REMEMBERED_SNAPSHOTS]:
-                self._rechecked.pop(stale, None)
-            return checked.findings
+        def lint(module: Module) -> Sequence[Finding]:
+            return self.check(snapshot.path, module.source.text).findings
 
-        return guards.judge(
-            snapshot.module, Source(after), snapshot.findings, targets, self.facts(snapshot), recheck, on_problem
-        )
-
-    def facts(self, snapshot: Snapshot) -> ProjectFacts:
-        return ProjectFacts(
-            self.index, snapshot.path, snapshot.module, self.settings, lambda: self._target(snapshot.path)
-        )
+        if self._other_judge:
+            return self._other_judge(snapshot, self.check(snapshot.path, after), targets or ())
+        facts = facts or self.facts(snapshot)
+        return guards.judge(snapshot.module, Source(after), snapshot.findings, targets, facts, lint)
 
     def fix(
         self,
@@ -107,61 +107,58 @@ class Fixer:
         cancel: Event | None = None,
         on_attempt: OnAttempt | None = None,
         verify: Verify | None = None,
+        facts: Facts | None = None,
     ) -> Result:
         """Raises Cancelled once `cancel` is set, and SourceError if the text cannot be judged."""
-        cancel = cancel or Event()
+        cancel, module, source = cancel or Event(), snapshot.module, snapshot.source
 
+        @cache
         def judge(after: str) -> Verdict:
-            verdict = self.judge(snapshot, after, [finding])
-            return verify(snapshot, after, verdict) if verify and verdict.verdict != "rejected" else verdict
+            return _verified(snapshot, after, self.judge(snapshot, after, [finding], facts), verify)
 
-        module = snapshot.module
-        result = Result(
-            snapshot.path, finding, snapshot.source.text, "unsupported", "No built-in rewrite fits this code."
-        )
+        @cache
+        def by_rules() -> list[Attempt]:
+            rules = ByRules(Task(module, finding, facts or self.facts(snapshot)))
+            return [] if self._other_judge else list(attempts(rules, lambda each: judge(each.after), cancel))
+
+        result = Result(snapshot.path, finding, source.text, "unsupported", "No built-in rewrite fits this code.")
         if proposer != "model":
-            result = _settled(result, self._by_rules(snapshot, finding, judge, cancel))
+            result = result.with_attempts(by_rules())
         if proposer == "model" or (proposer == "auto" and result.status not in ("accepted", "review")):
             from ..proposers.model import FixConversation
 
-            lines = editable_lines(module, finding)
-            conversation = FixConversation(
-                self.model, snapshot.source, finding, lines, self.ruff.explanation(finding.code)
-            )
+            lines, rule = editable_lines(module, finding), self.ruff.explanation(finding.code)
+            conversation = FixConversation(self.model, source, finding, lines, rule)
             if result.best and result.best.patch and result.best.verdict.receipts:  # Nothing in the code shows why.
                 conversation.warn_of(result.best.patch, result.note)
-            result = self._by_model(
-                result,
-                conversation,
-                judge=judge,
-                candidates=lambda: self._by_rules(snapshot, finding, judge, cancel),
-                cancel=cancel,
-                on_attempt=on_attempt,
-            )
+            model = ByModel(conversation, source, self.settings.max_attempts, by_rules, cancel, on_attempt)
+            result = self._by_model(result, model, judge)
         return dataclasses.replace(result, suspicion=self.suspicion(snapshot, finding))
 
+    def carried_over(
+        self, snapshot: Snapshot, finding: Finding, earlier: Result, verify: Verify | None = None
+    ) -> Result | None:
+        """An earlier result's best patch, judged again in a newer text. None if its lines have changed meanwhile."""
+        if not (earlier.best and earlier.best.patch):
+            return None
+        changes = hunks(Source(earlier.before).lines, snapshot.source.lines)
+        edits = []
+        for edit in earlier.best.patch.edits:
+            if any(hunk.old.start <= edit.end and edit.start < hunk.old.stop for hunk in changes):
+                return None
+            edits.append(Edit(moved_to(edit.start, changes).start, moved_to(edit.end, changes).start, edit.replace))
+        after = (patch := Patch(tuple(edits))).apply(snapshot.source)
+        verdict = _verified(snapshot, after, self.judge(snapshot, after, [finding]), verify)
+        best = dataclasses.replace(earlier.best, verdict=verdict, patch=patch, after=after)
+        made = tuple(best if attempt is earlier.best else attempt for attempt in earlier.attempts)
+        return dataclasses.replace(earlier, finding=finding, before=snapshot.source.text, attempts=made).speaking_for(
+            best
+        )
+
     def suspicion(self, snapshot: Snapshot, finding: Finding) -> str | None:
-        with contextlib.suppress(RecursionError):  # The guards say that the code nests too deeply.
-            return suspicion(snapshot.module, finding, PurePath(self.index.name(snapshot.path)))
-        return None
-
-    def rejudge(self, snapshot: Snapshot, finding: Finding, earlier: Result, after: str) -> Result:
-        """An earlier result's proposal, carried over to a newer text."""
-        attempt = self._attempt(earlier.best.via if earlier.best else "model", snapshot, after, [finding])
-        result = dataclasses.replace(earlier, finding=finding, before=snapshot.source.text, attempts=())
-        return _settled(result, [attempt], earlier.iterations)
-
-    def fix_together(
-        self, snapshot: Snapshot, findings: Sequence[Finding], verify: Verify | None = None
-    ) -> tuple[Result, list[Finding]] | None:
-        """One patch that deletes several unused names of an import statement, and the findings that it is for."""
-        if proposal := unused_names.without_imports(snapshot.module, findings, self.facts(snapshot)):
-            after, chosen = proposal
-            result = Result(snapshot.path, chosen[0], snapshot.source.text, "unsupported", "")
-            attempt = self._attempt("rules", snapshot, after, chosen)
-            if verify and attempt.verdict.accepted:
-                attempt = dataclasses.replace(attempt, verdict=verify(snapshot, after, attempt.verdict))
-            return _settled(result, [attempt]), chosen
+        if suspect := rule_for(finding.code).suspect:
+            with contextlib.suppress(RecursionError):  # The guards say that the code nests too deeply.
+                return suspect(snapshot.module, finding, PurePath(self.index.name(snapshot.path)))
         return None
 
     def format(
@@ -175,23 +172,20 @@ class Fixer:
     ) -> Result:
         """Formats a whole file. For a file that needs nothing, the accepted text is the same text."""
         module, source = snapshot.module, snapshot.source
+
+        def judge(after: str) -> Verdict:
+            return self.judge(snapshot, after) if self._other_judge else guards.judge_format(module, Source(after))
+
         result = Result(snapshot.path, None, source.text, "unsupported", "")
         if proposer != "model" or not source.text.strip():
-            after = self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes)
-            verdict = guards.judge_format(module, Source(after))
-            result = _settled(result, [Attempt("ruff", verdict, Patch.between(source, Source(after)), after)])
+            made = proposal("ruff", source, self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes))
+            result = result.with_attempts([Attempt(made.via, judge(made.after), made.patch, made.after)])
         if proposer == "rules" or result.status == "accepted":
             return result
         from ..proposers.model import FormatConversation
 
-        return self._by_model(
-            result,
-            FormatConversation(self.model, source),
-            judge=lambda after: guards.judge_format(module, Source(after)),
-            candidates=list,
-            cancel=cancel or Event(),
-            on_attempt=on_attempt,
-        )
+        conversation, limit = FormatConversation(self.model, source), self.settings.max_attempts
+        return self._by_model(result, ByModel(conversation, source, limit, list, cancel or Event(), on_attempt), judge)
 
     def _target(self, path: Path) -> Target:
         target = self._targets.of(path)
@@ -203,80 +197,15 @@ class Fixer:
             self.notices += [notice] * (notice not in self.notices)
         return target
 
-    def _by_rules(
-        self, snapshot: Snapshot, finding: Finding, judge: Callable[[str], Verdict], cancel: Event
-    ) -> list[Attempt]:
-        """Judges the proposals made by code, in order of preference, up to the first that is accepted."""
-        attempts: list[Attempt] = []
-        start = time.perf_counter()
-        for via, after in self._proposals(snapshot, finding, attempts):
-            if cancel.is_set():
-                raise Cancelled
-            verdict, patch = judge(after), Patch.between(snapshot.source, Source(after))
-            attempts.append(Attempt(via, verdict, patch, after, seconds=time.perf_counter() - start))
-            start = time.perf_counter()
-            if attempts[-1].verdict.accepted:
-                break
-        return attempts
-
-    def _proposals(self, snapshot: Snapshot, finding: Finding, refused: list[Attempt]) -> Iterator[tuple[Via, str]]:
-        if finding.is_unused_binding:
-            for after in unused_names.proposals(snapshot.module, finding, self.facts(snapshot), refused):
-                yield "rules", after
-        if not refused:
-            for via, splices in built_in.proposals(snapshot.module, finding, self.facts(snapshot)):
-                yield via, spliced(snapshot.source.text, splices)
-
-    def _attempt(self, via: Via, snapshot: Snapshot, after: str, targets: Sequence[Finding]) -> Attempt:
-        return Attempt(via, self.judge(snapshot, after, targets), Patch.between(snapshot.source, Source(after)), after)
-
-    def _by_model(
-        self,
-        result: Result,
-        conversation: "Conversation",
-        judge: Callable[[str], Verdict],
-        candidates: Callable[[], list[Attempt]],
-        cancel: Event,
-        on_attempt: OnAttempt | None,
-    ) -> Result:
-        source, limit = Source(result.before), self.settings.max_attempts
-        judged = {attempt.after: attempt.verdict for attempt in result.attempts}
+    def _by_model(self, result: Result, model: ByModel, judge: Callable[[str], Verdict]) -> Result:
         answers: list[Attempt] = []
-        for number in range(1, limit + 1):
-            offered = []
-            if number == limit > 1:  # Small models learn little from notes, so the last attempt is a choice.
-                offered = _worth_offering(candidates(), answers)
-                judged |= {attempt.after: attempt.verdict for attempt in offered}
-            if on_attempt:
-                on_attempt(number, limit)
-            start = time.perf_counter()
-            try:
-                patch = conversation.ask([attempt.patch for attempt in offered if attempt.patch], cancel)
-                after = patch.apply(source)
-            except PatchError as error:
-                answers.append(Attempt("model", Verdict.of(fault(guards.PATCH_GUARD, None, str(error)))))
-            except ModelError as error:
-                result = _settled(result, answers, iterations=len(answers))
-                has_offer = result.status == "review"
-                return result if has_offer else dataclasses.replace(result, status="error", note=str(error))
-            else:
-                if after not in judged:
-                    judged[after] = judge(after)
-                via: Via = "candidate" if any(attempt.after == after for attempt in offered) else "model"
-                answers.append(Attempt(via, judged[after], patch, after, any(a.after == after for a in answers)))
-            answers[-1] = dataclasses.replace(
-                answers[-1], seconds=time.perf_counter() - start, tokens=conversation.tokens
-            )
-            if cancel.is_set():
-                raise Cancelled
-            verdict = answers[-1].verdict
-            if verdict.accepted or verdict.guard in (
-                guards.UNLISTED_GUARD,
-                guards.BUG_GUARD,
-            ):  # No answer can do better.
-                break
-            conversation.tell(verdict.note)
-        result = _settled(result, answers, iterations=len(answers))
+        try:
+            for attempt in attempts(model, lambda each: judge(each.after), model.cancel):
+                answers.append(attempt)
+        except ModelError as error:
+            result = result.with_attempts(answers, iterations=len(answers))
+            return result if result.status == "review" else dataclasses.replace(result, status="error", note=str(error))
+        result = result.with_attempts(answers, iterations=len(answers))
         if not any(attempt.patch for attempt in answers):
             cure = "Use a larger model, or a server that supports JSON schemas."
             note = f"The model {self.settings.model.name} gave no usable patch. {answers[-1].verdict.note} {cure}"
@@ -284,19 +213,5 @@ class Fixer:
         return result
 
 
-def _settled(result: Result, more: Sequence[Attempt], iterations: int = 0) -> Result:
-    """The result with more attempts, speaking for the best so far: the first of the best verdict."""
-    attempts = (*result.attempts, *more)
-    if not attempts:
-        return result
-    best = min(attempts, key=lambda attempt: (_RANK[attempt.verdict.verdict], attempt.patch is None))
-    status: Status = best.verdict.verdict
-    return dataclasses.replace(
-        result, status=status, note=best.verdict.note, best=best, attempts=attempts, iterations=iterations
-    )
-
-
-def _worth_offering(candidates: list[Attempt], answers: list[Attempt]) -> list[Attempt]:
-    """The accepted candidates, or else those for review, less what the model has tried."""
-    fresh = [c for c in candidates if c.verdict.verdict != "rejected" and all(c.after != a.after for a in answers)]
-    return [candidate for candidate in fresh if candidate.verdict.accepted] or fresh
+def _verified(snapshot: Snapshot, after: str, verdict: Verdict, verify: Verify | None) -> Verdict:
+    return verify(snapshot, after, verdict) if verify and verdict.verdict != "rejected" else verdict

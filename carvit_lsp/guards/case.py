@@ -9,13 +9,15 @@ from functools import cached_property
 from ..analysis.flow import Reach, reach
 from ..analysis.module import Module
 from ..analysis.names import WORD
-from ..analysis.scopes import Binding, Read, Scope
+from ..analysis.scopes import Binding, Read, Scope, line_of
 from ..core.finding import Finding, spliced
-from ..core.rules import RULES_OF
 from ..core.source import Hunk, hunks, moved_to
 from .compare import Change, Comparison, Shape, compare, differing
 from .facts import Facts
 from .region import editable_lines, statement_at
+
+_LOSING = ("drop-import", "drop-store", "drop-binding", "rename", "drop-twin")
+_OF_BINDINGS = (*_LOSING, "insert-pass", "mark-export", "declare-exports")
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,10 @@ class Case:
     @cached_property
     def is_respelling(self) -> bool:
         """Whether the change only says the same in other words, and takes no binding away."""
-        return bool(self.changes) and all(change.rewrite in RULES_OF for change in self.changes)
+        return bool(self.changes) and all(change.rewrite not in _OF_BINDINGS for change in self.changes)
 
     def bindings_lost_by(self, change: Change) -> list[Binding]:
-        if change.rewrite in RULES_OF or change.rewrite in ("insert-pass", "mark-export", "declare-exports"):
+        if change.rewrite not in _LOSING:
             return []
         node, at = change.node, self.before.scopes.binding_at
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
@@ -100,6 +102,24 @@ class Case:
     @cached_property
     def raised(self) -> list[Finding]:
         return self._paired_off[1]
+
+    @cached_property
+    def raised_codes(self) -> tuple[str, ...]:
+        return tuple(sorted({finding.code for finding in self.raised if not finding.is_unused_binding}))
+
+    def old_line(self, new_line: int) -> int:
+        """The line of the old text that stands for one of the new. Notes count in the old text."""
+        return moved_to(new_line, self._hunks_backwards).start
+
+    def lines_of(self, change: Change) -> list[int]:
+        """The old lines that a change is reported on."""
+        if change.rewrite == "insert-pass":
+            return [s.lineno for s in self.comparison.removed if self.before.parent(s) is change.node]
+        return [line_of(change.node)]
+
+    @cached_property
+    def _hunks_backwards(self) -> list[Hunk]:
+        return [Hunk(hunk.new, hunk.old) for hunk in self.hunks]
 
     @cached_property
     def may_respell(self) -> bool:
@@ -167,4 +187,4 @@ class Case:
 
 
 def _identity(finding: Finding) -> tuple[str, str]:
-    return finding.code, finding.flagged if finding.is_unused_binding or finding.code == "F821" else ""
+    return finding.code, finding.flagged if finding.is_about_a_name else ""

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
-from ..analysis.module import Module
 from ..core.evidence import Evidence, Trait
+from ..core.source import Source
 
 
 class Facts(Protocol):
@@ -88,5 +88,5 @@ class Facts(Protocol):
     def reader_of(self, name: str, near: bool = False) -> Evidence | None:
         """Code that goes through a special attribute. If `near`, only here and in this module's importers."""
 
-    def reordering_difference(self, moved: Collection[Import], after: Module) -> Evidence | None:
+    def reordering_difference(self, moved: Collection[Import], after: Source) -> Evidence | None:
         """What would run, or fail, differently once these imports stand where `after` has them."""

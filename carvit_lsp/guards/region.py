@@ -14,7 +14,7 @@ def concerned_bindings(module: Module, finding: Finding) -> list[Binding]:
     if flagged is None:
         return []
     others = [binding for binding in flagged.scope.bindings[flagged.name] if binding is not flagged]
-    if finding.code != "F811":
+    if finding.policy.edits != "redefinition":
         return [flagged, *others]
     earlier = [binding for binding in others if module.start(binding.node) < module.start(flagged.node)]
     outer = [
@@ -36,9 +36,9 @@ def editable_lines(module: Module, finding: Finding) -> list[range]:
         start, end = (min(module.source.position(at)[0], len(module.source.lines)) for at in (splice.start, splice.end))
         if start not in found[0] or end not in found[0]:
             found.append(range(start, end + 1))
-    if finding.code in ("UP006", "UP035"):  # An alias and its import may go together.
+    if finding.policy.edits == "alias":  # An alias and its import may go together.
         found += [lines for lines in _alias_lines(module, finding) if lines.start not in found[0]]
-    if finding.code == "RUF012":  # The fix has to import `ClassVar`.
+    if finding.policy.edits == "statement and import":
         imports = [
             s for s in module.tree.body if isinstance(s, (ast.Import, ast.ImportFrom)) and s.lineno < finding.line
         ]

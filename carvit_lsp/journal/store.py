@@ -12,15 +12,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import platformdirs
 
 from ..core.errors import CarvitError
+from ..core.settings import Settings
 from .keys import Keys
-
-if TYPE_CHECKING:
-    from .writer import Journal
 
 FORMAT_VERSION = 1
 _READER_PATIENCE_SECONDS = 10.0
@@ -82,14 +80,14 @@ class Store:
     def text(self, name: bytes) -> bytes:
         return zlib.decompress(self.value("SELECT data FROM texts WHERE digest = ?", name) or b"")
 
-    def run_of(self, journal: "Journal") -> int:
-        settings, root = journal.settings, os.fsencode(journal.root.resolve())
-        if known := self.value("SELECT id FROM runs WHERE name = ? AND root = ?", journal.run, root):
+    def run_of(self, run: str, project: Path, settings: Settings, door: str) -> int:
+        root = os.fsencode(project.resolve())
+        if known := self.value("SELECT id FROM runs WHERE name = ? AND root = ?", run, root):
             return int(known)
         setup = {name: getattr(settings, name) for name in ("select", "effect_imports", "keep_alive_calls")}
         self.rows(
             "INSERT INTO runs (name, root, folder, door, time, model, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(journal.run, root, os.fsencode(Path.cwd()), journal.door, time.time(), settings.model.name),
+            *(run, root, os.fsencode(Path.cwd()), door, time.time(), settings.model.name),
             json.dumps({**setup, "guards": guards_digest()}),
         )
         return int(self.value("SELECT last_insert_rowid()"))
@@ -214,6 +212,9 @@ def is_incomplete(run: str) -> bool:
     return location().with_name(f"incomplete-{run}").exists()
 
 
+_JUDGING = ("analysis", "guards", "project", "prover", "rules")
+
+
 def digest(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:16]
 
@@ -222,7 +223,7 @@ def digest(data: bytes) -> bytes:
 def guards_digest() -> str:
     """Changes with any of the code that a verdict comes from."""
     package = Path(__file__).parent.parent
-    files = sorted(file for part in ("analysis", "guards", "project") for file in (package / part).rglob("*.py"))
+    files = sorted(file for part in _JUDGING for file in (package / part).rglob("*.py"))
     return digest(b"".join(file.read_bytes() for file in files)).hex()
 
 

@@ -89,9 +89,9 @@ class Journal:
         with self._noting_faults():
             from .entries import packed
 
-            if entries := packed(results, self, by_caller):
+            if entries := packed(results, self.settings, self.door, by_caller):
                 with self._opened() as store:
-                    run = store.run_of(self)
+                    run = store.run_of(self.run, self.root, self.settings, self.door)
                     for entry in entries:
                         store.add_entry(run, entry)
                     store.prune(run)
@@ -108,7 +108,7 @@ class Journal:
             mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
             folders = sum(not folder.exists() for folder in path.parents)
             with self._opened() as store:
-                run = store.run_of(self)
+                run = store.run_of(self.run, self.root, self.settings, self.door)
                 if self._writes and not store.has_writes(run):  # Another process pruned them.
                     store.drop_writes(run)
                 number = store.add_write(run, path, old, None if after is None else digest(after), mode, folders)

@@ -4,8 +4,8 @@ import json
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import ruff.__main__
 
 from ..core.errors import LintError, excerpt
 from ..core.finding import SYNTAX_ERROR, Finding, Splice
+from ..core.policy import Policy
 from ..core.source import Source, line_starts
 from ..notebooks.cells import NOTEBOOK_SUFFIX, Cells
 from . import prespawn
@@ -35,15 +36,20 @@ class Ruff:
     root: Path
     select: tuple[str, ...] = ()
     executable: str | None = None
+    policy_for: Callable[[str], Policy] = field(default=lambda code: Policy(), compare=False)
+    """What each finding carries for the guards, by its code."""
 
     def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
         """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`."""
         arguments = self._checking(path, honour_excludes)
         if path.suffix != NOTEBOOK_SUFFIX:
-            return sorted(_finding(item, source) for item in self._listed(arguments, source.text))
+            return sorted(_finding(item, source, self.policy_for) for item in self._listed(arguments, source.text))
         # Ruff gets real cells, so that its rules for notebooks apply.
         cells = Cells.from_text(source.text)
-        found = (_finding(_joined(item, cells), source) for item in self._listed(arguments, _notebook(cells)))
+        found = (
+            _finding(_joined(item, cells), source, self.policy_for)
+            for item in self._listed(arguments, _notebook(cells))
+        )
         return sorted([*(f for f in found if not cells.is_artefact(f)), *cells.changed_displays(source.text)])
 
     def prepare(self, path: Path, *, honour_excludes: bool = False) -> None:
@@ -225,7 +231,7 @@ def _joined(item: dict[str, Any], cells: Cells) -> dict[str, Any]:
     return item
 
 
-def _finding(item: dict[str, Any], source: Source) -> Finding:
+def _finding(item: dict[str, Any], source: Source, policy_for: Callable[[str], Policy]) -> Finding:
     def offset(location: dict[str, int]) -> int:
         return source.offset(location["row"], location["column"] - 1)
 
@@ -243,4 +249,5 @@ def _finding(item: dict[str, Any], source: Source) -> Finding:
         url=item["url"],
         ruff_fix=tuple(Splice(offset(e["location"]), offset(e["end_location"]), e["content"]) for e in edits),
         is_ruff_fix_safe=bool(edits) and item["fix"]["applicability"] == "safe",
+        policy=policy_for(item["code"] or SYNTAX_ERROR),
     )

@@ -26,7 +26,6 @@ _END = "  # <end of cell> "
 # What `%run` may do, in words that the guards know: bind any name now, and read any name later.
 _ANYTHING = "from __notebook__ import *; print(lambda: globals())"
 _BOUNDARY = re.compile(rf"(?:print\(\)|{re.escape(_ANYTHING)}){_END}(\w+)\s*")
-_ABOUT_USE = ("F401", "F811", "F821", "F841")
 
 
 class Cells:
@@ -85,7 +84,7 @@ class Cells:
         """Whether ruff's finding is in a magic, or is only there because ruff does not read magics."""
         name = finding.flagged.partition(".")[0]
         is_masked = magics.hidden(self._source.line(finding.line)) is not None
-        return is_masked or (finding.code in _ABOUT_USE and name in self._mentioned)
+        return is_masked or (finding.is_about_a_name and name in self._mentioned)
 
     def changed_displays(self, text: str) -> list[Finding]:
         """A finding for each cell of `text`, which these cells came from, that displays other than it did."""

@@ -1,15 +1,14 @@
 """Answers the guards' questions about the project around one version of one file."""
 
-import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
-from ..analysis.module import Module
 from ..core.evidence import Evidence, Trait
 from ..core.settings import Settings
+from ..core.source import Source
 from ..lint.python_version import Target
 from . import shadowing
 from .index import STAR, Index
@@ -21,7 +20,6 @@ from .reordering import Reordering
 from .traits import Traits
 from .uses import Uses
 
-SECONDS_PER_VERDICT = 120
 _MAX_IMPORTERS = 20
 
 
@@ -29,14 +27,13 @@ class ProjectFacts:
     """See `guards.facts.Facts` for what each question means."""
 
     def __init__(
-        self, index: Index, path: Path, module: Module, settings: Settings, target: Callable[[], Target] = Target
+        self, index: Index, path: Path, source: Source, settings: Settings, target: Callable[[], Target] = Target
     ) -> None:
         self._target = target
         self._index = index
         self._file = path.resolve()
         self._home = location_of(self._file)
-        self._module = module
-        self._deadline = time.monotonic() + SECONDS_PER_VERDICT
+        self._source = source
         self._namespaces = Namespaces(index)
         self._traits = Traits(index, settings.keep_alive_calls)
         self.path = PurePath(index.name(self._file))
@@ -44,7 +41,6 @@ class ProjectFacts:
         self.keep_alive_calls = settings.keep_alive_calls
         self.trust_ruff = settings.trust_ruff
         self.has_own_selection = bool(settings.select)
-        self._answers: dict[tuple[str, str], Evidence | None] = {}
 
     @property
     def python(self) -> tuple[int, int]:
@@ -143,12 +139,9 @@ class ProjectFacts:
             return shadowing.star_may_give(index, self._file, star, name)
 
     def patching(self, name: str) -> Evidence | None:
-        def find() -> Evidence | None:
-            with self._asking() as index:
-                files = (f for f in index.mentioning(self._home[-1]) if f != self._file and index.mentions(f, name))
-                return self.outside_use(name) if any(name in index.summary(f).rebound for f in files) else None
-
-        return self._once("patching", name, find)
+        with self._asking() as index:
+            files = (f for f in index.mentioning(self._home[-1]) if f != self._file and index.mentions(f, name))
+            return self.outside_use(name) if any(name in index.summary(f).rebound for f in files) else None
 
     def module_shadowing(self, name: str) -> Evidence | None:
         with self._asking() as index:
@@ -164,39 +157,21 @@ class ProjectFacts:
         return None
 
     def own_format(self) -> Evidence | None:
-        def find() -> Evidence | None:
-            with self._asking() as index:
-                for name, found in shadowing.classes_with_own_format(index, has_old_enums=self.python < (3, 11)):
-                    if any(index.mentions(file, name) for file in self._near()):
-                        return found
-            return None
-
-        return self._once("own_format", "", find)
+        with self._asking() as index:
+            for name, found in shadowing.classes_with_own_format(index, has_old_enums=self.python < (3, 11)):
+                if any(index.mentions(file, name) for file in self._near()):
+                    return found
+        return None
 
     def reader_of(self, name: str, near: bool = False) -> Evidence | None:
-        def find() -> Evidence | None:
-            with self._asking() as index:
-                files = (
-                    [file for file in self._near() if index.mentions(file, name)] if near else index.mentioning(name)
-                )
-                return next(filter(None, (shadowing.reader(index, file, name) for file in files)), None)
-
-        return self._once("near" if near else "anywhere", name, find)
-
-    def reordering_difference(self, moved: Collection[Import], after: Module) -> Evidence | None:
         with self._asking() as index:
-            return next(
-                Reordering(index, self._traits, self._file, self.effect_imports).differences(
-                    moved, self._module, after
-                ),
-                None,
-            )
+            files = [file for file in self._near() if index.mentions(file, name)] if near else index.mentioning(name)
+            return next(filter(None, (shadowing.reader(index, file, name) for file in files)), None)
 
-    def _once(self, question: str, name: str, find: Callable[[], Evidence | None]) -> Evidence | None:
-        """One verdict may cover thousands of findings that ask the same."""
-        if (question, name) not in self._answers:
-            self._answers[question, name] = find()
-        return self._answers[question, name]
+    def reordering_difference(self, moved: Collection[Import], after: Source) -> Evidence | None:
+        with self._asking() as index:
+            reordering = Reordering(index, self._traits, self._file, self.effect_imports)
+            return next(reordering.differences(moved, after), None)
 
     def _near(self) -> list[Path]:
         return list(dict.fromkeys([self._file, *(file for file, _ in self._importers(self._home))]))
@@ -216,7 +191,5 @@ class ProjectFacts:
     @contextmanager
     def _asking(self) -> Iterator[Index]:
         """The index, holding the version of the file that is being judged."""
-        with self._index.lock:
-            self._index.deadline = self._deadline
-            self._index.put(self._file, self._module.source.text, self._module)
+        with self._index.answering(), self._index.showing(self._file, self._source.text):
             yield self._index

@@ -1,5 +1,6 @@
 """The project's files. Each is scanned for its words at once, and parsed only when a question concerns it."""
 
+import dataclasses
 import errno
 import math
 import os
@@ -8,17 +9,18 @@ import stat
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..analysis.module import Module
 from ..core.errors import CarvitError, SourceError
 from ..system.files import MAX_FILE_BYTES, SourceFile
 from .layout import PYTHON_SUFFIXES, Layout, Location
-from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, lend, summarise
+from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, summarise
 
 MAX_FILES = 50_000
+SECONDS_PER_QUESTION = 120
 STAR = "import:*"
 """The word that a file has if it may hold a star import."""
 
@@ -58,12 +60,10 @@ class Index:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.lock = threading.RLock()
-        self.deadline = math.inf
-        """The `time.monotonic()` after which no more files are parsed."""
+        self._deadline = math.inf
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, _Entry] = {}
         self._having: dict[str, list[Path]] = {}
-        self._borrower: _Entry | None = None
         self._links: list[Path] = []
         self._layout: Layout | None = None
         self._is_fresh = False
@@ -74,21 +74,51 @@ class Index:
             self._overlay = {path.resolve(): text for path, text in (buffers or {}).items()}
             self._is_fresh = False
 
-    def put(self, path: Path, text: str, module: Module | None = None) -> None:
-        """Takes `text` for that file until the next refresh."""
+    def put(self, path: Path, text: str, summary: Summary | None = None) -> None:
+        """Takes `text` for that file until the next refresh. Whoever has its summary already may hand that in."""
         with self.lock:
             path = path if path in self._overlay else path.resolve()
             self._overlay[path] = text
             if path not in self._entries:
                 self._layout = None
             self._update(path, text)
-            if module:
-                lend(module)
-            if module and not (entry := self._entries[path]).summary:
-                # Only the file in hand has a summary that is not prepared, and so depends on its tree being kept.
-                if self._borrower:
-                    self._borrower.summary = None
-                entry.summary, self._borrower = Summary(text), entry
+            self._entries[path].summary = self._entries[path].summary or summary
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """Holds the lock for one question. Past its time, no more files are parsed."""
+        with self.lock:
+            earlier, self._deadline = self._deadline, min(self._deadline, time.monotonic() + SECONDS_PER_QUESTION)
+            try:
+                yield
+            finally:
+                self._deadline = earlier
+
+    @contextmanager
+    def showing(self, path: Path, code: str) -> Iterator[None]:
+        """Takes Python code for that file, even for a notebook, and then what it had before."""
+        with self.lock:
+            self._scan()
+            if path not in self._entries or (path not in self._overlay and path.suffix != ".ipynb"):
+                self.put(path, code)  # Most likely the same text, which later questions need not take in again.
+            earlier = self._entries[path]
+            if earlier.stamp != code:
+                self._replace(path, _entry(path, code))
+            self._entries[path].summary = self._entries[path].summary or Summary(code)
+            try:
+                yield
+            finally:
+                if self._entries[path] is not earlier:
+                    self._replace(path, earlier)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy for another process, which sees the files as this index does."""
+        self._scan()
+        entries = {path: dataclasses.replace(entry, memo={}) for path, entry in self._entries.items()}
+        return {**vars(self), "lock": None, "_entries": entries, "_layout": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, lock=threading.RLock())
 
     @property
     def layout(self) -> Layout:
@@ -131,13 +161,13 @@ class Index:
     def summary(self, path: Path) -> Summary:
         entry = self._entries[path]
         if entry.summary is None:
-            if time.monotonic() > self.deadline:
+            if time.monotonic() > self._deadline:
                 raise CarvitError("Reading the project took too long. Try again: what has been read is kept.")
             entry.summary = _summarised((path, entry.stamp))
         return entry.summary
 
-    def summarise_all(self, spread: Callable[[Callable[[Any], Summary], list[Any]], Iterable[Summary]]) -> None:
-        """Reads every Python file now. `spread` is a `map`, such as that of a pool of processes."""
+    def summarise_all(self, spread: Callable[[Callable[[Any], Summary], list[Any]], Iterable[Summary | None]]) -> None:
+        """Reads every Python file now. `spread` is a `map`, which may give None for what it fails at."""
         with self.lock:
             self._scan()
             unread = {p: e for p, e in self._entries.items() if not e.summary and p.suffix in PYTHON_SUFFIXES}
@@ -178,11 +208,15 @@ class Index:
     def _update(self, path: Path, stamp: tuple[int, int] | str) -> None:
         old = self._entries.get(path)
         if old is None or old.stamp != stamp:
-            self._entries[path] = new = _entry(path, stamp)
+            new = _entry(path, stamp)
             if old and old.summary and stamp and old.summary.code == stamp and path.suffix in PYTHON_SUFFIXES:
                 new.summary, new.memo = old.summary, old.memo
-            for word in new.terms ^ (old.terms if old else set()) if self._having else ():
-                self._having.pop(word.decode(errors="replace"), None)
+            self._replace(path, new)
+
+    def _replace(self, path: Path, new: _Entry) -> None:
+        old, self._entries[path] = self._entries.get(path), new
+        for word in new.terms ^ (old.terms if old else set()) if self._having else ():
+            self._having.pop(word.decode(errors="replace"), None)
 
 
 def _walk(root: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:

@@ -1,7 +1,6 @@
 """Answers the integrity guards' questions about the project around the old version of one file."""
 
 import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -12,7 +11,6 @@ from ..core.errors import SourceError
 from ..core.evidence import Evidence
 from ..core.source import Source
 from ..system.files import SourceFile
-from .facts import SECONDS_PER_VERDICT
 from .index import Index
 from .layout import PYTHON_SUFFIXES, location_of
 from .namespaces import Namespaces
@@ -32,7 +30,6 @@ class ProjectNeighbours:
         self._file = path.resolve()
         self._home = location_of(self._file)
         self._before = before or ""
-        self._deadline = time.monotonic() + SECONDS_PER_VERDICT
         self._modules: dict[Path, Module | None] = {}
         self.path = PurePath(index.name(self._file))
 
@@ -93,7 +90,6 @@ class ProjectNeighbours:
 
     @contextmanager
     def _asking(self) -> Iterator[Index]:
-        with self._index.lock:
-            self._index.deadline = self._deadline
+        with self._index.answering():
             self._index.put(self._file, self._before)
             yield self._index

@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ..analysis.imports import Import
-from ..analysis.module import Module
 from ..core.evidence import Evidence
+from ..core.source import Source
 from .import_simulation import ImportSimulation
 from .layout import Location
 from .loading import Importer
 from .steps import Load
 
 _Early = dict[tuple[int, Path, Location, str, object], int]
-"""Reads of a module that has not finished loading, in each playthrough, with their lines."""
+"""Reads of a module that has not finished loading, in each simulation, with their lines."""
 
 
 class Reordering(Importer):
-    def differences(self, moved: Collection[Import], before: Module, after: Module) -> Iterator[Evidence]:
+    def differences(self, moved: Collection[Import], after: Source) -> Iterator[Evidence]:
         loads = [step for step in self.steps.of(self.file) if isinstance(step, Load)]
         targets = (target for load in loads if load.record in moved for target in load.targets)
         entries = self._entries([self.home, *(target for target in targets if isinstance(target, tuple))])
@@ -25,11 +25,8 @@ class Reordering(Importer):
         for takes_branches in (True, False):
             yield from self._effects(self._played(self.home, takes_branches, marks), lines)
         old = self._early_reads(entries)
-        try:
-            self.index.put(self.file, after.source.text, after)
+        with self.index.showing(self.file, after.text):
             new = self._early_reads(entries)
-        finally:
-            self.index.put(self.file, before.source.text, before)
         for key in sorted(old.keys() | new.keys(), key=repr):
             _, file, location, name, reached = key
             if (key in old) != (key in new) or (location == self.home and reached):

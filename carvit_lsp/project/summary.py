@@ -3,10 +3,9 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
-from weakref import WeakValueDictionary
 
 from ..analysis.effects import Effect, call_effect, import_effects
 from ..analysis.exports import Exports, exports
@@ -15,6 +14,7 @@ from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
 from ..analysis.module import Module, ParseError
 from ..analysis.names import chain, last_name, qualified
+from ..analysis.parsed import borrowed, is_parsed, parsed
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
 from ..core.source import Source
@@ -26,7 +26,6 @@ PROSE_SUFFIXES = (".rst", ".md", ".txt")
 CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
 INDEXED_SUFFIXES = (*PYTHON_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES, ".ipynb", ".pyx")
 
-_IN_USE: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _FORMAT_FIELD = re.compile(r"\{\w*\.(\w+)")
 _NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
 
@@ -55,13 +54,12 @@ class Summary:
 
     def prepared(self) -> Self:
         """Works out the parts that most questions need, while the tree is at hand."""
-        with collector_paused():
-            self._own = None if self.code in _IN_USE else Module(Source(self.code))
-            _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks
-            _ = self.attributes, self.rebound
-            if self._own:
-                self._own.discard()
-            self._own = None
+        with collector_paused(), borrowed(self.code) as self._own:
+            try:
+                _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks
+                _ = self.attributes, self.rebound
+            finally:
+                self._own = None
         return self
 
     @cached_property
@@ -143,12 +141,7 @@ class Summary:
         return _probed_calls(self.parsed())
 
     def parsed(self) -> Module:
-        return self._own or _IN_USE.get(self.code) or _parse(self.code)
-
-
-def lend(module: Module) -> None:
-    """Spares summaries a second parse of this text, for as long as someone else keeps the tree."""
-    _IN_USE[module.source.text] = module
+        return self._own or parsed(Source(self.code))
 
 
 def summarise(path: Path, text: str) -> Summary:
@@ -160,14 +153,9 @@ def summarise(path: Path, text: str) -> Summary:
         if path.suffix in PROSE_SUFFIXES:
             return Summary.without_code(embedded_references(doctest_program(text)))
         code = notebook_program(text).source.text if path.suffix == ".ipynb" else text
-        return Summary(code).prepared()
+        return Summary(code) if is_parsed(code) else Summary(code).prepared()
     except (ParseError, RecursionError):
         return Summary.without_code(is_readable=False)
-
-
-@lru_cache(maxsize=2)
-def _parse(text: str) -> Module:
-    return Module(Source(text))
 
 
 def _globals(module: Module) -> dict[str, list[Global]]:

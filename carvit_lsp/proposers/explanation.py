@@ -4,7 +4,7 @@ import re
 
 from ..core.finding import Finding
 from ..models import estimated_tokens
-from ..rules.editing.instructions import UNUSED_NAME_RULES
+from ..rules import rule_for
 
 _SECTION = re.compile(r"^## (.+)\n((?:```.*\n(?:.*\n)*?```\n|(?!## ).*\n)*)", re.MULTILINE)
 _FENCE = re.compile(r"^```.*\n", re.MULTILINE)
@@ -21,7 +21,7 @@ def trimmed(rule: str, finding: Finding, tokens: int) -> str:
     example = _FENCE.sub("", sections.get("Example") or sections.get("Examples", "")).strip("\n")
     example = example and "Example:\n" + re.sub(r"\n{2,}", "\n", example) + "\nNow the code to fix:\n"
     # For an unused name, the prompt has its own examples, and some of ruff's advice changes the program.
-    wanted = [] if finding.code in UNUSED_NAME_RULES else [f"{head} {why}\n{example}", f"{head}\n{example}"]
+    wanted = [] if rule_for(finding.code).to_remove else [f"{head} {why}\n{example}", f"{head}\n{example}"]
     return next((text for text in (*wanted, f"{head}\n") if estimated_tokens(text) <= tokens), "")
 
 

@@ -43,7 +43,7 @@ class FixConversation:
         self._client = client
         self._lines = [span for span in lines if span][:_MOST_RANGES] or [range(finding.line, finding.line + 1)]
         self._history = prompt.prefix(client.settings.context)
-        self._max_edits = 1 if finding.code == "F811" else len(self._lines)
+        self._max_edits = 1 if finding.policy.edits == "redefinition" else len(self._lines)
         shown = [json.dumps(source.line(number)) for number in prompt.shown(self._lines)]
         self._max_tokens = min(96 + estimated_tokens(*shown), client.settings.context // 4)
         task = prompt.task(source, finding, self._lines)

@@ -8,7 +8,7 @@ from ..core.finding import Finding
 from ..core.patch import Edit, Patch
 from ..core.source import Source
 from ..models import Message, estimated_tokens
-from ..rules.editing.instructions import spelled, steps_for
+from .instructions import spelled, steps_for
 
 _MOST_LINES = 12
 """Of one range. A longer one shows only its ends and the flagged line."""
@@ -41,7 +41,7 @@ def task(source: Source, finding: Finding, lines: Sequence[range]) -> str:
         return f"{window}\n{instruction}\nEdit only {', '.join(map(spelled, lines))}."
     # As few lines as will do, since small models copy neighbouring lines into the edit.
     window = _window(source, shown([step.lines for step in steps]))
-    state = "defined twice" if finding.code == "F811" else "unused"
+    state = "defined twice" if finding.policy.edits == "redefinition" else "unused"
     return f"{window}\n{finding.code}: {name} is {state}. {' '.join(step.text for step in steps)}"
 
 

@@ -5,6 +5,9 @@ only if they did the same.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from threading import Event
 
@@ -31,7 +34,7 @@ class Experiment:
         self.command = command
         self.trouble: str | None = None
         """Why the command's runs show nothing, if that is so."""
-        self.announce: Callable[[], None] = lambda: None
+        self.around_each_run: Callable[[], AbstractContextManager[object]] = nullcontext
         self._saving = saving
         self._cancel = cancel
         self._runs: dict[_Key, Receipt] = {}
@@ -41,17 +44,14 @@ class Experiment:
 
     def outcomes(self, first: Texts, steps: Sequence[Step]) -> dict[int, Outcome]:
         """By the step's index. If the runs differ, there is one outcome: that of a step that makes them differ."""
-        states = [dict(first)]
-        for step in steps:
-            states.append({**states[-1], step.path: step.after})
-        paths = {step.path for step in steps}
+        states, paths = _States(first, steps), {step.path for step in steps}
         receipts = self._hopeless or (self._run(first, paths),)
         baseline = receipts[0]
         if not self._hopeless:
             self.trouble = why_useless(baseline)
             self._hopeless = receipts if baseline.exit_code is None else ()
         if not self._hopeless:
-            receipts += (self._run(states[-1], paths),)
+            receipts += (self._run(states.last, paths),)
             if difference(*receipts) and self._repeats(first, paths):
                 if culprit := self._culprit(states, paths):
                     return culprit
@@ -72,8 +72,8 @@ class Experiment:
                 outcomes[index] = Outcome("silent", same + rest, receipts)
         return outcomes
 
-    def _culprit(self, states: Sequence[Texts], paths: set[Path]) -> dict[int, Outcome]:
-        baseline, good, bad = self._run(states[0], paths), 0, len(states) - 1
+    def _culprit(self, states: "_States", paths: set[Path]) -> dict[int, Outcome]:
+        baseline, good, bad = self._run(states[0], paths), 0, len(states.steps)
         while bad - good > 1:
             middle = (good + bad) // 2
             good, bad = (good, middle) if difference(baseline, self._run(states[middle], paths)) else (middle, bad)
@@ -84,9 +84,9 @@ class Experiment:
         self._note_flaky(baseline, difference(*receipts))
         return {}
 
-    def _missed(self, states: Sequence[Texts], steps: Sequence[Step], paths: set[Path]) -> dict[int, str]:
+    def _missed(self, states: "_States", steps: Sequence[Step], paths: set[Path]) -> dict[int, str]:
         """For each step whose doubts the runs leave open, why."""
-        first, last = states[0], states[-1]
+        first, last = states.first, states.last
         baseline, finder = self._run(first, paths), Needs(self.runner.root, first, last)
         found = {i: finder.of(step, states[i]) for i, step in enumerate(steps) if step.verdict.can_be_settled}
         missed = {index: why for index, why in found.items() if isinstance(why, str)}
@@ -124,7 +124,8 @@ class Experiment:
             planted = {path: probes.planted(module, points, record) for path, (module, points) in wanted.items()}
             return self._saving({**texts, **planted}, set(planted))
 
-        receipt, record = self.runner.run_recording(self.command, files, self._cancel)
+        with self.around_each_run():
+            receipt, record = self.runner.run_recording(self.command, files, self._cancel)
         if difference(baseline, receipt):
             return None
         ran = probes.reached(record, receipt)
@@ -150,8 +151,24 @@ class Experiment:
         return self._runs[_key(texts)]
 
     def _fresh(self, texts: Texts, paths: set[Path]) -> Receipt:
-        self.announce()
-        return self.runner.run(self.command, self._saving(texts, paths), self._cancel)
+        with self.around_each_run():
+            return self.runner.run(self.command, self._saving(texts, paths), self._cancel)
+
+
+@dataclass(frozen=True)
+class _States:
+    """The texts after any number of the steps. There may be thousands, so each is made when it is needed."""
+
+    first: Texts
+    steps: Sequence[Step]
+
+    def __getitem__(self, done: int) -> Texts:
+        latest = {step.path: step for step in self.steps[:done]}
+        return {**self.first, **{path: step.result for path, step in latest.items()}}
+
+    @cached_property
+    def last(self) -> Texts:
+        return self[len(self.steps)]
 
 
 def _is_about_lines(step: Step) -> bool:

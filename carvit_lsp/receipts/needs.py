@@ -1,13 +1,16 @@
 """What a series of changes needs a run to reach, in the texts before the first of them and after the last."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from ..analysis.module import Module
+from ..analysis.parsed import parsed
 from ..core.errors import SourceError
+from ..core.finding import Splice, changed_lines, spliced
 from ..core.source import Source, hunks, moved_to
 from ..core.verdict import Verdict
 from ..notebooks.cells import NOTEBOOK_SUFFIX
@@ -21,12 +24,26 @@ Texts = Mapping[Path, str]
 
 @dataclass(frozen=True)
 class Step:
-    """One change to one file, with the guards' verdict."""
+    """One change to one file, with the guards' verdict. `earlier` are the edits of the same text that go before it."""
 
     path: Path
     before: str
-    after: str
+    splices: tuple[Splice, ...]
     verdict: Verdict
+    earlier: Sequence[Splice] = ()
+
+    @classmethod
+    def between(cls, path: Path, before: str, after: str, verdict: Verdict) -> Self:
+        return cls(path, before, changed_lines(Source(before), Source(after)), verdict)
+
+    @property
+    def after(self) -> str:
+        """The text with this change alone."""
+        return spliced(self.before, self.splices)
+
+    @property
+    def result(self) -> str:
+        return spliced(self.before, (*self.earlier, *self.splices))
 
 
 @dataclass(frozen=True)
@@ -44,7 +61,6 @@ class Needs:
     def __init__(self, root: Path, first: Texts, last: Texts) -> None:
         self._root = root
         self._ends = first, last
-        self._parsed = cache(lambda text: Module(Source(text)))
         self._nodes = cache(lambda module: {_place(node): node for node in ast.walk(module.tree)})
         self._saved = cache(lambda path: SourceFile.read(path).text)
 
@@ -58,14 +74,14 @@ class Needs:
             return f"Carvit cannot watch the code in doubt run ({str(error).rstrip('.')})"
 
     def _needs(self, step: Step, texts: Texts) -> Iterator[Need]:
-        before, after = Module(Source(step.before)), Module(Source(step.after))
+        before, after = parsed(Source(step.before)), parsed(Source(step.after))
         old, new = touched(before.tree, after.tree)
         own = list(points.of_change(before, old, new, is_old=True))
         for doubt in step.verdict.doubts:
             own += [points.of_statement_at(before, doubt.line)] if doubt.line else []
             for site in doubt.must_reach or ():
                 path = self._root / site.path if site.path else step.path
-                module = before if path == step.path else self._parsed(texts.get(path) or self._saved(path))
+                module = before if path == step.path else parsed(Source(texts.get(path) or self._saved(path)))
                 found = list(points.of_lines(module, [site.line], with_bodies=True))
                 for point in found or [points.of_statement_at(module, site.line)]:
                     label = f"`{site.path}:{point.lineno}`" if site.path else _label(module, point)
@@ -80,7 +96,7 @@ class Needs:
         """Where another step changed the point's own lines, all that stands for those lines must run."""
         if path.suffix == NOTEBOOK_SUFFIX:
             raise SourceError("it is in a notebook")
-        end = self._parsed(self._ends[is_new].get(path, module.source.text))
+        end = parsed(Source(self._ends[is_new].get(path, module.source.text)))
         changes = hunks(module.source.lines, end.source.lines)
         kind, line, column, last, last_column = _place(point)
         first_lines, last_lines = moved_to(line, changes), moved_to(last, changes)

@@ -27,16 +27,16 @@ class Verifier:
     ) -> None:
         if not settings.verify:
             raise CarvitError("There is no command to run. Set `verify`.")
-        self._experiment = Experiment(Runner(root, settings), settings.verify, _files, cancel)
-        self._unsaved = unsaved or {}
+        self.experiment = Experiment(Runner(root, settings), settings.verify, _files, cancel)
+        self.unsaved = unsaved or {}
         self._lock = Lock()
 
     def __call__(self, snapshot: Snapshot, after: str, verdict: Verdict) -> Verdict:
         if verdict.verdict == "rejected":
             return verdict
-        step = Step(snapshot.path, snapshot.source.text, after, verdict)
+        step = Step.between(snapshot.path, snapshot.source.text, after, verdict)
         with self._lock:
-            return self._experiment.outcomes({**self._unsaved, step.path: step.before}, [step])[0].applied_to(verdict)
+            return self.experiment.outcomes({**self.unsaved, step.path: step.before}, [step])[0].applied_to(verdict)
 
 
 def _files(texts: Texts, paths: set[Path]) -> Files:

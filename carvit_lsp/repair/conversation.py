@@ -12,6 +12,7 @@ from ..analysis.module import ParseError, compiled
 from ..core.errors import ModelError
 from ..core.patch import Edit, Patch, PatchError
 from ..core.source import Source, indentation
+from ..fixer import retry
 from ..models import Answer, Message, ModelClient, Question, estimated_tokens
 from ..proposers import answers
 from . import prompt
@@ -25,9 +26,7 @@ _FENCE = re.compile(r"\A\s*```\w*\n(.*?)\n?```\s*\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Proposal:
-    patch: Patch
-    after: str
+class Proposal(retry.Proposal):
     test: str
     expected: str
 
@@ -76,7 +75,7 @@ def read(answer: Answer, source: Source) -> Proposal:
         raise PatchError(f"The answer needs a patch, a test and its expected output: {_FORM}.")
     patch = answers.read_patch(Answer(edits if isinstance(edits, str) else json.dumps(edits)), [])
     patch = next((each for each in (patch, _indented(patch, source)) if _compiles(each.apply(source))), patch)
-    return Proposal(patch, patch.apply(source), _test(test), str(expected))
+    return Proposal("model", patch, patch.apply(source), _test(test), str(expected))
 
 
 def _object(answer: Answer) -> dict[str, object]:

@@ -20,6 +20,7 @@ from ..guards import PATCH_GUARD
 from ..guards.integrity import judge_integrity
 from ..guards.outcome import compiles
 from ..project.neighbours import ProjectNeighbours
+from ..rules import rule_for
 from . import dodging, hiding, new_test, old_tests, syntax
 from .bugs import is_real_bug
 from .conversation import Proposal
@@ -34,7 +35,6 @@ RUN_BEFORE, RUN_AFTER = "The run, before", "The run, after"
 TEST_BEFORE, TEST_AFTER = "The new test, before", "The new test, after"
 OLD_BEFORE, OLD_AFTER = "Existing tests, before", "Existing tests, after"
 
-_CRASHING_RULES = ("F821", "F823")
 _SILENCERS = ("noqa", "ruff:")
 
 
@@ -161,7 +161,7 @@ class Judge:
         baseline, failure = self.baseline, change.failure
         raising = {entry.function for entry in change.failing if entry.node in failure.raisers} - {TOP}
         prints = any("print" in entry.names for name in raising for entry in change.before.functions[name])
-        is_unreached = baseline.success and self.finding and self.finding.code in _CRASHING_RULES
+        is_unreached = baseline.success and self.finding and rule_for(self.finding.code).crashes
         is_local = failure.is_crash and raising and change.functions <= raising | {TOP} and not prints
         if baseline.truncated or not (is_unreached or is_local) or run.stdout.startswith(baseline.stdout):
             return

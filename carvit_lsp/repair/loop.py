@@ -1,25 +1,25 @@
 """The propose-run-retry loop of a repair. It reads the project, and writes nothing."""
 
 import dataclasses
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 
 from ..analysis.snapshot import Snapshot
 from ..core.errors import CarvitError, ModelError, SourceError, excerpt
 from ..core.finding import SYNTAX_ERROR, Finding
-from ..core.patch import PatchError
 from ..core.receipt import Receipt
 from ..core.result import Attempt
-from ..core.verdict import Verdict, fault
+from ..core.settings import Settings
+from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer
-from ..guards import PATCH_GUARD
+from ..fixer.retry import attempts
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from . import prompt
 from .bugs import is_real_bug
 from .conversation import Conversation, Proposal
-from .judge import Judge
+from .judge import Evidence, Judge
 from .report import Repair, Try
 from .runs import Runs
 
@@ -64,29 +64,58 @@ def repair(
     judge = Judge(fixer, snapshot, runs, baseline, finding, with_index)
     shown = [*(bug.line for bug in reversed(bugs[:1])), *judge.lines]
     task = prompt.task(runs.name, source, baseline, shown, bugs, settings.model.context)
-    conversation = Conversation(fixer.model, source, task)
-    judged: dict[Proposal, Try] = {}
-    for number in range(1, 2 if earlier else settings.max_attempts + 1):
-        start, attempt = time.perf_counter(), (number, settings.max_attempts)
-        on_step(f"asking {settings.model.name}, attempt {number} of {settings.max_attempts}", attempt)
-        try:
-            proposal = earlier or conversation.ask(cancel)
-        except PatchError as error:
-            tried = Try(Attempt("model", Verdict.of(fault(PATCH_GUARD, None, str(error)))))
-        except ModelError as error:
-            return dataclasses.replace(outcome, error=str(error))
-        else:
-            if not (is_repeat := proposal in judged):
-                on_step(f"testing attempt {number} of {settings.max_attempts}", attempt)
-                verdict, runs_made = judge(proposal)
-                judged[proposal] = Try(Attempt("model", verdict, proposal.patch, proposal.after), proposal, runs_made)
-            tried = judged[proposal].noting(is_repeat=is_repeat)
-        tried = tried.noting(seconds=time.perf_counter() - start, tokens=conversation.tokens)
-        outcome = dataclasses.replace(outcome, tries=(*outcome.tries, tried))
-        if tried.attempt.verdict.verdict != "rejected":  # No other answer can settle a doubt.
-            break
-        conversation.tell(tried.attempt.verdict.note, tried.runs[-1].receipt.output if tried.runs else None)
+    asking = _Asking(Conversation(fixer.model, source, task), judge, fixer.settings, earlier, cancel, on_step)
+    try:
+        for attempt in attempts(asking, asking.judge, cancel):
+            tried = Try(attempt, asking.latest, asking.latest_runs)
+            outcome = dataclasses.replace(outcome, tries=(*outcome.tries, tried))
+    except ModelError as error:
+        return dataclasses.replace(outcome, error=str(error))
     return outcome
+
+
+@dataclass
+class _Asking:
+    """The model's side of the loop. It hears why its last answer was refused, with the output of the last run."""
+
+    conversation: Conversation
+    run_and_judge: Judge
+    settings: Settings
+    given: Proposal | None
+    cancel: Event
+    on_step: OnStep
+    latest: Proposal | None = None
+    _number: int = 0
+    _runs: dict[Proposal | None, Sequence[Evidence]] = field(default_factory=dict)
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        return self.conversation.tokens
+
+    @property
+    def latest_runs(self) -> Sequence[Evidence]:
+        return self._runs.get(self.latest, ())
+
+    def propose(self, earlier: Sequence[Attempt]) -> Proposal | None:
+        if earlier:
+            is_last = self.given or len(earlier) == self.settings.max_attempts
+            if is_last or earlier[-1].verdict.verdict != "rejected":  # No other answer can settle a doubt.
+                return None
+            runs = self.latest_runs
+            self.conversation.tell(earlier[-1].verdict.note, runs[-1].receipt.output if runs else None)
+        self._number, self.latest = len(earlier) + 1, None
+        self._tell(f"asking {self.settings.model.name},")
+        self.latest = self.given or self.conversation.ask(self.cancel)
+        return self.latest
+
+    def judge(self, proposal: Proposal) -> Verdict:
+        self._tell("testing")
+        verdict, self._runs[proposal] = self.run_and_judge(proposal)
+        return verdict
+
+    def _tell(self, what: str) -> None:
+        limit = self.settings.max_attempts
+        self.on_step(f"{what} attempt {self._number} of {limit}", (self._number, limit))
 
 
 def _check_started(run: Receipt) -> None:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal
 
 from ..core.finding import Finding
 from ..core.receipt import Receipt, code_block, code_span
@@ -32,9 +32,6 @@ class Try:
     attempt: Attempt
     proposal: Proposal | None = None
     runs: Sequence[Evidence] = ()
-
-    def noting(self, **facts: Any) -> Self:
-        return dataclasses.replace(self, attempt=dataclasses.replace(self.attempt, **facts))
 
 
 @dataclass(frozen=True)

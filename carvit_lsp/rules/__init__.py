@@ -1,0 +1,32 @@
+"""One record for each of ruff's rules that needs more than ruff's own fix and the default scope.
+
+Each file in `families/` has a tuple `RULES`, and is found by being there. No rule's code appears anywhere else.
+"""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from ..core.policy import Policy, is_selected
+from . import families
+from .record import Rule, Task
+
+__all__ = ["Rule", "Task", "all_rules", "policy_for", "rule_for"]
+
+_DEFAULT = Rule(codes=())
+
+
+@cache
+def all_rules() -> tuple[Rule, ...]:
+    names = (f"{families.__name__}.{module.name}" for module in pkgutil.iter_modules(families.__path__))
+    return tuple(rule for name in names for rule in importlib.import_module(name).RULES)
+
+
+@cache
+def rule_for(code: str) -> Rule:
+    fitting = [(len(each), rule) for rule in all_rules() for each in rule.codes if is_selected(code, (each,))]
+    return max(fitting, key=lambda found: found[0], default=(0, _DEFAULT))[1]
+
+
+def policy_for(code: str) -> Policy:
+    return rule_for(code).policy

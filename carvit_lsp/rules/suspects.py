@@ -19,13 +19,9 @@ _THROWAWAY = re.compile(r"dummy|unused|ignored?|junk|tmp|temp|foo", re.IGNORECAS
 _CHOICE_SUFFIXES = ("class", "cls", "type", "factory", "func", "function", "fn", "method")
 
 
-def suspicion(module: Module, finding: Finding, path: PurePath) -> str | None:
-    if finding.code == "ISC004":
-        return _missing_comma(module, finding)
+def forgotten_value(module: Module, finding: Finding, path: PurePath) -> str | None:
     bindings = concerned_bindings(module, finding)
-    if finding.code == "F811" and len(bindings) > 1:
-        return _shadowed_test(module, bindings[0], bindings[1], path)
-    if finding.code != "F841" or not bindings or not isinstance(function := bindings[0].scope.node, FUNCTIONS):
+    if not bindings or not isinstance(function := bindings[0].scope.node, FUNCTIONS):
         return None
     binding, value = bindings[0], assigned_value(module, bindings[0])
     statement = module.statement(binding.node)
@@ -62,7 +58,7 @@ class _Store:
         return {name for name in names if self.binding.scope.bindings.get(name)} - {"self", "cls"}
 
 
-def _missing_comma(module: Module, finding: Finding) -> str | None:
+def missing_comma(module: Module, finding: Finding, path: PurePath) -> str | None:
     """Whether single words are joined, in a collection of single words."""
     pieces = [piece[2] for piece in re.finditer(r"""(['"])((?:\\.|(?!\1).)*)\1""", finding.flagged)]
     start = module.source.offset(finding.line, finding.column)
@@ -79,7 +75,10 @@ def _missing_comma(module: Module, finding: Finding) -> str | None:
     return None
 
 
-def _shadowed_test(module: Module, twin: Binding, flagged: Binding, path: PurePath) -> str | None:
+def shadowed_test(module: Module, finding: Finding, path: PurePath) -> str | None:
+    if len(bindings := concerned_bindings(module, finding)) < 2:
+        return None
+    twin, flagged = bindings[:2]
     first, second = twin.node, flagged.node
     if not (isinstance(first, DEFINITIONS) and isinstance(second, DEFINITIONS)):
         return None

@@ -5,36 +5,43 @@ That is what ruff reported under the project's configuration, and what the proje
 
 import dataclasses
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath, PurePosixPath
 from typing import Any, Self, cast
 
 from .. import guards
 from ..analysis import known
-from ..analysis.imports import Import, imports
+from ..analysis.imports import imports
 from ..analysis.module import Module
 from ..analysis.snapshot import Snapshot
+from ..core.errors import CarvitError
 from ..core.evidence import Evidence
 from ..core.finding import Finding, Splice
 from ..core.source import Source
 from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer
 from ..guards.facts import Facts
-from ..journal.store import digest
+from ..project.questions import Intercepted, Question, digest_of
+from ..rules import policy_for
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-_LONGEST_QUESTION = 120
+_REORDERING = "reordering_difference"
 
 Place = tuple[str, int, int]
 """A finding's code, line and column."""
+
+
+class Unanswered(CarvitError):
+    """Today's guards ask the project something that the sample does not hold."""
 
 
 @dataclass
 class Context:
     """`findings` are by the digest of their text. `standard` are the imported modules that came with that `python`.
 
-    `needs_receipt` says that the guards alone gave `review`.
+    `needs_receipt` says that the guards alone gave `review`. A context that `is_exported` came from a real project, for
+    which no other can answer.
     """
 
     python: str = PYTHON
@@ -45,29 +52,54 @@ class Context:
     findings: dict[str, list[Finding]] = field(default_factory=dict)
     answers: dict[str, object] = field(default_factory=dict)
     needs_receipt: bool = False
+    oldest_python: tuple[int, int] | None = None
+    is_exported: bool = False
 
     def judge(self, fixer: Fixer, name: str, before: str, after: str, places: Collection[Place]) -> Verdict:
-        """Uses what it knows; asks the fixer's project the rest, and remembers that. No `places` means any finding."""
+        """Uses what it knows; asks the fixer's project the rest, and remembers that. No `places` means any finding.
+
+        Raises Unanswered if the context `is_exported` and the guards need more than it has.
+        """
         path = fixer.root / name
-        if not {_name(before), _name(after)} <= self.findings.keys():  # One ruff must have seen both.
+        if not {digest_of(before), digest_of(after)} <= self.findings.keys():  # One ruff must have seen both.
             self.findings.clear()
 
         def lint(text: str) -> Sequence[Finding]:
-            if _name(text) not in self.findings:
-                self.findings[_name(text)] = list(fixer.check(path, text).findings)
-            return self.findings[_name(text)]
+            if digest_of(text) not in self.findings:
+                self.findings[digest_of(text)] = list(fixer.check(path, text).findings)
+            return self.findings[digest_of(text)]
 
         snapshot = Snapshot(path, Source(before), tuple(lint(before)))
-        facts = cast(Facts, _RememberedFacts(fixer.facts(snapshot), self.answers))
+        project, missing = fixer.project(snapshot), []
+
+        def answer(question: Question) -> object:
+            key = question.key if question.key in self.answers or question.name not in self.answers else question.name
+            if key not in self.answers:
+                missing.append(key)
+                self.answers[key] = _encoded(question.put_to(project))
+            return _decoded(self.answers[key])
+
+        self.oldest_python = self.oldest_python or project.python
+        facts = Intercepted(project, answer)
+        vars(facts)["python"] = self.oldest_python
         if not snapshot.findings:
             return Verdict("rejected", guards.PATCH_GUARD, "Ruff reports nothing here, so no change can be a fix.")
         targets = [f for f in snapshot.findings if (f.code, f.line, f.column) in places] or None
-        return guards.judge(
-            snapshot.module, Source(after), snapshot.findings, targets, facts, lambda new: lint(new.source.text)
+        verdict = guards.judge(
+            snapshot.module,
+            Source(after),
+            snapshot.findings,
+            targets,
+            cast(Facts, facts),
+            lambda new: lint(new.source.text),
         )
+        if missing and self.is_exported:
+            raise Unanswered(f"Today's guards ask its project `{missing[0]}`, and the sample has no answer to that.")
+        return verdict
 
     def to_json(self) -> dict[str, object]:
-        return {**vars(self), "findings": {name: list(map(_listed, found)) for name, found in self.findings.items()}}
+        stored = {name: value for name, value in vars(self).items() if name != "is_exported"}
+        return {**stored, "findings": {name: list(map(_listed, found)) for name, found in self.findings.items()}}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -80,42 +112,34 @@ class Context:
             for words in lists.values()
         ):
             raise ValueError(lists)
-        answers = dict(data.get("answers", {}).items())
+        answers = _migrated(dict(data.get("answers", {}).items()))
         list(map(_decoded, answers.values()))
         findings = {name: list(map(_finding, found)) for name, found in data.get("findings", {}).items()}
         python, needs_receipt = str(data.get("python", PYTHON)), data.get("needs_receipt") is True
-        return cls(python, **lists, findings=findings, answers=answers, needs_receipt=needs_receipt)
+        oldest = (int(found[0]), int(found[1])) if (found := data.get("oldest_python")) else None
+        return cls(
+            python,
+            **lists,
+            findings=findings,
+            answers=answers,
+            needs_receipt=needs_receipt,
+            oldest_python=oldest,
+            is_exported=bool(findings),
+        )
 
 
 def standard_imports(module: Module) -> list[str]:
     return sorted({record.parts[0] for record in imports(module).values() if known.is_standard(record.dotted)})
 
 
-class _RememberedFacts:
-    def __init__(self, facts: Facts, answers: dict[str, object]) -> None:
-        self._facts = facts
-        self._answers = answers
+def _migrated(answers: dict[str, object]) -> dict[str, object]:
+    """The first release keyed `reordering_difference` by the address of the new module, so no key can be found again.
 
-    def __getattr__(self, name: str) -> object:
-        member = getattr(self._facts, name)
-        return (lambda *args, **named: self._ask(name, member, args, named)) if callable(member) else member
-
-    def _ask(
-        self, name: str, method: Callable[..., object], args: Sequence[object], named: dict[str, object]
-    ) -> object:
-        asked = ", ".join(map(_spelled, (*args, *named.values())))
-        question = f"{name}({asked if len(asked) <= _LONGEST_QUESTION else _name(asked)})"
-        if question not in self._answers:
-            self._answers[question] = _encoded(method(*args, **named))
-        return _decoded(self._answers[question])
-
-
-def _spelled(argument: object) -> str:
-    if isinstance(argument, Import):
-        return f"{argument.dotted}:{argument.line}:{argument.column}"
-    if isinstance(argument, Collection) and not isinstance(argument, str):
-        return f"[{' '.join(sorted(map(_spelled, argument)))}]"
-    return str(argument)
+    A sample has one new text, and the guards ask once for each run of imports. Where every stored answer was "no
+    difference", that is the answer for any of them.
+    """
+    asked = [answer for key, answer in answers.items() if key.startswith(f"{_REORDERING}(")]
+    return {**answers, _REORDERING: None} if asked and not any(asked) else answers
 
 
 def _encoded(answer: object) -> object:
@@ -151,9 +175,7 @@ def _finding(data: object) -> Finding:
     match data:
         case [int(line), int(column), int(end), int(end_column), str(code), str(message), str(flagged), list(fix)]:
             splices = tuple(Splice(int(start), int(stop), str(text)) for start, stop, text in fix)
-            return Finding(line, column, end, end_column, code, message, flagged, line, ruff_fix=splices)
+            return Finding(
+                line, column, end, end_column, code, message, flagged, line, ruff_fix=splices, policy=policy_for(code)
+            )
     raise ValueError(data)
-
-
-def _name(text: str) -> str:
-    return digest(text.encode(errors="surrogatepass")).hex()[:16]

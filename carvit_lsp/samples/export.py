@@ -22,6 +22,7 @@ from ..journal.store import digest, guards_digest, readable
 from ..lint.ruff import Ruff
 from ..models import Message
 from ..proposers import explanation, prompt
+from ..rules import policy_for
 from ..system.config import load_config
 from .context import PYTHON, Context, standard_imports
 from .sample import FORMAT_VERSION, MAX_LINE_BYTES, Sample, empty_project
@@ -86,7 +87,7 @@ def _samples(project: Path | None) -> Iterator[dict[str, Any] | None]:
             latest = {path: outcome["after"] for path, outcome in _accepted(entries.get(run.id, []))}
             if fixer := fixer_for(run.root, json.dumps(run.setup)):
                 fixer.index.refresh(latest)
-            for path, outcome in _accepted(entries.get(run.id, [])):
+            for path, outcome in _each_share(_accepted(entries.get(run.id, []))):
                 name = path.relative_to(run.root).as_posix() if path.is_relative_to(run.root) else path.name
                 key = digest(json.dumps([name, outcome["before"], outcome["after"]]).encode()).hex()[:16]
                 if key not in seen:
@@ -116,6 +117,16 @@ def _accepted(entries: Iterable[int]) -> Iterator[tuple[Path, Outcome]]:
                         yield path, outcome
 
 
+def _each_share(outcomes: Iterable[tuple[Path, Outcome]]) -> Iterator[tuple[Path, Outcome]]:
+    """A model is asked for one fix at a time, so a patch that holds several is taken apart."""
+    for path, outcome in outcomes:
+        for share in outcome.get("shares", ()):
+            after = Patch.from_json(share["patch"]).apply(Source(outcome["before"]))
+            yield path, {**outcome, "after": after, "findings": share["findings"]}
+        if "shares" not in outcome:
+            yield path, outcome
+
+
 def _fixer(root: Path, setup: str) -> Fixer | None:
     settings = {name: value for name, value in json.loads(setup).items() if name != "guards"}
     try:
@@ -128,7 +139,7 @@ def _sample(
     run: StoredRun, name: str, outcome: Outcome, fixer: Fixer | None, alone: Callable[[Context], Fixer]
 ) -> dict[str, Any]:
     before, after, attempt = Source(outcome["before"]), outcome["after"], outcome["attempts"][outcome["best"]]
-    findings = [Finding(**finding) for finding in outcome["findings"]]
+    findings = [Finding(**finding, policy=policy_for(finding["code"])) for finding in outcome["findings"]]
     module, patch = Module(before), Patch.between(before, Source(after))
     with suppress(PatchError):
         if (own := Patch.from_json(attempt["patch"])).apply(before) == after:

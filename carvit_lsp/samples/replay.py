@@ -15,7 +15,7 @@ from ..core.verdict import Verdict, fault
 from ..fixer.fixer import Fixer
 from ..receipts import Runner
 from ..system.files import check_size
-from .context import PYTHON, Context, standard_imports
+from .context import PYTHON, Context, Unanswered, standard_imports
 from .outputs import Comparison, Outputs
 from .sample import MAX_LINE_BYTES, Sample, SampleError, empty_project
 
@@ -84,6 +84,8 @@ def _judged(number: int, sample: Sample, alone: Callable[[Context], Fixer]) -> R
             verdict = guards.judge_format(Module(Source(sample.source)), Source(after))
         else:
             verdict = context.judge(alone(context), sample.path, sample.source, after, sample.places)
+    except Unanswered as error:
+        return Replayed(number, "skipped", str(error), sample)
     except PatchError as error:
         verdict = Verdict.of(fault(guards.PATCH_GUARD, None, str(error)))
     except ParseError as error:

@@ -13,6 +13,7 @@ from ..core.finding import SYNTAX_ERROR, Finding
 from ..core.result import Result
 from ..core.source import Source
 from ..fixer.fixer import Fixer
+from ..rules import rule_for
 from .background import Tasks, in_thread
 from .documents import Buffer, Document
 from .editor import Editor, described
@@ -24,8 +25,6 @@ LINT_SOURCE = "carvit"
 NOTE_SOURCE = "carvit-guard"
 
 _PARALLEL_LINTS = 4
-_ERRORS = frozenset({SYNTAX_ERROR, "F821", "E902"})
-_UNUSED = frozenset({"F401", "F841"})
 _NOTE_LABELS = {"review": "Needs review", "rejected": "Rejected"}
 
 
@@ -96,7 +95,9 @@ class Diagnostics:
         """For the next edit, and the next save."""
         fixer.ruff.prepare(snapshot.path, honour_excludes=True)
         on_save = fixer.settings.on_save
-        may_fix = on_save.fix or on_save.remove_unused or any(f.code == "F811" for f in snapshot.findings)
+        may_fix = (
+            on_save.fix or on_save.remove_unused or any(rule_for(f.code).on_save == "always" for f in snapshot.findings)
+        )
         self._save_process.warm(fixer, for_fixes=may_fix)
 
     async def _check(self, document: Document, lint: _Lint) -> tuple[Project | None, Snapshot | None, str | None]:
@@ -137,11 +138,13 @@ def lint_diagnostic(finding: Finding, where: types.Range) -> types.Diagnostic:
     return types.Diagnostic(
         range=where,
         message=printable(finding.message),
-        severity=types.DiagnosticSeverity.Error if finding.code in _ERRORS else types.DiagnosticSeverity.Warning,
+        severity=types.DiagnosticSeverity.Error
+        if finding.code == SYNTAX_ERROR or rule_for(finding.code).is_error
+        else types.DiagnosticSeverity.Warning,
         code=finding.code,
         code_description=types.CodeDescription(finding.url) if finding.url else None,
         source=LINT_SOURCE,
-        tags=[types.DiagnosticTag.Unnecessary] if finding.code in _UNUSED else None,
+        tags=[types.DiagnosticTag.Unnecessary] if rule_for(finding.code).on_save == "remove-unused" else None,
     )
 
 

@@ -21,7 +21,6 @@ from .documents import Document, Documents, finding_id
 from .editor import Editor, NotApplied, State, described
 from .progress import Progress
 from .projects import Project, Projects
-from .verifying import Verifying
 
 DEADLINE_SECONDS = 300.0
 """For a job's own work. A job that asks the model also gets the model's time-out for each attempt. One that
@@ -82,20 +81,6 @@ class Job:
 
     def drop_deadline(self) -> None:
         self.deadline.reschedule(None)
-
-    def verifying(self) -> Verifying | None:
-        """What runs the `verify` command for this job's fixes, if there is one and it may run."""
-        if not self.project.fixer.settings.verify:
-            return None
-        if not self.project.is_trusted:
-            reason = self.project.how_to_trust
-        elif self.document.path is None or self.document.suffix != ".py":
-            reason = "In an editor it is not run for notebooks and untitled buffers."
-        else:
-            self.drop_deadline()
-            return Verifying(self)
-        self._editor.warn_once(f"`verify` is not run, so the guards alone decide. {reason}")
-        return None
 
     def report(self, message: str, attempt: tuple[int, int] | None = None) -> None:
         """May be called from any thread."""

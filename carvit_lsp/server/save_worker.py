@@ -18,12 +18,14 @@ from threading import Event, Lock, Thread
 
 from ..analysis.snapshot import Snapshot
 from ..batch.batch import Batch
+from ..batch.engine import Engine
 from ..core.errors import Cancelled, CarvitError, SourceError, excerpt
 from ..core.finding import Finding
 from ..core.result import Result
 from ..core.settings import Settings
 from ..core.source import Source
 from ..fixer.fixer import Fixer
+from ..rules import rule_for
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,6 @@ class _Save:
         self._send = send
         self._fixer, self._judging = _fixer(order.root, order.settings)
         self._report = SaveReport(order.text, order.text)
-        self._batch: Batch | None = None
 
     def run(self) -> None:
         error = None
@@ -96,14 +97,15 @@ class _Save:
         snapshot = fixer.check(order.path, self._report.formatted, honour_excludes=True)
         if not any(map(self._is_wanted, snapshot.findings)):
             return
-        self._batch = batch = Batch(fixer, snapshot, self._stopped, wanted=self._is_wanted)
+        batch = Batch(snapshot, wanted=self._is_wanted)
         with self._judging:
             if self._stopped.is_set():
                 return
             fixer.index.refresh(order.buffers)
-            batch.settle(marks=False)
-            batch.settle(marks=True)
-        self._tell_fixes()
+            for _ in Engine(fixer, self._stopped).settle([batch]):
+                batch.check()
+                if (latest := batch.snapshot.source.text) != self._report.latest:
+                    self._tell(dataclasses.replace(self._report, latest=latest, fixed=tuple(batch.fixed)))
         self._report = dataclasses.replace(self._report, judged=(*self._report.judged, *batch.kept))
         if order.formats and batch.fixed:
             text = self._formatted(batch.snapshot)
@@ -111,10 +113,8 @@ class _Save:
 
     def _is_wanted(self, finding: Finding) -> bool:
         """People save while typing: the use of an import or a variable may be about to be written."""
-        self._tell_fixes()  # The batch asks this before each verdict, which may be slow.
-        return finding.code == "F811" or (
-            finding.code in ("F401", "F841") and self._order.settings.on_save.remove_unused
-        )
+        when = rule_for(finding.code).on_save
+        return when == "always" or (when == "remove-unused" and self._order.settings.on_save.remove_unused)
 
     def _formatted(self, snapshot: Snapshot) -> str:
         result = self._fixer.format(snapshot, "rules", honour_excludes=True)
@@ -124,10 +124,6 @@ class _Save:
             return result.after
         self._report = dataclasses.replace(self._report, refusal=result)
         return snapshot.source.text
-
-    def _tell_fixes(self) -> None:
-        if (batch := self._batch) and len(batch.fixed) > len(self._report.fixed):
-            self._tell(dataclasses.replace(self._report, latest=batch.snapshot.source.text, fixed=tuple(batch.fixed)))
 
     def _tell(self, report: SaveReport) -> None:
         self._report = report

@@ -8,33 +8,57 @@ from typing import TYPE_CHECKING
 from ..analysis.snapshot import Snapshot
 from ..core.errors import SourceError
 from ..core.verdict import Verdict
-from ..fixer.fixer import Verify
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..system.files import SourceFile
+from .editor import Editor
+from .jobs import Job
 
 if TYPE_CHECKING:
-    from .jobs import Job
+    from ..receipts import Verifier
+
+
+def verifying(editor: Editor, job: Job) -> "Verifying | None":
+    """What runs the `verify` command for the job's fixes, if there is one and it may run."""
+    if not job.project.fixer.settings.verify:
+        return None
+    if not job.project.is_trusted:
+        reason = job.project.how_to_trust
+    elif job.document.path is None or job.document.suffix != ".py":
+        reason = "In an editor it is not run for notebooks and untitled buffers."
+    else:
+        job.drop_deadline()
+        return Verifying(job)
+    editor.warn_once(f"`verify` is not run, so the guards alone decide. {reason}")
+    return None
 
 
 class Verifying:
     """A `Verify` for use in a job's threads. It keeps its runs for as long as the settings and buffers stay."""
 
-    def __init__(self, job: "Job") -> None:
+    def __init__(self, job: Job) -> None:
         self._job = job
-        self._latest: tuple[object, Verify] | None = None
+        self._latest: tuple[object, Verifier] | None = None
 
     def __call__(self, snapshot: Snapshot, after: str, verdict: Verdict) -> Verdict:
+        verifier = self.verifier(snapshot)
+        return verifier(snapshot, after, verdict) if verifier else verdict
+
+    def verifier(self, snapshot: Snapshot) -> "Verifier | None":
+        """None if the settings have changed since the job began, so that nothing may run."""
         from ..receipts import Verifier
 
         job, fixer = self._job, self._job.project.fixer
         if not (fixer.settings.verify and job.project.is_trusted):
-            return verdict
+            return None
         if self._latest is None or self._latest[0] != (fixer.settings, job.buffers):
             verifier = Verifier(fixer.root, fixer.settings, job.stopped, unsaved(job.buffers, snapshot.path))
+            verifier.experiment.around_each_run = self._running
             self._latest = (fixer.settings, job.buffers), verifier
-        job.report(f"running {fixer.settings.verify}")
-        with job.running_code():
-            return self._latest[1](snapshot, after, verdict)
+        return self._latest[1]
+
+    def _running(self) -> contextlib.AbstractContextManager[None]:
+        self._job.report(f"running {self._job.project.fixer.settings.verify}")
+        return self._job.running_code()
 
 
 def unsaved(buffers: Mapping[Path, str], own: Path) -> dict[Path, str]:

@@ -1,9 +1,7 @@
 """A batch that asks the model about several findings at once, or works in several processes."""
 
 import json
-import os
 import re
-import signal
 import subprocess
 import sys
 import threading
@@ -11,7 +9,6 @@ import threading
 from scripted_model import Reply, ScriptedModel
 
 import carvit_lsp
-from carvit_lsp.batch import parallel
 
 
 def delete_the_line(request):
@@ -92,14 +89,3 @@ def test_several_processes_give_what_one_does(tmp_path):
         outcomes.append((report["summary"], report["notices"], kept, [file["diff"] for file in report["files"]]))
     assert outcomes[0] == outcomes[1]
     assert outcomes[0][0]["fixed"] >= 13 * 4
-
-
-def test_a_worker_that_dies_leaves_its_share_to_the_parent():
-    parent = os.getpid()
-
-    def work(number):
-        if number == 2 and os.getpid() != parent:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return number * number
-
-    assert parallel._in_order(work, range(6), 2) == [0, 1, 4, 9, 16, 25]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from carvit_lsp.bench.fixers import Meter
+from carvit_lsp.bench.instruments import Meter
 from carvit_lsp.bench.target import packaged, read
 from carvit_lsp.bench.target_run import Bench
 from carvit_lsp.core.settings import ModelSettings, Settings
@@ -60,7 +60,7 @@ def test_the_target_can_be_fixed_and_can_be_broken(opened, target):
         is_format = target.mode == "format"
         result = fixer.format(snapshot, "rules") if is_format else fixer.fix(snapshot, snapshot.findings[0], "rules")
         assert result.status == "accepted", result.note
-        snapshot = fixer.advanced(snapshot, result.after)
+        snapshot = fixer.check(snapshot.path, result.after)
     assert not snapshot.findings
     assert behaviour(snapshot.source.text) == expected
 

@@ -113,9 +113,9 @@ def test_there_are_at_most_three_attempts(fix):
 def test_a_repeat_is_not_judged_twice(fix, monkeypatch):
     judged, judge = [], Fixer.judge
 
-    def spy(self, snapshot, after, targets=None):
+    def spy(self, snapshot, after, *rest):
         judged.append(after)
-        return judge(self, snapshot, after, targets)
+        return judge(self, snapshot, after, *rest)
 
     monkeypatch.setattr(Fixer, "judge", spy)
     result, _ = fix([DROPS_CALL])

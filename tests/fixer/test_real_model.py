@@ -39,7 +39,7 @@ def fixed(root, settings):
         result = fixer.fix(snapshot, snapshot.findings[0], "model")
         assert result.status == "accepted", result.to_json()
         assert result.best.via in ("model", "candidate")
-        snapshot = fixer.advanced(snapshot, result.after)
+        snapshot = fixer.check(snapshot.path, result.after)
     return snapshot.source.text
 
 

@@ -4,12 +4,15 @@ from diffs import Diff
 import carvit_lsp
 from carvit_lsp import guards
 from carvit_lsp.analysis.module import Module
-from carvit_lsp.core.rules import RULES_OF
 from carvit_lsp.core.source import Source
 from carvit_lsp.guards.manual import entries
-from scripts import guards_page
+from carvit_lsp.rules import all_rules
 
 ENTRIES = [entry for layer in entries().values() for entry in layer]
+RULES_OF = {}
+for rule in all_rules():
+    for spelling in rule.spellings:
+        RULES_OF.setdefault(spelling, []).extend(rule.codes)
 RULES = {**RULES_OF, "builtin": "C408", "version": "UP004"}
 
 
@@ -34,7 +37,3 @@ def test_refused_example_is_refused_by_its_own_guard(project, entry):
     assert not verdict.accepted
     has_another_shape = entry.id in RULES_OF and verdict.guard == "same-tree"
     assert verdict.guard == entry.id or has_another_shape, verdict.note
-
-
-def test_manual_page_is_up_to_date():
-    assert guards_page.PAGE.read_text(encoding="utf-8") == guards_page.page(), "run python -m scripts.guards_page"

@@ -9,7 +9,7 @@ from programs import NAMES, output, program
 from carvit_lsp import guards
 from carvit_lsp.analysis.module import Module, ParseError
 from carvit_lsp.analysis.snapshot import Snapshot
-from carvit_lsp.batch.batch import fix_text
+from carvit_lsp.batch.engine import fix_text
 from carvit_lsp.core.finding import Finding
 from carvit_lsp.core.patch import Patch
 from carvit_lsp.core.settings import Settings

@@ -99,7 +99,7 @@ def test_a_killed_run_is_undone(project, last_step):
     code = f"""
 import os, pathlib
 from carvit_lsp.journal import Journal
-from carvit_lsp.settings import Settings
+from carvit_lsp.core.settings import Settings
 journal = Journal(pathlib.Path.cwd(), Settings(), "fix")
 for path in map(pathlib.Path, "ab"):
     with journal.writing(path, b"0", b"1"):

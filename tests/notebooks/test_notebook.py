@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from carvit_lsp.batch.batch import fix_text
+from carvit_lsp.batch.engine import fix_text
 from carvit_lsp.core.errors import SourceError
 from carvit_lsp.core.settings import Settings
 from carvit_lsp.fixer.fixer import Fixer

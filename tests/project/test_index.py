@@ -7,8 +7,10 @@ from multiprocessing import get_context
 import pytest
 
 from carvit_lsp.analysis.module import Module, ParseError
+from carvit_lsp.analysis.parsed import parsed
 from carvit_lsp.core.source import Source
 from carvit_lsp.project import Index
+from carvit_lsp.project.summary import Summary, summarise
 
 
 def imported(index, path):
@@ -16,24 +18,24 @@ def imported(index, path):
     return [record.dotted for record in index.summary(path).imports]
 
 
-def test_a_summary_follows_its_text_and_outlives_the_tree_that_was_lent(project):
+def test_a_summary_follows_its_text_and_outlives_its_tree(project):
     root = project({"a.py": "import os\n"})
     index, path = Index(root), root / "a.py"
     assert imported(index, path) == ["os"]
     for name in ("re", "os", "sys"):
         text = f"import {name}\n"
-        index.put(path, text, Module(Source(text)))
+        index.put(path, text, summarise(path, parsed(Source(text)).source.text))
+        for number in range(20):
+            parsed(Source(f"x = {number}\n"))
         gc.collect()
         assert (imported(index, path), index.mentioning(name)) == ([name], [path])
     index.refresh()
     assert (imported(index, path), index.mentioning("sys")) == (["os"], [])
 
 
-def test_summarising_leaves_a_lent_tree_whole(project):
-    root = project({"a.py": "import os\n", "twin.py": "import os\n"})
-    index, module = Index(root), Module(Source("import os\n"))
-    index.put(root / "a.py", module.source.text, module)
-    assert imported(index, root / "twin.py") == ["os"]
+def test_summarising_leaves_a_tree_in_use_whole():
+    module = parsed(Source("import os\n"))
+    assert [record.dotted for record in Summary("import os\n").prepared().imports] == ["os"]
     assert list(module.scopes.module.bindings) == ["os"]
 
 
@@ -43,6 +45,7 @@ def test_other_processes_may_do_the_summarising(project, monkeypatch):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         index.summarise_all(pool.map)
     monkeypatch.delattr(Module, "__init__")
+    monkeypatch.delattr("carvit_lsp.project.summary.parsed")
     assert imported(index, root / "a.py") == ["os"]
     assert not index.summary(root / "broken.py").is_readable
 

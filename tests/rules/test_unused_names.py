@@ -4,7 +4,6 @@ import pytest
 from diffs import load
 
 import carvit_lsp
-from carvit_lsp.fixer.fixer import Fixer
 
 FIXES, HELD = load("fixes.diff"), load("held.diff")
 
@@ -41,19 +40,6 @@ def test_counts_deletions_renames_and_marks_apart(project):
     source = "import os\nfrom math import tau\ndef f(g):\n    a, b = g(), g()\n    return a\n"
     report = fix(project({"target.py": source, "main.py": "from target import tau\nprint(tau)\n"}))
     assert [report.counts[kind] for kind in ("deleted", "renamed", "marked")] == [1, 1, 1]
-
-
-def test_a_local_doubt_is_judged_once_however_many_rounds_other_files_need(project, monkeypatch):
-    judged, judge = [], Fixer.judge
-
-    def counting(fixer, snapshot, after, targets):
-        judged.extend(target.code for target in targets)
-        return judge(fixer, snapshot, after, targets)
-
-    monkeypatch.setattr(Fixer, "judge", counting)
-    report = fix(project({"a.py": "import this\ndef f(code):\n    x = 1\n    eval(code)\n", "b.py": "import os\n"}))
-    assert report.counts["fixed"] == 1
-    assert (judged.count("F841"), judged.count("F401")) == (1, 3)
 
 
 def test_suspects_are_listed_first(project):

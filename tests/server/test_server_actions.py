@@ -184,7 +184,8 @@ def test_the_process_ends_when_the_editor_dies(launch, project, slow_model):
 
 def test_the_deadline_ends_a_job_that_is_stuck(launch, project):
     script = (
-        "import threading; from carvit_lsp import fixer, server; from carvit_lsp.server import jobs;"
+        "import threading; from carvit_lsp import server; from carvit_lsp.server import jobs;"
+        "from carvit_lsp.fixer import fixer;"
         "jobs.DEADLINE_SECONDS = 0.2; fixer.Fixer.fix = lambda *_, **__: threading.Event().wait(); server.main()"
     )
     client = launch(project({}), command=[sys.executable, "-c", script])

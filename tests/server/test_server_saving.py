@@ -12,11 +12,11 @@ FORMATTED = "import os\nimport re\nimport re\n\n\ndef f(x):\n    y = re.compile(
 NO_TWIN = FORMATTED.replace("import re\n", "", 1)
 NO_UNUSED = "import re\n\n\ndef f(x):\n    re.compile(x)\n"
 
-# A save process in which the verdict after the first accepted one, or every scan of the project, waits for a file;
+# A save process in which the round after the first patch, or every scan of the project, waits for a file;
 # or that dies once.
 HELD = """
 import os, sys, time
-from carvit_lsp import fixer
+from carvit_lsp.batch.rounds import Play
 from carvit_lsp.server import save_worker
 from carvit_lsp.project.index import Index
 
@@ -25,17 +25,17 @@ def wait():
     while not os.path.exists("go"):
         time.sleep(0.01)
 
-def judge(*arguments, judge=fixer.Fixer.judge, verdicts=[]):
-    if any(verdict.accepted for verdict in verdicts):
+def play(self, play=Play.round, rounds=[]):
+    if any(played.after for played in rounds):
         wait()
-    verdicts.append(judge(*arguments))
-    return verdicts[-1]
+    rounds.append(play(self))
+    return rounds[-1]
 
 if sys.argv[1] == "guard":
-    fixer.Fixer.judge = judge
+    Play.round = play
 elif sys.argv[1] == "crash":
     if not os.path.exists("go"):
-        fixer.Fixer.judge = lambda *_: open("go", "w") and os._exit(1)
+        Play.round = lambda *_: open("go", "w") and os._exit(1)
 else:
     Index._scan = lambda self, scan=Index._scan: wait() or scan(self)
 save_worker.main()
@@ -130,7 +130,9 @@ def test_formatting_that_the_guard_refuses_is_not_applied(editor, saving, projec
     assert editor.messages[0].startswith("Not formatted: ")
 
 
-@pytest.mark.parametrize(("what", "saved"), [("guard", FORMATTED.replace("y = ", "")), ("index", FORMATTED)])
+@pytest.mark.parametrize(
+    ("what", "saved"), [("guard", NO_TWIN.replace("y = ", "")), ("index", FORMATTED)]
+)
 def test_at_the_deadline_the_answer_is_what_has_been_accepted(held, what, saved):
     client, uri = held(what, timeout=10)
     assert client.format(uri) == saved

@@ -38,7 +38,7 @@ _F_STRING_START = re.compile(r"""(?:^|\s)(?:f|rf|fr)('''|\"\"\"|'|")""", re.IGNO
 
 
 def check(case: Case) -> Iterator[Problem]:
-    if upgrade := next((finding for finding in case.cleared if finding.code.startswith("UP")), None):
+    if upgrade := next((finding for finding in case.cleared if finding.policy.needs_python_3), None):
         yield from needs(case, upgrade.line, (3, 0), f"The fix for {upgrade.code}")
     if case.is_respelling and case.facts.python < (3, 12):
         old, new = case.differing

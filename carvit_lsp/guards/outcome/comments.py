@@ -47,7 +47,7 @@ def check(case: Case) -> Iterator[Problem]:
         elif not _may_go(case, comment):
             yield fault(ID, comment.line, f"{quoted} is lost. Keep it.")
     for comment in new:
-        if _SILENCES.match(comment.text) and not any(finding.code == "RUF100" for finding in case.cleared):
+        if _SILENCES.match(comment.text) and not any(finding.policy.is_about == "noqa" for finding in case.cleared):
             yield fault(ID, comment.line, f"`{excerpt(comment.text)}` silences the finding. Fix the code instead.")
         elif not case.is_unlisted_fix:
             yield fault(ID, comment.line, f"The patch adds the comment `{excerpt(comment.text)}`. Only remove code.")
@@ -74,11 +74,11 @@ def _respelled(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[P
             yield fault(ID, comment.line, f"{note} Keep it on its line.")
     added = sorted((comment for twins in left.values() for comment in twins), key=lambda comment: comment.line)
     is_reworded = _words(lost) != _words(added) or any(PRAGMA.match(comment.text) for comment in (*lost, *added))
-    flagged = {(finding.line, finding.code) for finding in case.fixed}
+    flagged = {(finding.line, finding.policy.is_about) for finding in case.fixed}
     is_ruffs = case.is_ruffs_fix and all(finding.is_ruff_fix_safe for finding in case.fixed)
     for comment in lost if is_reworded else ():
         quoted = f"The comment `{excerpt(comment.text)}` on line {comment.line}"
-        if (comment.line, "RUF100") in flagged and case.facts.has_own_selection:
+        if (comment.line, "noqa") in flagged and case.facts.has_own_selection:
             yield doubt(
                 ID, comment.line, f"{quoted} is unused under `select`, but the project's own rules may need it."
             )

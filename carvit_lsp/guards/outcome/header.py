@@ -27,11 +27,11 @@ ID = "file-header"
 def check(case: Case) -> Iterator[Problem]:
     before, after = case.before.source, case.after.source
     for problem in differences(before, after):
-        codes = {finding.code for finding in case.fixed}
+        subjects = {finding.policy.is_about for finding in case.fixed}
         is_default = (coding(before) or "").lower().replace("_", "-") in ("utf-8", "utf8") and not coding(after)
-        if "UP009" in codes and is_default and shebang(before) == shebang(after):
+        if "coding line" in subjects and is_default and shebang(before) == shebang(after):
             continue
-        if any(code.startswith("EXE") for code in codes) and coding(before) == coding(after):
+        if "shebang" in subjects and coding(before) == coding(after):
             yield doubt(ID, 1, "The shebang decides how the file runs as a program. Check that the change is wanted.")
         else:
             yield problem

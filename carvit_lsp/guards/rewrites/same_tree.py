@@ -16,7 +16,6 @@ Refused:
 from collections.abc import Iterator
 
 from ...analysis.scopes import line_of
-from ...core.rules import RULES_OF
 from ...core.verdict import Problem, fault
 from ..case import Case
 
@@ -39,6 +38,6 @@ def check(case: Case) -> Iterator[Problem]:
 
 
 def _advice(case: Case, line: int) -> str:
-    code = min(case.targets, key=lambda finding: abs(finding.line - line)).code
-    fitting = (spelling.ADVICE for spelling in case.spellings if code in RULES_OF[spelling.ID])
+    policy = min(case.targets, key=lambda finding: abs(finding.line - line)).policy
+    fitting = (spelling.ADVICE for spelling in case.spellings if spelling.ID in policy.spellings)
     return next(fitting, "Remove only the unused name; copy the rest, with its indentation.")

@@ -55,6 +55,6 @@ def _deleted_calls(case: Case) -> list[ast.Call]:
         c for c in calls if not any(isinstance(a, DEFINITIONS) and a.lineno in edited for a in case.before.ancestry(c))
     ]
     if calls and case.is_unlisted_fix:  # Other rules replace calls on purpose.
-        flagged = {finding.line for finding in case.cleared if finding.code == "F841"}
+        flagged = {finding.line for finding in case.cleared if finding.is_unused_binding}
         return [call for call in calls if case.before.statement(call).lineno in flagged]
     return calls

@@ -55,7 +55,7 @@ def _is_also_flagged(case: Case, node: ast.AST) -> bool:
     """A fix may take along another finding of the same statement. A rule that names no binding may concern any."""
     lines = case.before.full_lines(case.before.statement(node))
     nearby = [finding for finding in case.findings if finding.line in lines]
-    if any(finding.code == "UP035" and finding in case.targets for finding in nearby):
+    if any(finding.policy.edits == "alias" and finding in case.targets for finding in nearby):
         return True
     if case.may_respell or (
         nearby and not any(finding.is_unused_binding for finding in nearby) and nearby[0] in case.targets

@@ -203,7 +203,7 @@ def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator
         if import_effects.said_to_be_wanted(before, record) or _has_a_remark(before, record):
             yield f"line {record.line} has a comment about that"
     own = [record for pair in swapped for record in pair if facts.is_in_project(record)]
-    if own and (found := facts.reordering_difference(list(dict.fromkeys(own)), case.after)):
+    if own and (found := facts.reordering_difference(list(dict.fromkeys(own)), case.after.source)):
         yield found
 
 

@@ -4,8 +4,8 @@ import ast
 import re
 
 from ...analysis.module import Module
-from ...core.finding import Finding, Splice
-from ...core.source import hunks, split_lines
+from ...core.finding import Finding, Splice, changed_lines
+from ...core.source import Source
 from ...guards.conditions.annotations import CLASS_OF, builtin_for
 from ...guards.region import statement_at
 from .imports import without_aliases
@@ -29,8 +29,5 @@ def replaced(module: Module, finding: Finding) -> tuple[Splice, ...]:
                 splices |= {Splice(start + use.start(), start + use.end(), builtin) for use in uses}
     if not gone:
         return ()
-    source, lines = module.source, split_lines(without_aliases(module, gone))
-    for hunk in hunks(source.lines, lines):
-        text = "".join(lines[number - 1] for number in hunk.new)
-        splices.add(Splice(source.offset(hunk.old.start), source.offset(hunk.old.stop), text))
+    splices.update(changed_lines(module.source, Source(without_aliases(module, gone))))
     return tuple(sorted(splices, key=lambda splice: splice.start))

@@ -1,70 +1,50 @@
 """The built-in rewrites for unused bindings, in the order that a maintainer would prefer them."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from ...analysis.exports import exports
-from ...analysis.module import Module, ParseError
+from ...analysis.module import Module, lines_of
 from ...analysis.names import import_origin
 from ...analysis.scopes import DEFINITIONS, Binding
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
-from ...core.finding import Finding, Splice, spliced
-from ...core.result import Attempt
+from ...core.finding import Finding, Splice, changed_lines
 from ...core.source import Source
 from ...guards.conditions import lifetime
 from ...guards.conditions.public_api import exists_to_export
-from ...guards.facts import Facts
 from ...guards.outcome import findings as findings_guard
 from ...guards.region import concerned_bindings
+from ..record import AFTER_A_SHORTER_BLOCK, Rewrite, Splices, Task
 from .bindings import renamed, without_binding
 from .imports import marked, with_exports, without_aliases
 from .statements import without_statement
 
-
-def proposals(module: Module, finding: Finding, facts: Facts, refused: Sequence[Attempt]) -> Iterator[str]:
-    """New texts. The caller adds each one's attempt to `refused` before it asks for the next."""
-    bindings = concerned_bindings(module, finding)
-    flagged = module.binding_flagged_by(finding)
-    if flagged is None or not bindings:
-        return
-    try:
-        if finding.code == "F401":
-            yield from _for_unused_import(module, flagged, facts)
-        elif finding.code == "F811":
-            yield from _for_redefinition(module, flagged, bindings[0], refused)
-        elif finding.code == "F841":
-            yield from _for_unused_variable(module, flagged, refused)
-        else:
-            yield from _for_unused_target(module, flagged)
-    except (ParseError, RecursionError):
-        return
+MAY_RAISE = (
+    *AFTER_A_SHORTER_BLOCK,
+    *("B015", "B018", "UP034", "S110", "S112", "SIM105"),  # A bare expression or handler.
+    *("PIE790", "TC005", "PYI009"),  # `pass`.
+    *("RUF052", "PLC0414", "RUF022", "Q000"),  # A dummy name, a marked re-export, or `__all__`.
+)
 
 
-def plain_proposal(module: Module, finding: Finding, facts: Facts) -> str | None:
-    """The first proposal, unless it is plain that the finding needs a verdict of its own."""
-    binding = module.binding_flagged_by(finding)
-    if binding and finding.code == "F401" and isinstance(binding.node, ast.alias):
-        if exists_to_export(module, facts, binding.node) or len(getattr(module.parent(binding.node), "names", ())) > 1:
-            return None
-    return next(proposals(module, finding, facts, ()), None)
+def _rewrite(write: Callable[[Task, Binding], Iterator[str]]) -> Rewrite:
+    """A rewrite, from a function that is given the flagged binding and writes whole texts."""
+
+    def rewrite(task: Task) -> Iterator[Splices]:
+        if flagged := task.module.binding_flagged_by(task.finding):
+            yield from (changed_lines(task.module.source, Source(after)) for after in write(task, flagged))
+
+    return rewrite
 
 
-def without_imports(module: Module, findings: Sequence[Finding], facts: Facts) -> tuple[str, list[Finding]] | None:
-    """Deletes, at once, those unused names of one import statement that no other file is seen to need."""
-    chosen = {}
-    for finding in findings:
-        binding = module.binding_flagged_by(finding)
-        if binding and isinstance(alias := binding.node, ast.alias) and not exists_to_export(module, facts, alias):
-            if binding.scope.kind != "module" or not facts.outside_use(binding.name):
-                chosen[finding] = alias
-    if len(chosen) < 2 or len({module.statement(alias) for alias in chosen.values()}) > 1:
-        return None
-    return without_aliases(module, list(chosen.values())), list(chosen)
-
-
-def _for_unused_import(module: Module, binding: Binding, facts: Facts) -> Iterator[str]:
-    alias = binding.node
+@_rewrite
+def for_import(task: Task, binding: Binding) -> Iterator[str]:
+    module, facts, alias = task.module, task.facts, binding.node
     if not isinstance(alias, ast.alias):
+        return
+    if task.alongside:
+        if _is_plainly_unused(task, binding):
+            yield without_aliases(module, _unused_with(task, alias))
         return
     if exists_to_export(module, facts, alias) and not exports(module) and binding.name in (facts.star_names() or ()):
         yield with_exports(module, facts.star_names() or [])
@@ -74,15 +54,81 @@ def _for_unused_import(module: Module, binding: Binding, facts: Facts) -> Iterat
             yield marked(module, alias)
 
 
-def _for_redefinition(module: Module, flagged: Binding, twin: Binding, refused: Sequence[Attempt]) -> Iterator[str]:
-    if isinstance(flagged.node, ast.alias) and import_origin(module, flagged) == import_origin(module, twin):
-        yield without_aliases(module, [flagged.node])
+@_rewrite
+def for_redefinition(task: Task, flagged: Binding) -> Iterator[str]:
+    module = task.module
+    twin = concerned_bindings(module, task.finding)[0]
+    if _is_a_repeat(module, flagged, twin):
+        yield _without(module, flagged)
     if twin is flagged or not _is_removable(module, twin):
         return
     yield _without(module, twin)
     earlier = [b for b in twin.scope.bindings[twin.name] if b.line <= twin.line and _is_removable(module, b)]
-    if len(earlier) > 1 and refused[-1].verdict.guard == findings_guard.ID:  # The twin had a twin of its own.
+    if len(earlier) > 1 and task.refused[-1].guard == findings_guard.ID:  # The twin had a twin of its own.
         yield _each(module, earlier, _without)
+
+
+@_rewrite
+def for_variable(task: Task, flagged: Binding) -> Iterator[str]:
+    module, chain = task.module, [flagged]
+    if not flagged.scope.reads.get(flagged.name) and flagged.scope.kind == "function":
+        stores = flagged.scope.bindings[flagged.name]
+        chain = [b for b in stores if isinstance(b.node, (ast.Name, ast.ExceptHandler)) or b is flagged]
+    dummy = _fresh_dummy(module, flagged)
+
+    def remove(current: Module, binding: Binding) -> str:
+        needs_name = _needs_a_name(current, binding)
+        return renamed(current, binding, dummy) if needs_name else _without(current, binding)
+
+    # A loop variable is not a dead store, and ruff does not report it.
+    yield _each(module, [b for b in chain if not isinstance(module.statement(b.node), ast.For) or b is flagged], remove)
+    if task.refused and task.refused[-1].guard == lifetime.ID:
+        yield _each(module, chain, lambda current, binding: renamed(current, binding, dummy))
+
+
+def for_target(task: Task) -> Iterator[Splices]:
+    """A name in an unpacking or a loop's header can only be renamed, and its other bindings with it."""
+    module = task.module
+    if flagged := module.binding_flagged_by(task.finding):
+        is_read, dummy = bool(flagged.scope.reads.get(flagged.name)), _fresh_dummy(module, flagged)
+        alike = flagged.scope.bindings[flagged.name]
+        chain = [b for b in alike if b is flagged or (isinstance(b.node, ast.Name) and not is_read)]
+        yield tuple(Splice(module.start(b.node), module.end(b.node), dummy) for b in chain)
+
+
+def flagged_binding(module: Module, finding: Finding) -> list[Binding]:
+    return concerned_bindings(module, finding)[:1]
+
+
+def needless_twin(module: Module, finding: Finding) -> list[Binding]:
+    """The later of two equal imports, or else the earlier binding."""
+    bindings, flagged = concerned_bindings(module, finding), module.binding_flagged_by(finding)
+    return [flagged] if flagged and _is_a_repeat(module, flagged, bindings[0]) else bindings[:1]
+
+
+def dead_stores(module: Module, finding: Finding) -> list[Binding]:
+    bindings = concerned_bindings(module, finding)
+    is_read = any(binding.scope.reads.get(binding.name) for binding in bindings[:1])
+    return bindings[:1] if is_read else sorted(bindings, key=lambda binding: binding.line)
+
+
+def _is_plainly_unused(task: Task, binding: Binding) -> bool:
+    """An import that another file needs would spoil a shared verdict, and gets one of its own."""
+    if not isinstance(binding.node, ast.alias) or exists_to_export(task.module, task.facts, binding.node):
+        return False
+    return binding.scope.kind != "module" or not task.facts.outside_use(binding.name)
+
+
+def _unused_with(task: Task, alias: ast.alias) -> list[ast.alias]:
+    """The names of one statement go in one edit, which each of their findings proposes."""
+    module, statement = task.module, task.module.statement(alias)
+    near = (f for f in task.alongside if f.code == task.finding.code and f.line in lines_of(statement))
+    found = (b.node for b in map(module.binding_flagged_by, near) if b and _is_plainly_unused(task, b))
+    return [node for node in found if isinstance(node, ast.alias) and module.parent(node) is statement]
+
+
+def _is_a_repeat(module: Module, flagged: Binding, twin: Binding) -> bool:
+    return isinstance(flagged.node, ast.alias) and import_origin(module, flagged) == import_origin(module, twin)
 
 
 def _is_removable(module: Module, binding: Binding) -> bool:
@@ -96,35 +142,6 @@ def _without(module: Module, binding: Binding) -> str:
     if isinstance(binding.node, DEFINITIONS) or _is_whole_statement_dead(module, binding):
         return without_statement(module, module.statement(binding.node))
     return without_binding(module, binding)
-
-
-def _for_unused_variable(module: Module, flagged: Binding, refused: Sequence[Attempt]) -> Iterator[str]:
-    chain = [flagged]
-    if not flagged.scope.reads.get(flagged.name) and flagged.scope.kind == "function":
-        stores = flagged.scope.bindings[flagged.name]
-        chain = [b for b in stores if isinstance(b.node, (ast.Name, ast.ExceptHandler)) or b is flagged]
-    dummy = _fresh_dummy(module, flagged)
-
-    def remove(current: Module, binding: Binding) -> str:
-        needs_name = _needs_a_name(current, binding)
-        return renamed(current, binding, dummy) if needs_name else _without(current, binding)
-
-    # A loop variable is not a dead store, and ruff does not report it.
-    yield _each(module, [b for b in chain if not isinstance(module.statement(b.node), ast.For) or b is flagged], remove)
-    if refused and refused[-1].verdict.guard == lifetime.ID:
-        yield _each(module, chain, lambda current, binding: renamed(current, binding, dummy))
-
-
-def _for_unused_target(module: Module, flagged: Binding) -> Iterator[str]:
-    """A name in an unpacking or a loop's header can only be renamed, and its other bindings with it."""
-    is_read = bool(flagged.scope.reads.get(flagged.name))
-    chain = [
-        b
-        for b in flagged.scope.bindings[flagged.name]
-        if b is flagged or (isinstance(b.node, ast.Name) and not is_read)
-    ]
-    dummy = _fresh_dummy(module, flagged)
-    yield spliced(module.source.text, (Splice(module.start(b.node), module.end(b.node), dummy) for b in chain))
 
 
 def _each(module: Module, bindings: list[Binding], edit: Callable[[Module, Binding], str]) -> str:

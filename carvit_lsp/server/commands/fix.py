@@ -1,16 +1,15 @@
 """Fixes one finding, by the model or by rules."""
 
-import dataclasses
 from functools import partial
 
 from ...core.errors import SettingsError
 from ...core.finding import Finding
 from ...core.result import Result, Via
-from ...core.verdict import Verdict
 from .. import verdicts
 from ..background import in_thread
 from ..jobs import Job, Outcome
 from ..state import Server
+from ..verifying import verifying
 from .arguments import OnFinding
 
 WITH_MODEL, MODEL_TITLE = "carvit.fixWithAI", "Fix with guarded AI…"
@@ -30,7 +29,7 @@ def with_model(server: Server, target: OnFinding) -> None:
         finding, fixer = job.finding(target.finding), job.project.fixer
         if job.project.model_fault:
             raise SettingsError(job.project.model_fault)
-        model, verify = fixer.settings.model, job.verifying()
+        model, verify = fixer.settings.model, verifying(server.editor, job)
         job.allow(model.timeout * fixer.settings.max_attempts)
 
         def on_attempt(number: int, limit: int) -> None:
@@ -45,7 +44,7 @@ def with_model(server: Server, target: OnFinding) -> None:
             verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, result.after, [finding]))
             if verify and verdict.verdict != "rejected":
                 verdict = await job.judged(partial(verify, job.snapshot, result.after, verdict))
-            result = rejudged(result, verdict)
+            result = result.judged(verdict)
         server.journals.record(fixer, "editor", [result])
         return await concluded(server, job, finding, result)
 
@@ -54,17 +53,12 @@ def with_model(server: Server, target: OnFinding) -> None:
 
 def with_rules(server: Server, target: OnFinding) -> None:
     async def body(job: Job) -> Outcome:
-        finding, fixer, verify = job.finding(target.finding), job.project.fixer, job.verifying()
+        finding, fixer, verify = job.finding(target.finding), job.project.fixer, verifying(server.editor, job)
         result = await job.judged(partial(fixer.fix, job.snapshot, finding, "rules", job.stopped, verify=verify))
         server.journals.record(fixer, "editor", [result])
         return await concluded(server, job, finding, result)
 
     server.jobs.start(target.uri, RULES_TITLE, body)
-
-
-def rejudged(result: Result, verdict: Verdict) -> Result:
-    best = result.best and dataclasses.replace(result.best, verdict=verdict)
-    return dataclasses.replace(result, status=verdict.verdict, note=verdict.note, best=best)
 
 
 async def concluded(server: Server, job: Job, finding: Finding, result: Result) -> Outcome:

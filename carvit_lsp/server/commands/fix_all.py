@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from ...batch.batch import Batch, fix_text
+from ...batch.batch import Batch
+from ...batch.engine import Engine
 from ...core.finding import Finding
 from ...core.result import Result
-from ...core.verdict import Verdict
-from ...fixer.fixer import Verify
 from .. import verdicts
 from ..editor import State
 from ..jobs import Job, Outcome
 from ..state import Server
+from ..verifying import Verifying, verifying
 from .arguments import OnDocument
 from .fix import RECEIPT_HINT
 
@@ -19,7 +19,8 @@ NAME, TITLE = "carvit.fixAll", "Fix all, guarded"
 
 def fix_all(server: Server, target: OnDocument) -> None:
     async def body(job: Job) -> Outcome:
-        after, results, runs = await job.judged(partial(_fixed, job, job.verifying()))
+        after, results = await job.judged(partial(_fixed, job, verifying(server.editor, job)))
+        runs = [result.best.verdict for result in results if result.best and result.best.verdict.receipts]
         server.journals.record(job.project.fixer, "editor", results)
         fixed = sum(result.status == "accepted" for result in results)
         held = [r for r in results if r.status != "accepted" and r.finding and _is_due(r, r.finding)]
@@ -44,25 +45,14 @@ def _is_due(result: Result, finding: Finding) -> bool:
     return finding.has_rewrite or bool(result.best and result.best.verdict.receipts)
 
 
-def _fixed(job: Job, verify: Verify | None) -> tuple[str, list[Result], list[Verdict]]:
-    """The new text, each finding's result, and the verdicts that have runs behind them.
+def _fixed(job: Job, verifying: Verifying | None) -> tuple[str, list[Result]]:
+    engine, batch = Engine(job.project.fixer, job.stopped), Batch(job.snapshot)
+    if verifying and (verifier := verifying.verifier(job.snapshot)):
+        from ...batch.verification import Verification
 
-    What the guards accept is run once, all together. Only if that differs is each fix run alone.
-    """
-    fixer, snapshot = job.project.fixer, job.snapshot
-    after, results = fix_text(fixer, snapshot, job.stopped)
-    if verify is None:
-        return after, results, []
-    fixed = [result for result in results if result.status == "accepted"]
-    runs: list[Verdict] = []
-    if fixed:
-        whole = verify(snapshot, after, Verdict("accepted", None, f"The guards accepted {len(fixed)} of the fixes."))
-        if whole.accepted:
-            snapshot, runs = fixer.check(snapshot.path, after), [whole]
-        else:
-            fixed = []
-    batch = Batch(fixer, snapshot, job.stopped, verify=verify)
-    batch.settle(marks=False)
-    batch.settle(marks=True)
-    runs += [r.best.verdict for r in (*batch.fixed, *batch.kept) if r.best and r.best.verdict.receipts]
-    return batch.snapshot.source.text, [*fixed, *batch.fixed, *batch.kept], runs
+        work = Verification(verifier.experiment, engine, [batch], verifier.unsaved).together([batch], engine.settle)
+    else:
+        work = engine.settle([batch])
+    for _ in work:
+        batch.check()
+    return batch.snapshot.source.text, batch.fixed + batch.kept

@@ -13,8 +13,9 @@ from ..editor import described
 from ..jobs import Job, Outcome, Stale
 from ..notes import Note
 from ..state import Server
+from ..verifying import verifying
 from .arguments import OnFinding
-from .fix import concluded, rejudged
+from .fix import concluded
 
 SHOW_DIFF, SHOW_DIFF_TITLE = "carvit.showDiff", "Show the unverified diff"
 APPLY, APPLY_TITLE = "carvit.applyUnverified", "Apply the unverified fix"
@@ -45,10 +46,10 @@ def apply_unverified(server: Server, target: OnFinding) -> None:
         note, after = _under_review(job.document, job.source, target.finding)
         finding, shown = note.finding, note.result.best
         verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, after, [finding]))
-        if verdict.accepted and (verify := job.verifying()):
+        if verdict.accepted and (verify := verifying(server.editor, job)):
             verdict = await job.judged(partial(verify, job.snapshot, after, verdict))
         best = shown and dataclasses.replace(shown, after=after)
-        result = rejudged(dataclasses.replace(note.result, finding=finding, before=job.source.text, best=best), verdict)
+        result = dataclasses.replace(note.result, finding=finding, before=job.source.text, best=best).judged(verdict)
         if shown and verdict.verdict == "review" and verdict.guard == shown.verdict.guard:
             job.verdict = verdicts.of_result(job.document, result)
             await job.apply(after)

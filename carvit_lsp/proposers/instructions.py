@@ -8,17 +8,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...analysis.comments import comments
-from ...analysis.module import Module, ParseError, lines_of
-from ...analysis.names import import_origin
-from ...analysis.scopes import DEFINITIONS, Binding
-from ...analysis.values import first_live_part
-from ...core.errors import excerpt
-from ...core.finding import Finding
-from ...core.source import Source
-from ...guards.region import concerned_bindings
-
-UNUSED_NAME_RULES = frozenset({"F401", "F811", "F841"})
+from ..analysis.comments import comments
+from ..analysis.module import Module, ParseError, lines_of
+from ..analysis.scopes import DEFINITIONS
+from ..analysis.values import first_live_part
+from ..core.errors import excerpt
+from ..core.finding import Finding
+from ..core.source import Source
+from ..rules import rule_for
 
 _LONGEST_QUOTE = 120
 _EQUALS = re.compile(r"\s*:?=[ \t]*")
@@ -35,11 +32,11 @@ class Step:
 
 def steps_for(source: Source, finding: Finding, lines: Sequence[range]) -> list[Step]:
     """The steps, all within `lines`. Empty for another rule, or for code that has no usual fix."""
-    if finding.code not in UNUSED_NAME_RULES:
+    if not (to_remove := rule_for(finding.code).to_remove):
         return []
     try:
         module = Module(source)
-        steps = [_step(module, binding.node) for binding in _to_remove(module, finding)]
+        steps = [_step(module, binding.node) for binding in to_remove(module, finding)]
     except (ParseError, RecursionError):
         return []
     fitting = [step for step in steps if step and any(step.lines[0] in s and step.lines[-1] in s for s in lines)]
@@ -48,18 +45,6 @@ def steps_for(source: Source, finding: Finding, lines: Sequence[range]) -> list[
 
 def spelled(lines: range) -> str:
     return f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
-
-
-def _to_remove(module: Module, finding: Finding) -> list[Binding]:
-    bindings, flagged = concerned_bindings(module, finding), module.binding_flagged_by(finding)
-    if flagged is None or not bindings:
-        return []
-    if finding.code == "F811":
-        is_import = isinstance(flagged.node, ast.alias)
-        is_repeat = is_import and import_origin(module, flagged) == import_origin(module, bindings[0])
-        return [flagged] if is_repeat else bindings[:1]
-    is_never_read = finding.code == "F841" and not flagged.scope.reads.get(flagged.name)
-    return sorted(bindings, key=lambda binding: binding.line) if is_never_read else [flagged]
 
 
 def _step(module: Module, node: ast.AST) -> Step | None:

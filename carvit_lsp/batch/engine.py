@@ -1,0 +1,135 @@
+"""Plays rounds over the texts of one project until nothing changes.
+
+A round takes the texts in turn, and each is judged against the project as the texts before it have left it. Workers
+judge them ahead, against the project as it was when the round began. Their verdict counts only if all that it asked
+of other files is still so when its turn comes, so the result is the same on any number of cores.
+"""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from threading import Event
+
+from ..analysis.snapshot import Snapshot
+from ..core.errors import Cancelled, CarvitError
+from ..core.result import Result
+from ..fixer.fixer import Fixer
+from ..notebooks.cells import NOTEBOOK_SUFFIX
+from ..project.questions import still_hold
+from ..project.summary import Summary
+from ..system.parallel import Workers
+from .batch import Batch, Round
+from .rounds import Play, Stage
+
+Progress = Callable[[str, int, int], None]
+"""Told the file in hand, and how many of how many files are done."""
+
+_FEWEST_FILES_FOR_WORKERS = 12
+_MOST_FILES_READ_FOR_EACH = 20
+
+
+@dataclass
+class Engine:
+    """Each method yields a batch whenever it has changed, settled or met an error, so that the caller can save it. A
+    batch with an `error` takes no further part."""
+
+    fixer: Fixer
+    cancel: Event = field(default_factory=Event)
+    workers: Workers | None = None
+    progress: Progress = lambda name, done, total: None
+
+    def settle(self, batches: Sequence[Batch], stage: Stage | None = None) -> Iterator[Batch]:
+        """Applies all that the rules can fix, also what a fix in another file has exposed."""
+        stage = stage or Stage()
+        for batch in batches:
+            batch.settled = None
+        yield from self._rounds(batches, batches, dataclasses.replace(stage, is_last=False))
+        yield from self._rounds(batches, [b for b in batches if b.settled and b.settled.is_waiting], stage)
+
+    def ask_model(self, batch: Batch, stage: Stage) -> Iterator[Batch]:
+        """Asks about each finding once; with `auto`, only about those for which the rules have nothing to offer."""
+        batch.settled = None
+        yield from self._rounds([batch], [batch], dataclasses.replace(stage, asks_model=True))
+
+    def show(self, batch: Batch, summary: Summary | None = None) -> None:
+        """Has the other files' verdicts see the batch's latest text."""
+        text = batch.snapshot.source.text
+        self.fixer.index.put(batch.snapshot.path, batch.whole(text) if batch.whole else text, summary)
+
+    def _rounds(self, batches: Sequence[Batch], active: Sequence[Batch], stage: Stage) -> Iterator[Batch]:
+        patches, judged_at = 0, dict.fromkeys(batches, 0)
+        while active:
+            start, ahead = patches, self._spread(active, stage)
+            for done, batch in enumerate(active):
+                self.progress(self.fixer.index.name(batch.snapshot.path), done, len(active))
+                played, summary = next(ahead, None) or (None, None)
+                with noting_errors(batch):
+                    judged_at[batch] = start
+                    if not played or (patches > start and not self._holds(batch, played, to_the_line=False)):
+                        played, summary = Play(self.fixer, batch, stage, self.cancel).round(), None
+                        judged_at[batch] = patches
+                    batch.memory, batch.settled = played.memory, played
+                    if played.after:
+                        batch.advance(played.shares, played.after)
+                        self.show(batch, summary)
+                        patches += 1
+                yield batch
+            active = [batch for batch in active if not (batch.settled or batch.error)]
+            for batch in () if active else batches:  # A fix in another file may have taken a reason away.
+                if batch.settled and not batch.error and judged_at[batch] < patches:
+                    judged_at[batch] = patches
+                    with noting_errors(batch):
+                        if not self._holds(batch, batch.settled, to_the_line=True):
+                            batch.settled, active = None, [*active, batch]
+                    yield from [batch] if batch.error else []
+
+    def _spread(self, batches: Sequence[Batch], stage: Stage) -> Iterator["_Played | None"]:
+        """None for what a worker did not finish."""
+        workers, index = self.workers, self.fixer.index
+        if not workers or stage.verify or len(batches) < _FEWEST_FILES_FOR_WORKERS:
+            return
+        try:
+            if len(index.layout.files) <= _MOST_FILES_READ_FOR_EACH * len(batches):
+                index.summarise_all(workers.map)
+        except (CarvitError, OSError):
+            return  # Each verdict meets the same error, and names it.
+        bare = [
+            Batch(batch.snapshot, batch.judges_all, memory=batch.memory, settled=batch.settled) for batch in batches
+        ]
+        for outcome in workers.map(_in_a_worker, bare, self.fixer, stage):
+            self.fixer.notices += (
+                [notice for notice in outcome[1] if notice not in self.fixer.notices] if outcome else []
+            )
+            yield outcome and outcome[0]
+
+    def _holds(self, batch: Batch, played: Round, *, to_the_line: bool) -> bool:
+        return still_hold(played.answers, self.fixer.project(batch.snapshot), to_the_line=to_the_line)
+
+
+_Played = tuple[Round, Summary | None]
+
+
+def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> tuple[str, list[Result]]:
+    """Everything that the rules can fix. Returns the new text, and results for the fixed and the remaining findings."""
+    batch = Batch(snapshot)
+    for _ in Engine(fixer, cancel or Event()).settle([batch]):
+        batch.check()
+    return batch.snapshot.source.text, batch.fixed + batch.kept
+
+
+def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage) -> tuple[_Played, list[str]]:
+    """The new text's tree is at hand here, so its summary is made here too."""
+    played, path = Play(fixer, batch, stage, Event()).round(), batch.snapshot.path
+    summary = Summary(played.after.source.text).prepared() if played.after and path.suffix != NOTEBOOK_SUFFIX else None
+    return (played, summary), fixer.notices
+
+
+@contextmanager
+def noting_errors(batch: Batch) -> Iterator[None]:
+    try:
+        yield
+    except Cancelled:
+        raise
+    except Exception as error:  # One file must not stop the rest.
+        batch.error = error

@@ -1,0 +1,283 @@
+"""One round for one text: proposes for its findings, and judges the proposals, while the other files stand still.
+
+The cheapest way that yields a patch ends the round: many first proposals under one verdict; then each finding alone,
+with all its proposals; then the model. A round that finds no patch says why each finding stays.
+"""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from threading import Event
+
+from ..analysis.scopes import Binding
+from ..core.finding import Finding, Splice, changed_lines, spliced
+from ..core.result import Attempt, Result
+from ..core.source import Source
+from ..fixer.fixer import Fixer, Verify
+from ..guards.region import concerned_bindings, editable_lines
+from ..project.questions import digest_of
+from ..proposers.built_in import Draft, drafts
+from ..rules import Task, rule_for
+from .batch import Batch, Round, Share, keys
+from .grouping import Drafts, Group, Grouping, lines_touched, patch_of
+
+UNLISTED_NOTE = "No listed rewrite covers this rule, and ruff has no safe fix for it."
+_UNDOING_NOTE = "This fix would undo an earlier one. Two of the selected rules contradict each other."
+_EXPORTS_NOTE = (
+    "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
+)
+_FEWEST_FOR_SHARED_NOTES = 4
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Until the last stage a mark waits, since its user may yet turn out to be unused. So do the rules that say so, and
+    the notes on refused rewrites, which the next fix would outdate.
+
+    Each proposal that is judged alone goes to `verify`. With `is_hopeful`, a patch is applied although it is `review`,
+    if a run could settle all its doubts; whoever asks for that has to make the run, or go back.
+    """
+
+    is_last: bool = True
+    asks_model: bool = False
+    verify: Verify | None = None
+    is_hopeful: bool = False
+    holds_suspects: bool = True
+
+
+def held(result: Result) -> Result:
+    """Holds back what is safe but is for a person to decide: a likely bug, or the declaration of an API."""
+    if result.suspicion and result.status in ("accepted", "review"):
+        return dataclasses.replace(result, status="review", note=result.suspicion)
+    if result.status == "accepted" and _has_rewrite(result, "declare-exports"):
+        return dataclasses.replace(result, status="review", note=_EXPORTS_NOTE)
+    return result
+
+
+def is_judged(batch: Batch, finding: Finding) -> bool:
+    return finding.has_rewrite or finding.is_ruff_fix_safe or batch.judges_all
+
+
+class Play:
+    def __init__(self, fixer: Fixer, batch: Batch, stage: Stage, cancel: Event) -> None:
+        self._fixer, self._batch, self._stage, self._cancel = fixer, batch, stage, cancel
+        self._snapshot, self._memory, self._keys = batch.snapshot, batch.memory, keys(batch.snapshot)
+        self._module = batch.snapshot.module
+        self._answers = dict(batch.settled.answers) if batch.settled else {}
+        self._facts = fixer.facts(batch.snapshot, self._answers)
+        self._kept = {result.finding: result for result in batch.kept if not _is_waiting(result)}
+        self._wanted = [
+            finding for finding in reversed(batch.snapshot.findings) if not batch.wanted or batch.wanted(finding)
+        ]
+        self._is_waiting = False
+        self._memory.texts.add(digest_of(batch.snapshot.source.text))
+
+    def round(self) -> Round:
+        due = [
+            f for f in self._wanted if is_judged(self._batch, f) and (self._stage.is_last or not rule_for(f.code).waits)
+        ]
+        is_for_the_model = self._stage.asks_model and self._fixer.settings.proposer == "model"
+        by_rules = [] if is_for_the_model else [f for f in due if f not in self._kept]
+        alone = [finding for finding in by_rules if self._stage.is_last or finding.is_unused_binding]
+        known = self._memory.refused_alone
+        found = (
+            (None if self._stage.asks_model and self._stage.verify else self._together(by_rules))
+            or self._each_alone([finding for finding in alone if self._keys[finding] not in known])
+            or self._by_model(due)
+            or self._each_alone([finding for finding in alone if finding not in self._kept])
+        )
+        if found:
+            return found
+        kept = [result for finding in reversed(self._wanted) if (result := self._why_kept(finding))]
+        is_waiting = self._is_waiting or len(kept) < len(self._wanted)
+        return Round(self._memory, self._answers, kept=kept, is_waiting=is_waiting)
+
+    def _together(self, findings: Sequence[Finding]) -> Round | None:
+        hopeful = [f for f in findings if self._keys[f] not in self._memory.refused_in_a_group]
+        for kind in _by_kind(f for f in hopeful if not self._fixer.suspicion(self._snapshot, f)):
+            grouping = self._grouping()
+            group = grouping.admitted(self._first_drafts(kind))
+            self._memory.refused_in_a_group.update(self._keys[finding] for finding in grouping.refused)
+            if group and self._is_new(group.after.source.text):
+                return self._patch(group, {finding: self._share_of(group, finding) for finding in group.drafts})
+        return None
+
+    def _each_alone(self, findings: Sequence[Finding]) -> Round | None:
+        if not self._stage.verify:
+            self._share_notes([f for f in findings if not f.is_unused_binding and f not in self._kept])
+        admitted: dict[Finding, Result] = {}
+        taken: set[int] = set()
+        for finding in findings:
+            if finding in self._kept or (
+                taken and any(not taken.isdisjoint(lines) for lines in editable_lines(self._module, finding))
+            ):
+                continue
+            result = self._fixer.fix(
+                self._snapshot, finding, "rules", self._cancel, None, self._stage.verify, self._facts
+            )
+            if fix := self._admitted(result):
+                if self._stage.asks_model and self._stage.verify:  # What has been run alone is applied alone.
+                    return self._alone(fix)
+                admitted[finding] = fix
+                taken |= lines_touched(self._snapshot.source, finding, self._draft_of(fix))
+        return self._joined(admitted) if admitted else None
+
+    def _by_model(self, findings: Sequence[Finding]) -> Round | None:
+        """One patch in a round, so that the next question is about the text as it then is."""
+        proposer, memory = self._fixer.settings.proposer, self._memory
+        for finding in findings if self._stage.asks_model else ():
+            earlier = memory.by_model.get(key := self._keys[finding])
+            if proposer != "model" and memory.refused_alone.get(key) not in ("rejected", "unsupported"):
+                continue
+            if earlier and not self._may_pass(earlier):
+                continue
+            result = earlier and self._fixer.carried_over(self._snapshot, finding, earlier, self._stage.verify)
+            if not result or result.status == "rejected":
+                result = self._ask(finding)
+            if fix := self._admitted(result, is_by_model=True):
+                memory.by_model.pop(key, None)
+                return self._alone(fix)
+        return None
+
+    def _may_pass(self, answer: Result) -> bool:
+        """Whether an answer that the model gave ahead of time is worth judging again."""
+        verdict = answer.best and answer.best.verdict
+        is_untried = verdict and self._stage.verify and verdict.can_be_settled and not verdict.receipts
+        return answer.status == "accepted" or bool(is_untried and not answer.suspicion)
+
+    def _ask(self, finding: Finding) -> Result:
+        """A server that has failed is not asked again."""
+        if self._memory.model_error is None:
+            proposer, verify = self._fixer.settings.proposer, self._stage.verify
+            result = self._fixer.fix(self._snapshot, finding, proposer, self._cancel, verify=verify)
+            self._memory.model_error = result.note if result.status == "error" else None
+            return result
+        return Result(self._snapshot.path, finding, self._snapshot.source.text, "error", self._memory.model_error)
+
+    def _admitted(self, result: Result, *, is_by_model: bool = False) -> Result | None:
+        """The result to apply. If there is none, notes why its finding stays."""
+        assert result.finding
+        kept = self._held(result)
+        if kept is result and self._stage.is_hopeful and result.status != "accepted":
+            hopes = (a for a in result.attempts if a.verdict.can_be_settled and not a.verdict.receipts)
+            fix = next(map(result.speaking_for, hopes), None)
+        else:
+            fix = kept if kept.status == "accepted" else None
+        if fix and _has_rewrite(fix, "mark-export") and not self._stage.is_last:
+            self._is_waiting, kept = True, dataclasses.replace(fix, status="review")
+        elif fix and not self._is_new(fix.after or ""):
+            kept = dataclasses.replace(fix, status="review", note=_UNDOING_NOTE)
+        elif fix:
+            return fix
+        if is_by_model:
+            self._memory.by_model[self._keys[result.finding]] = kept
+            return None
+        # One `__all__` is the offer for every name that it would declare.
+        is_offer = kept.best and _has_rewrite(kept, "declare-exports")
+        for finding in {result.finding, *(kept.best.verdict.cleared if kept.best and is_offer else ())}:
+            self._kept.setdefault(finding, dataclasses.replace(kept, finding=finding))
+            self._memory.refused_alone[self._keys[finding]] = kept.status
+        return None
+
+    def _share_notes(self, findings: Sequence[Finding]) -> None:
+        """Many refused rewrites get their notes from one verdict."""
+        for kind in _by_kind(f for f in findings if not self._fixer.suspicion(self._snapshot, f)):
+            if len(kind) >= _FEWEST_FOR_SHARED_NOTES and len(first := self._first_drafts(kind)) > 1:
+                group = self._grouping().judged(first)
+                if group.shared.shares and group.shared.whole.verdict == "review" and group.shared.whole.rewrites:
+                    for finding in (f for f in group.drafts if group.shared.problems[f]):
+                        own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
+                        self._admitted(self._share_of(group, finding, own))
+
+    def _joined(self, admitted: dict[Finding, Result]) -> Round:
+        """Patches that are safe apart need not be safe together."""
+        for kind in _by_kind(admitted)[:1]:
+            grouping = self._grouping()
+            grouping.doubts = {f: best.verdict.doubts for f in kind if (best := admitted[f].best)}
+            group = grouping.admitted({f: self._draft_of(admitted[f]) for f in kind}) if kind[1:] else None
+            if group and self._is_new(group.after.source.text):
+                return self._patch(group, {f: _leading_to(admitted[f], group.after.source.text) for f in group.drafts})
+        return self._alone(next(iter(admitted.values())))
+
+    def _alone(self, result: Result) -> Round:
+        assert result.after is not None
+        share = Share(self._draft_of(result).splices, _with_bystanders(result))
+        return Round(self._memory, self._answers, [share], self._fixer.check(self._snapshot.path, result.after))
+
+    def _patch(self, group: Group, results: dict[Finding, Result]) -> Round:
+        by_edit: dict[tuple[Splice, ...], list[Result]] = {}
+        for finding, draft in group.drafts.items():
+            by_edit.setdefault(draft.splices, []).append(results[finding])
+        for finding in (f for f in group.shared.whole.cleared if f.is_unused_binding and f not in results):
+            nearest = min(results, key=lambda other: (other.flagged != finding.flagged, abs(other.line - finding.line)))
+            by_edit[group.drafts[nearest].splices].append(dataclasses.replace(results[nearest], finding=finding))
+        return Round(self._memory, self._answers, [Share(*item) for item in by_edit.items()], group.after)
+
+    def _why_kept(self, finding: Finding) -> Result | None:
+        answered = self._memory.by_model.get(self._keys[finding])
+        if answered and (answered.status != "error" or self._fixer.settings.proposer == "model"):
+            return dataclasses.replace(answered, finding=finding)
+        if not is_judged(self._batch, finding):
+            return Result(self._snapshot.path, finding, self._snapshot.source.text, "unsupported", UNLISTED_NOTE)
+        return self._kept.get(finding)
+
+    def _first_drafts(self, findings: Sequence[Finding]) -> Drafts:
+        """Of the findings about one variable, only the last: its fix may leave the others needless, or wrong."""
+        claimed: set[Binding] = set()
+        tasks = []
+        for finding in findings:
+            if claimed.isdisjoint(bindings := concerned_bindings(self._module, finding)):
+                tasks.append(Task(self._module, finding, self._facts, alongside=findings))
+            claimed.update(bindings)
+        return {task.finding: draft for task in tasks if (draft := next(drafts(task), None))}
+
+    def _share_of(self, group: Group, finding: Finding, after: str | None = None) -> Result:
+        assert group.shared.shares
+        draft, source = group.drafts[finding], self._snapshot.source
+        verdict, seconds = group.shared.shares[finding], group.seconds / len(group.drafts)
+        after = group.after.source.text if after is None else after
+        attempt = Attempt(draft.via, verdict, patch_of(source, draft), after, seconds=seconds)
+        return Result(self._snapshot.path, finding, source.text, "unsupported", "").with_attempts([attempt])
+
+    def _draft_of(self, result: Result) -> Draft:
+        assert result.best and result.after is not None
+        return Draft(result.best.via, changed_lines(self._snapshot.source, Source(result.after)))
+
+    def _grouping(self) -> Grouping:
+        return Grouping(self._fixer, self._snapshot, self._facts, self._cancel)
+
+    def _held(self, result: Result) -> Result:
+        return held(result) if self._stage.holds_suspects else result
+
+    def _is_new(self, text: str) -> bool:
+        return digest_of(text) not in self._memory.texts
+
+
+def _by_kind(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Those that can share a verdict. Rewrites go before deletions, since they leave ruff far less to report."""
+    kinds: dict[tuple[bool, str], list[Finding]] = {}
+    for finding in findings:
+        kinds.setdefault((finding.is_unused_binding, "" if finding.has_rewrite else finding.code), []).append(finding)
+    return [kinds[kind] for kind in sorted(kinds)]
+
+
+def _with_bystanders(result: Result) -> list[Result]:
+    """A patch may take other unused names along."""
+    cleared = result.best.verdict.cleared if result.best else ()
+    others = (finding for finding in cleared if finding.is_unused_binding and finding != result.finding)
+    return [result, *(dataclasses.replace(result, finding=finding) for finding in others)]
+
+
+def _leading_to(result: Result, text: str) -> Result:
+    assert result.best
+    best = dataclasses.replace(result.best, after=text)
+    attempts = tuple(best if attempt is result.best else attempt for attempt in result.attempts)
+    return dataclasses.replace(result, best=best, attempts=attempts)
+
+
+def _has_rewrite(result: Result, rewrite: str) -> bool:
+    return result.best is not None and rewrite in result.best.verdict.rewrites
+
+
+def _is_waiting(result: Result) -> bool:
+    return result.best is not None and result.best.verdict.accepted and _has_rewrite(result, "mark-export")

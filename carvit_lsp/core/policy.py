@@ -1,0 +1,32 @@
+"""The part of a rule's record that the guards may know. They never look at a rule's code."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Edits = Literal["statement", "binding", "redefinition", "alias", "statement and import"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Policy:
+    edits: Edits = "statement"
+    """The flagged statement; each binding of the flagged name; those and the one that it redefines; an alias's import
+    and its uses; or the statement and the imports above it."""
+    spellings: tuple[str, ...] = ()
+    """The listed spellings that a fix may use."""
+    purpose: Literal["style", "behaviour", "bug"] = "style"
+    """Whether the fix should do the same, may need types or do something else on purpose, or has to mend a fault."""
+    may_raise: tuple[str, ...] = ()
+    """The starts of the codes of the findings that a fix may bring."""
+    layout_may_raise: tuple[str, ...] = ()
+    """More of those, for a fix that leaves the syntax tree as it is."""
+    is_about: Literal["code", "undefined name", "noqa", "coding line", "shebang"] = "code"
+    needs_python_3: bool = False
+
+
+def is_selected(code: str, selectors: tuple[str, ...]) -> bool:
+    """As in ruff, `F` means F401 and not FURB105, and `PL` means all of Pylint's."""
+    return any(
+        selector == "ALL"
+        or (code.startswith(selector) and (selector == "PL" or not code[len(selector) :][:1].isalpha()))
+        for selector in selectors
+    )

@@ -1,0 +1,77 @@
+"""What the rules and the model propose after each refusal."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import TYPE_CHECKING
+
+from ..core.finding import spliced
+from ..core.patch import Patch
+from ..core.result import Attempt, Via
+from ..core.source import Source
+from ..core.verdict import Verdict
+from ..guards import BUG_GUARD, UNLISTED_GUARD
+from ..proposers.built_in import drafts
+from ..rules import Task
+from .retry import Proposal
+
+if TYPE_CHECKING:
+    from ..proposers.model import Conversation
+
+OnAttempt = Callable[[int, int], None]
+"""Told, before each request to the model, which attempt of how many it is."""
+
+
+def proposal(via: Via, source: Source, after: str) -> Proposal:
+    return Proposal(via, Patch.between(source, Source(after)), after)
+
+
+class ByRules:
+    tokens = None
+
+    def __init__(self, task: Task) -> None:
+        self._source = task.module.source
+        self._refused: list[Verdict] = []
+        self._drafts = drafts(dataclasses.replace(task, refused=self._refused))
+
+    def propose(self, earlier: Sequence[Attempt]) -> Proposal | None:
+        self._refused[:] = [attempt.verdict for attempt in earlier]
+        draft = next(self._drafts, None)
+        return draft and proposal(draft.via, self._source, spliced(self._source.text, draft.splices))
+
+
+@dataclass
+class ByModel:
+    """`candidates` gives the attempts of the rules. Small models learn little from notes, so the last of several
+    attempts is a choice among those."""
+
+    conversation: "Conversation"
+    source: Source
+    limit: int
+    candidates: Callable[[], Sequence[Attempt]]
+    cancel: Event
+    on_attempt: OnAttempt | None = None
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        return self.conversation.tokens
+
+    def propose(self, earlier: Sequence[Attempt]) -> Proposal | None:
+        number = len(earlier) + 1
+        if number > self.limit or (earlier and earlier[-1].verdict.guard in (UNLISTED_GUARD, BUG_GUARD)):
+            return None  # No answer can do better.
+        if earlier:
+            self.conversation.tell(earlier[-1].verdict.note)
+        offered = _worth_offering(self.candidates(), earlier) if number == self.limit > 1 else []
+        if self.on_attempt:
+            self.on_attempt(number, self.limit)
+        patch = self.conversation.ask([attempt.patch for attempt in offered if attempt.patch], self.cancel)
+        after = patch.apply(self.source)
+        return Proposal("candidate" if any(attempt.after == after for attempt in offered) else "model", patch, after)
+
+
+def _worth_offering(candidates: Sequence[Attempt], answers: Sequence[Attempt]) -> list[Attempt]:
+    """The accepted candidates, or else those for review, less what the model has tried."""
+    fresh = [c for c in candidates if c.verdict.verdict != "rejected" and all(c.after != a.after for a in answers)]
+    return [candidate for candidate in fresh if candidate.verdict.accepted] or fresh

@@ -1,0 +1,1 @@
+"""The records, in a file for each family of ruff's rules."""

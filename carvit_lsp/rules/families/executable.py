@@ -1,0 +1,5 @@
+"""Flake8-executable."""
+
+from ..record import Rule
+
+RULES = (Rule(codes=("EXE",), is_about="shebang"),)

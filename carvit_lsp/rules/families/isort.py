@@ -1,0 +1,29 @@
+"""Sorting imports."""
+
+from ..record import AFTER_A_SHORTER_BLOCK, Rule
+
+RULES = (
+    Rule(
+        codes=("I001",),
+        spellings=("regroup-imports",),
+        waits=True,
+        may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035"),
+        fixed="""
+            - import sys
+              import os
+            + import sys
+
+              print(os.sep, sys.argv)
+        """,
+        held="""
+            import setup_paths
+            import os
+
+            print(os.sep, setup_paths)
+            == setup_paths.py
+            import sys
+
+            sys.path.insert(0, "vendor")
+        """,
+    ),
+)

@@ -1,0 +1,42 @@
+"""Pylint."""
+
+from ..record import AFTER_A_SHORTER_BLOCK, Rule
+
+RULES = (
+    Rule(codes=("PLE",), is_repairable=True),
+    Rule(
+        codes=("PLR0402",),
+        spellings=("regroup-imports",),
+        may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035"),
+        fixed="""
+            - import xml.dom as dom
+            + from xml import dom
+              print(dom)
+        """,
+        held="""
+            import shop.cart as cart
+            print(cart)
+            == shop/__init__.py
+            cart = None
+            == shop/cart.py
+            LIMIT = 3
+        """,
+    ),
+    Rule(
+        codes=("PLR1711",),
+        spellings=("drop-no-op",),
+        may_raise=AFTER_A_SHORTER_BLOCK,
+        fixed="""
+              def greet():
+                  print("hello")
+            -     return
+        """,
+        held="""
+            import inspect
+            def greet():
+                print("hello")
+                return
+            print(inspect.getsource(greet))
+        """,
+    ),
+)

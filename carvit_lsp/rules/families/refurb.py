@@ -1,0 +1,35 @@
+"""Refurb."""
+
+from ..record import Rule
+
+RULES = (
+    Rule(
+        codes=("FURB105",),
+        spellings=("default-argument",),
+        fixed="""
+            - print("")
+            + print()
+        """,
+        held="""
+            from output import *
+            print("")
+            == output.py
+            from logging import info as print
+        """,
+    ),
+    Rule(
+        codes=("FURB167",),
+        spellings=("same-object",),
+        fixed="""
+              import re
+            - print(re.compile("a", re.I))
+            + print(re.compile("a", re.IGNORECASE))
+        """,
+        held="""
+            import re
+            print(re.I)
+            == re.py
+            I = 1
+        """,
+    ),
+)

@@ -1,0 +1,88 @@
+"""All that Carvit knows about one of ruff's rules."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import PurePath
+from typing import Literal
+
+from ..analysis.module import Module
+from ..analysis.scopes import Binding
+from ..core.finding import Finding, Splice
+from ..core.policy import Policy
+from ..core.verdict import Verdict
+from ..guards.facts import Facts
+
+Splices = tuple[Splice, ...]
+
+EXPOSED = ("F401", "F811", "F841", "F842", "RUF059", "ARG00", "B007", "TC001", "TC002", "TC003", "PLW0602", "RUF100")
+"""Code that was unused already, but for the code that a fix took away."""
+LAYOUT = ("I001", "E30", "W391", "E501", "E12", "D20", "COM81")
+AFTER_ANY_FIX = (*EXPOSED, *LAYOUT)
+AFTER_A_SHORTER_BLOCK = (
+    *AFTER_ANY_FIX,
+    *("RET50", "PLR5501", "SIM102", "SIM103", "SIM108", "SIM110", "SIM114", "SIM117", "PERF40", "TRY203"),
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    """A finding to write a fix for.
+
+    `refused` has the verdicts on the fixes written so far, and grows while a rewrite runs. `alongside` are the findings
+    that are being fixed in the same patch, this one included.
+    """
+
+    module: Module
+    finding: Finding
+    facts: Facts
+    refused: Sequence[Verdict] = ()
+    alongside: Sequence[Finding] = ()
+
+    @property
+    def start(self) -> int:
+        return self.module.source.offset(self.finding.line, self.finding.column)
+
+
+Rewrite = Callable[[Task], Iterator[Splices]]
+"""Writes fixes, the one that a maintainer would prefer first."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rule(Policy):
+    """`codes` are selectors, as in ruff. Of the records that select a code, the one with the longest selector counts.
+
+    The examples are the rule's tests and its entry in the manual. `fixed` is a diff that `carvit fix` makes, and `held`
+    a program that it leaves alone. In both, a line `== NAME` starts another file, and the first is `target.py`.
+    """
+
+    codes: tuple[str, ...]
+    fixed: str = ""
+    held: str = ""
+
+    rewrite: Rewrite | None = None
+    """Tried before ruff's own fix, which for an unused binding is tried only if this writes nothing."""
+    fallback: Rewrite | None = None
+    """Tried after ruff's own fix."""
+    suspect: Callable[[Module, Finding, PurePath], str | None] | None = None
+    """Why the finding may be the only sign of a bug."""
+    to_remove: Callable[[Module, Finding], list[Binding]] | None = None
+    """The bindings that the usual fix takes out. A model is told so in words, and the fix counts as a deletion."""
+    waits: bool = False
+    """Whether a batch leaves it to the end, since other fixes may make it needless."""
+    on_save: Literal["never", "always", "remove-unused"] = "never"
+    """When a save that fixes takes it on."""
+    is_repairable: bool = False
+    """Whether the code is wrong, so that a repair is offered."""
+    crashes: bool = False
+    """Whether the flagged code raises as soon as it runs."""
+    is_error: bool = False
+    """Whether an editor shows it as an error, and not as a warning."""
+
+    may_raise: tuple[str, ...] = AFTER_ANY_FIX
+    layout_may_raise: tuple[str, ...] = ("UP009", "UP025", "UP032", "UP034", "ISC", "Q00", "W291", "W605", "E2")
+
+    @cached_property
+    def policy(self) -> Policy:
+        """Plain data, which can go with a finding to another process."""
+        return Policy(**{field.name: getattr(self, field.name) for field in fields(Policy)})

@@ -1,0 +1,97 @@
+"""Worker processes. Loky starts them without `fork`, and without running the caller's main module again."""
+
+import gc
+import os
+import pickle
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+R = TypeVar("R")
+
+_SAFE_PATH = "PYTHONSAFEPATH"
+_PIECES_PER_WORKER = 8
+
+
+class Workers:
+    """`count` processes, or with 0 one for each core. None starts before it is needed, and none outlives this one."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def map(self, work: Callable[..., R], items: Sequence[object], *shared: object) -> Iterator[R | None]:
+        """`work(item, *shared)` for each item, in order. None for what a worker fails at or dies over, so that the
+        caller can do that itself."""
+        import loky
+
+        count, done = self._count or loky.cpu_count(), 0
+        size = -(-len(items) // (count * _PIECES_PER_WORKER))
+        with suppress(OSError, loky.BrokenProcessPool), tempfile.TemporaryDirectory(prefix="carvit-") as folder:
+            if count > 1 and items:
+                (file := Path(folder, "shared")).write_bytes(pickle.dumps(shared))
+                with _without_the_working_folder():
+                    self._pool = self._pool or loky.ProcessPoolExecutor(
+                        count, initializer=_start, initargs=(os.getpid(),)
+                    )
+                    starts = range(0, len(items), size)
+                    pieces = [self._pool.submit(_piece, work, items[n : n + size], file) for n in starts]
+                for piece in pieces:
+                    for result in piece.result():
+                        done += 1
+                        yield result
+        yield from [None] * (len(items) - done)
+
+
+@contextmanager
+def _without_the_working_folder() -> Iterator[None]:
+    """Python would put it on a new process's import path, and it may be a project that is not trusted."""
+    earlier, os.environ[_SAFE_PATH] = os.environ.get(_SAFE_PATH), "1"
+    try:
+        yield
+    finally:
+        if earlier is None:
+            del os.environ[_SAFE_PATH]
+        else:
+            os.environ[_SAFE_PATH] = earlier
+
+
+def _start(parent: int) -> None:
+    import psutil
+
+    def end_with_the_parent() -> None:
+        with suppress(psutil.Error):
+            watched = psutil.Process(parent)
+            while watched.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000, 20, 100)  # Syntax trees are most of the heap, and are not worth scanning often.
+    threading.Thread(target=end_with_the_parent, daemon=True).start()
+
+
+def _piece(work: Callable[..., R], items: Sequence[object], file: Path) -> list[R | None]:
+    results: list[R | None] = [None] * len(items)
+    for number, item in enumerate(items):
+        with suppress(Exception):  # The caller meets the same error, and reports it.
+            results[number] = work(item, *_shared(file))
+    return results
+
+
+@lru_cache(maxsize=1)
+def _shared(file: Path) -> Any:
+    return pickle.loads(file.read_bytes())

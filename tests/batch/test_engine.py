@@ -1,0 +1,61 @@
+"""The rounds: what shares a verdict, and what other files' patches do to one."""
+
+import pytest
+
+import carvit_lsp
+from carvit_lsp.batch.rounds import Play
+from carvit_lsp.lint.ruff import Ruff
+
+
+@pytest.fixture
+def counted(monkeypatch):
+    def count(owner, name):
+        calls, original = [], getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a, **k: calls.append(a) or original(*a, **k))
+        return calls
+
+    return count
+
+
+def fix(root, select="F", **settings):
+    return carvit_lsp.fix(root, select=select, proposer="rules", **settings)
+
+
+def test_many_findings_of_several_rules_share_one_run_of_ruff(project, counted):
+    functions = (f"def f{n}(g):\n    return not g in g, u'x', '%s' % repr(g)\n" for n in range(40))
+    root, checks = project({"a.py": "".join(functions)}), counted(Ruff, "check")
+    report = fix(root, "UP025,UP031,E713")
+    assert (len(report.fixed), report.kept, len(checks)) == (120, [], 2)
+
+
+def test_one_objection_costs_the_others_nothing(project, counted):
+    root = project(
+        {"a.py": "".join(f"def f{n}(g):\n    x = g()\n    {'eval(g)' if n == 7 else 'g()'}\n" for n in range(40))}
+    )
+    checks = counted(Ruff, "check")
+    report = fix(root)
+    assert (len(report.fixed), [result.finding.line for result in report.kept]) == (39, [23])
+    assert len(checks) < 8
+
+
+def test_a_held_finding_is_not_judged_again_for_a_patch_that_does_not_concern_it(project, counted):
+    rounds = counted(Play, "round")
+    fix(project({"a.py": "def f(code):\n    x = 1\n    eval(code)\n", "b.py": "import os\nX = 1\n"}))
+    assert [play._snapshot.path.name for (play,) in rounds] == ["a.py", "b.py", "b.py"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_patches_in_two_files_that_are_only_safe_apart_are_not_both_applied(project, jobs):
+    names = [f"m{number:02}" for number in range(14)]
+    files = {f"pkg/{name}.py": "import hook\nX = 1\n" for name in names}
+    files["pkg/__init__.py"] = "".join(f"from . import {name} as {name}\n" for name in names)
+    root = project({**files, "hook.py": "print('hooked')\n"})
+    report = fix(root, jobs=jobs)
+    assert (len(report.fixed), [result.path.stem for result in report.kept]) == (13, ["m00"])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_chain_of_needless_imports_goes_link_by_link(project, jobs):
+    files = {f"m{n:02}.py": f"from m{n - 1:02} import tau\nX = 1\n" for n in range(1, 14)}
+    root = project({**files, "m00.py": "from math import tau\nX = 1\n"})
+    assert fix(root, jobs=jobs).counts["deleted"] == 14

@@ -1,0 +1,79 @@
+"""Each record's examples, and that rules are known in one place."""
+
+import ast
+import re
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+from diffs import Diff
+
+import carvit_lsp
+from carvit_lsp.core.source import Source
+from carvit_lsp.lint.ruff import Ruff
+from carvit_lsp.rules import all_rules, families, rule_for
+
+PACKAGE = Path(carvit_lsp.__file__).parent
+FIXED = [rule for rule in all_rules() if rule.fixed]
+HELD = [rule for rule in all_rules() if rule.held]
+PROJECT = {"pyproject.toml": '[project]\nrequires-python = ">=3.11"\n'}
+
+
+def name(rule):
+    return "-".join(rule.codes)
+
+
+@pytest.mark.parametrize("rule", FIXED, ids=name)
+def test_fixed_example(project, rule):
+    diff = Diff.parse(textwrap.dedent(rule.fixed))
+    root = project({**PROJECT, **diff.before})
+    [file] = carvit_lsp.fix(root / "target.py", select=rule.codes, proposer="rules", diff=True).files
+    found = Ruff(root, rule.codes).check(Source(file.before), root / "target.py")
+    assert {finding.code for finding in found} == set(rule.codes), "the example must have a finding of each code"
+    assert (file.after, file.kept) == (diff.after["target.py"], [])
+
+
+@pytest.mark.parametrize("rule", HELD, ids=name)
+def test_held_example(project, rule):
+    files = Diff.parse(re.sub(r"^(?!== )", "  ", textwrap.dedent(rule.held).strip(), flags=re.MULTILINE)).before
+    path = project({**PROJECT, **files}) / "target.py"
+    report = carvit_lsp.fix(path, select=rule.codes, proposer="rules")
+    assert path.read_text() == files["target.py"]
+    assert {result.status for result in report.kept} <= {"review", "rejected"}
+    assert {result.guard for result in report.kept} - {"guard-failure"}
+
+
+@pytest.mark.parametrize("rule", all_rules(), ids=name)
+def test_a_rule_that_promises_a_fix_has_both_examples(rule):
+    promises = rule.spellings or rule.rewrite
+    assert bool(rule.fixed and rule.held) == bool(promises)
+
+
+def test_no_code_has_two_records():
+    codes = [code for rule in all_rules() for code in rule.codes]
+    assert len(codes) == len(set(codes))
+
+
+def test_the_longest_selector_counts():
+    assert [rule_for(code).codes[:1] for code in ("UP031", "UP045", "FURB999")] == [("UP031",), ("UP",), ()]
+
+
+def test_a_new_file_is_found(tmp_path, monkeypatch):
+    (tmp_path / "new_family.py").write_text("from ..record import Rule\nRULES = (Rule(codes=('XYZ001',)),)\n")
+    monkeypatch.setattr(families, "__path__", [*families.__path__, str(tmp_path)])
+    assert ("XYZ001",) in [rule.codes for rule in all_rules.__wrapped__()]
+
+
+def test_no_code_names_a_rule_outside_its_record():
+    listing = subprocess.check_output([Ruff(PACKAGE).command, "rule", "--all"], text=True)
+    codes = set(re.findall(r"^# \S+ \((\w+)\)", listing, re.MULTILINE))
+    assert "F401" in codes
+    found = [
+        f"{file.relative_to(PACKAGE)}:{node.lineno}"
+        for file in PACKAGE.rglob("*.py")
+        if not file.is_relative_to(PACKAGE / "rules")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Constant) and node.value in codes
+    ]
+    assert found == []

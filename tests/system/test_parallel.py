@@ -1,0 +1,69 @@
+"""Worker processes."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from real_editor import until
+
+from carvit_lsp.system.parallel import Workers
+
+SCRIPT = """
+import sys, time
+from carvit_lsp.system.parallel import Workers
+
+print("ran", flush=True)
+with Workers(2) as workers:
+    print(list(workers.map(pow, [2, 3], 2)), flush=True)
+    if sys.argv[1:]:
+        list(workers.map(time.sleep, [300, 300]))
+"""
+
+
+def run_or_die(number):
+    if number == 2:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return 1 / number
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_what_a_worker_fails_at_is_none():
+    with Workers(2) as workers:
+        assert list(workers.map(run_or_die, [1, 0, 4])) == [1, None, 0.25]
+
+
+def test_a_dead_worker_hangs_nothing():
+    with Workers(2) as workers:
+        results = list(workers.map(run_or_die, [1, 2, 4]))
+        assert (len(results), results[1:]) == (3, [None, None])
+        assert list(workers.map(run_or_die, [1])) in ([None], [1])
+
+
+def test_a_script_needs_no_main_guard_and_its_folder_is_not_imported_from(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (project := tmp_path / "project").mkdir()
+    for name in ("loky", "multiprocessing", "pickle", "signal", "runpy"):
+        (project / f"{name}.py").write_text("open('imported', 'w').close()")
+    done = subprocess.run([sys.executable, "../script.py"], cwd=project, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("ran\n[4, 9]\n", "")
+    assert not (project / "imported").exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_no_worker_outlives_its_parent(tmp_path, number):
+    command, environment = [sys.executable, "-c", SCRIPT, "stay"], os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as parent:
+        assert [parent.stdout.readline() for _ in range(2)] == [b"ran\n", b"[4, 9]\n"]
+        children = psutil.Process(parent.pid).children(recursive=True)
+        parent.send_signal(number)
+    assert len(children) >= 2
+    until(lambda: all(map(is_gone, children)))
