@@ -236,3 +236,37 @@ def test_a_fix_by_a_model_is_counted_exported_as_it_was_asked_and_undone(project
     assert sample["messages"][:-1] == model.requests[0]["messages"]
     assert replay([sample])[0] == carvit(root, "undo").exit_code == 0
     assert (root / "a.py").read_bytes() == code
+
+
+SORTED = {
+    "shop/__init__.py": "",
+    "shop/tax.py": "RATE = 2\n",
+    "shop/cart.py": "LIMIT = 3\n",
+    "a.py": "from shop.tax import RATE\nfrom shop.cart import LIMIT\n\nprint(RATE, LIMIT)\n",
+}
+
+
+def test_the_answer_about_sorted_imports_is_found_again(project, replay):
+    fix(root := project(SORTED), "a.py", select=("I001",))
+    (sample,) = exported(root)
+    answers = sample["context"]["answers"]
+    (key,) = (key for key in answers if key.startswith("reordering_difference("))
+    assert replay([sample])[1]["same"] == 1
+    answers[key] = {"path": "shop/tax.py", "line": 1, "what": "acts on import"}
+    assert "acts on import" in replay([sample])[1]["lines"][0]["note"]
+
+
+def test_a_sample_without_an_answer_is_skipped_and_never_answered_from_an_empty_project(project, replay):
+    fix(root := project({"a.py": GOOD["source"]}), "a.py")
+    (sample,) = exported(root)
+    del sample["context"]["answers"]["outside_use(os)"]
+    (line,) = replay([sample])[1]["lines"]
+    assert (line["status"], "outside_use(os)" in line["note"]) == ("skipped", True)
+
+
+def test_fixes_that_shared_a_verdict_are_a_sample_each(project, replay):
+    fix(root := project({"a.py": "import os\n\n\ndef f(g):\n    x = g()\n"}), "a.py")
+    samples = exported(root)
+    assert sorted(sample["finding"]["code"] for sample in samples) == ["F401", "F841"]
+    assert [len(sample["patch"]) for sample in samples] == [1, 1]
+    assert replay(samples)[1]["same"] == 2

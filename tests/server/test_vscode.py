@@ -479,7 +479,12 @@ def test_a_repair_and_its_receipt(window, model):
     window.open("grades.py", AVERAGE + tail)
     window.command("Carvit: Repair File")
     window.shows(REPAIRED + tail)
-    window.click(STATUS)
+
+    def list_verdicts():  # The edit arrives before its verdict does.
+        window.do("press", "Escape")
+        window.click(STATUS)
+
+    window.see(CHOICES, "Repair accepted", nudge=list_verdicts)
     window.click(CHOICES, "Repair accepted")
     window.click(CHOICES, "Show the receipt")
     window.until(lambda: window.do("frames", ".markdown-body h3"), lambda titles: "The run, after" in titles)
