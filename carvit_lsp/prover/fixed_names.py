@@ -1,0 +1,104 @@
+"""Variables of a module or an enclosing function that have one value whenever some code reads them.
+
+Such a read is silent. If the value is a constant, or a function, it can stand in for the name.
+"""
+
+import ast
+
+from ..analysis.flow import is_bound_at
+from ..analysis.known import is_standard
+from ..analysis.module import Module, evaluated
+from ..analysis.names import last_name
+from ..analysis.scopes import DEFINITIONS, Binding, Scope
+from .builtin_names import star_line
+from .outside import Outside
+from .types.origins import open_scopes
+
+_CALL_NOTHING = frozenset({"classmethod", "property", "staticmethod", "cache", "cached_property", "lru_cache"})
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+
+
+def why_not_fixed(module: Module, outside: Outside, name: str, reader: ast.AST, is_called: bool) -> str | None:
+    """For a global, as a clause. `reader` is the statement that is being proved, or the function if it `is_called`."""
+    top = module.scopes.module
+    if not (bindings := top.bindings.get(name)):
+        return "nothing in the module defines it"
+    statements = {_top_level(module, binding.node) for binding in bindings}
+    if len(statements) > 1 or not all(_is_made_once(module, binding) for binding in bindings):
+        return "it is assigned more than once"
+    if any(read.deletes for read in top.reads.get(name, [])):
+        return "it is deleted"
+    if top in open_scopes(module):
+        return "the module reaches into its own globals"
+    (statement,), holder = statements, _top_level(module, reader)
+    is_certain = module.statement(bindings[0].node) is statement and not isinstance(statement, (ast.With, ast.Match))
+    is_certain &= not isinstance(module.parent(bindings[0].node), ast.NamedExpr)
+    if statement.lineno < holder.lineno:
+        if not (is_certain or is_bound_at(module, top, name, holder)):
+            return "it is not always defined"
+    elif not is_certain or not is_called or _may_run_by(module, reader, statement):
+        return "this code may run before it is defined. Define it further up"
+    if star_line(module, outside, name, after=statement.lineno):
+        return "a later star import may replace it"
+    patcher = outside.patching(name)
+    return str(patcher) if patcher else None
+
+
+def is_fixed_in_closure(module: Module, owner: Scope, name: str, reader: ast.AST) -> bool:
+    bindings = owner.bindings.get(name, [])
+    is_single = len(bindings) == 1 and owner.kind == "function" and _is_made_once(module, bindings[0])
+    return is_single and is_bound_at(module, owner, name, reader)
+
+
+def assigned(module: Module, binding: Binding) -> ast.expr | None:
+    """The expression that a plain assignment gives the name, also as one of several."""
+    parent = module.parent(binding.node)
+    match module.parent(parent) if isinstance(parent, ast.Tuple) else parent, parent:
+        case ast.Assign(value=ast.Tuple(values)), ast.Tuple(targets):
+            is_aligned = len(values) == len(targets) and not any(isinstance(v, ast.Starred) for v in values + targets)
+            return values[list[ast.AST](targets).index(binding.node)] if is_aligned else None
+        case ((ast.Assign(value=value) | ast.AnnAssign(value=value)), ast.stmt()):
+            return value
+    return None
+
+
+def _is_made_once(module: Module, binding: Binding) -> bool:
+    loops = (node for node in module.ancestry(binding.node) if isinstance(node, _LOOPS))
+    return binding.written_in is binding.scope and all(module.scopes.scope_of[n] is not binding.scope for n in loops)
+
+
+def _top_level(module: Module, node: ast.AST) -> ast.stmt:
+    return module.statement(next(each for each in module.ancestry(node) if module.parent(each) is module.tree))
+
+
+def _may_run_by(module: Module, function: ast.AST, last: ast.stmt) -> bool:
+    """Whether the function can be called before the top-level statement `last` has ended."""
+    for owner in (node for node in module.ancestry(function) if isinstance(node, DEFINITIONS)):
+        is_handed_over = isinstance(owner, ast.ClassDef) and bool(owner.bases or owner.keywords)
+        if is_handed_over or any(last_name(module, each) not in _CALL_NOTHING for each in owner.decorator_list):
+            return True
+    body = module.tree.body[: module.tree.body.index(last) + 1]
+    holder = _top_level(module, function)
+    run = [node for statement in body[body.index(holder) :] for node in evaluated(statement)]
+    if not isinstance(holder, DEFINITIONS) or any(map(_loads_other_code, run)):
+        return True
+    dormant = {statement.name: statement for statement in body if isinstance(statement, DEFINITIONS)}
+    names = {node.id for node in run if isinstance(node, ast.Name)}
+    if any(isinstance(node, ast.Call) for node in run):  # Earlier code may have put a function anywhere.
+        earlier = (
+            node for statement in body for node in (evaluated if statement in dormant.values() else ast.walk)(statement)
+        )
+        names |= {node.id for node in earlier if isinstance(node, ast.Name)}
+        names |= {name for name, statement in dormant.items() if statement.decorator_list}
+    while woken := [dormant.pop(name) for name in names & dormant.keys()]:
+        names |= {node.id for statement in woken for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    own = {node.name for node in module.ancestry(function) if isinstance(node, DEFINITIONS)}
+    return not names.isdisjoint(own) or (
+        holder is not function and any(isinstance(n, ast.Call) for n in evaluated(holder))
+    )
+
+
+def _loads_other_code(node: ast.AST) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return bool(node.level) or not is_standard(node.module or "")
+    return isinstance(node, ast.Import) and not all(is_standard(alias.name) for alias in node.names)

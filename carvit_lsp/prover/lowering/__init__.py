@@ -1,0 +1,9 @@
+"""Turns a body of code into a graph. Each file adds one kind of code to the class of the file before it:
+
+builder, variables, definitions, loops, strings, helpers, calls, expressions, patterns, exceptions, statements.
+"""
+
+from .definitions import Code, Definition, free_variables, parameters
+from .statements import lower
+
+__all__ = ["Code", "Definition", "free_variables", "lower", "parameters"]

@@ -1,0 +1,215 @@
+"""Tells the path on which two versions part, in the user's own names. Line numbers are those of the old text."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from ..core.errors import excerpt
+from .graph import ENDINGS, Instruction
+from .state import NEW, OLD, Event, Turn
+from .values import UNBOUND, Const, Named, Private, Symbol, Term, Value, is_term
+from .version import Version
+from .walk import Parting, is_unknown_code
+
+_MOST_TURNS = 3
+_UNSILENT = {"load": "may not have one value", "assign": "may be read by its name", "hold": "may keep its object alive"}
+_ORIGINS = {
+    **dict.fromkeys(("next", "anext"), "an item of {} from line {}"),
+    **{"raise": "the exception from {} on line {}", "unpack": "a part of {} from line {}"},
+}
+_DOING = {
+    **dict.fromkeys(("call", "call*", "super"), "calls {}"),
+    **dict.fromkeys(("getattr", "getitem", "load", "cell-get"), "reads {}"),
+    **dict.fromkeys(("setattr", "setitem", "store", "assign", "hold", "cell-set"), "assigns {}"),
+    **dict.fromkeys(("truth", "retest"), "tests whether {} is true"),
+    **dict.fromkeys(("iter", "aiter", "drain"), "goes through {}"),
+    **dict.fromkeys(("next", "anext"), "takes the next item of {}"),
+    **dict.fromkeys(("convert", "format", "percent"), "formats {}"),
+    **dict.fromkeys(("insert", "update", "merge"), "hashes a key for {}"),
+    **{"enter": "enters {}", "exit": "leaves {}", "unpack": "unpacks into {}", "loop": "goes round {} again"},
+    **{"matches": "checks the exception against {}", "stop-iteration": "turns that into RuntimeError, in {}"},
+    **{
+        "method": "goes on to call {}",
+        "yield": "pauses at {}",
+        "text-statement": "has the string {}",
+        "annotate": "stores the annotation of {}",
+    },
+}
+
+
+def is_certain(parting: Parting) -> bool:
+    """Whether no law could close the gap: some run gets there, and ends differently or passes on another constant."""
+    old, new = parting.events
+    are_constants = parting.values is not None and all(isinstance(v, Const) and v != UNBOUND for v in parting.values)
+    if old.op in ENDINGS and new.op in ENDINGS:
+        return parting.state.is_exact and (old.op != new.op or are_constants or _is_error(old) != _is_error(new))
+    is_passed_on = old.op in ("yield", "setattr", "setitem") or (old.op == "call" and is_unknown_code(old.args[0]))
+    return parting.state.is_exact and are_constants and is_passed_on
+
+
+def line_of_parting(versions: Sequence[Version], parting: Parting) -> int:
+    """Where the old version is, unless it has nothing left to do there."""
+    sides = zip(versions, parting.instructions, strict=True)
+    changed = [
+        version.line(each.node)
+        for version, each in sides
+        if each.op != "escape" and each.node not in version.nodes and version.differs(each.node)
+    ]
+    turns = (versions[turn.side].line(turn.instruction.node) for turn in _turns(parting.state.path))
+    return next(iter(changed), None) or next(turns, None) or versions[OLD].line(parting.instructions[OLD].node)
+
+
+def note(versions: Sequence[Version], parting: Parting) -> str:
+    conditions = _conditions(versions, parting.state.path)
+    old, new = map(_doing, versions, parting.instructions, parting.events)
+    if parting.values and (old.partition(" on line ")[0] == new or parting.events[OLD].op not in ENDINGS):
+        story = f"the old code {old} {_with(versions, parting)}"
+    else:
+        story = f"the old code {old}{' and' if parting.events[OLD].op in ENDINGS else ', where'} the new code {new}"
+    story = f"If {conditions}, {story}." if conditions else f"{story[0].upper()}{story[1:]}."
+    if not is_certain(parting):
+        story = f"The versions may differ. {story}"
+    return " ".join([story, *_remarks(versions, parting)])
+
+
+def _turns(turn: Turn | None) -> Iterator[Turn]:
+    """The latest first."""
+    while turn:
+        yield turn
+        turn = turn.before
+
+
+def _conditions(versions: Sequence[Version], path: Turn | None) -> str:
+    """The last few choices, and always the last exception."""
+    clauses: list[str] = []
+    caught, has_raised = "", False
+    for turn in _turns(path):
+        version, instruction = versions[turn.side], turn.instruction
+        where = f"{version.quote(instruction.node)} on line {version.line(instruction.node)}"
+        if instruction.op == "matches" and turn.how != "raises":
+            kind = turn.condition.parts[1] if isinstance(turn.condition, Term) else None
+            written = getattr(instruction.node, "type", None)
+            caught = caught or (
+                (kind.name if isinstance(kind, Named) else version.quote(written or instruction.node))
+                if turn.how
+                else ""
+            )
+        elif turn.how == "raises":
+            if not has_raised and instruction.op != "stop-iteration":
+                clauses.append(f"{_raiser(version, instruction)} raises {caught}".strip())
+            has_raised |= instruction.op != "stop-iteration"
+        elif (
+            len(clauses) < _MOST_TURNS - (not has_raised) and (clause := _choice(turn, where)) and clause not in clauses
+        ):
+            clauses.append(clause)
+    clauses.reverse()
+    return " and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
+
+
+def _raiser(version: Version, instruction: Instruction) -> str:
+    node, line = _whole_call(version, instruction), version.line(instruction.node)
+    is_raised = isinstance(node, ast.Raise) or getattr(version.module.parent(node), "exc", None) is node
+    return f"line {line}" if is_raised else f"{version.quote(node)} on line {line}"
+
+
+def _whole_call(version: Version, instruction: Instruction) -> ast.AST:
+    """To its reader, looking up a method is part of calling it."""
+    parent = version.module.parent(instruction.node)
+    is_callee = isinstance(parent, ast.Call) and parent.func is instruction.node and instruction.op == "getattr"
+    return parent if parent and is_callee else instruction.node
+
+
+def _choice(turn: Turn, where: str) -> str:
+    match turn.instruction.op:
+        case "next" | "anext":
+            return f"{where} has {'another item' if turn.how else 'no more items'}"
+        case "swallows":
+            return f"{where} swallows it" if turn.how else ""
+        case "read":
+            return f"{where} has no value yet" if turn.how else ""
+        case "truth" | "retest" if turn.condition == Named("builtin", "__debug__"):
+            return "" if turn.how else "Python runs with -O"
+        case "truth" | "retest" if not isinstance(turn.instruction.node, ast.pattern):
+            return f"{where} is {str(turn.how != turn.is_denied).lower()}"
+    return f"{where} {'matches' if turn.how else 'does not match'}"
+
+
+def _doing(version: Version, instruction: Instruction, event: Event) -> str:
+    if event.op == "return":
+        source = None if isinstance(event.args[0], Const) else instruction.sources[0]
+        where = f" on line {version.line(instruction.node)}" if version.is_old else ""
+        return f"returns {version.quote(source)}{where}" if source else f"returns {_value(version, event.args[0])}"
+    if event.op == "escape":
+        match event.args[0]:
+            case Term("error", (Named(name=name), *_)):
+                return f"raises {name}"
+        return "raises"
+    subject, op = _whole_call(version, instruction), event.op
+    if subject is not instruction.node:
+        op = "method"
+    elif op in ("truth", "retest") and instruction.sources[0] in version.module.scopes.scope_of:
+        subject = instruction.sources[0] or subject
+    other = "runs {}" if isinstance(subject, ast.stmt) else "tries {}" if isinstance(subject, ast.pattern) else ""
+    doing = _DOING.get(op, other or "evaluates {}").format(version.quote(subject))
+    if isinstance(subject, ast.Attribute) and op.endswith("attr") and event.detail != subject.attr:
+        doing += f" as `{event.detail}`"
+    return f"{doing} on line {version.line(instruction.node)}" if version.is_old else doing
+
+
+def _with(versions: Sequence[Version], parting: Parting) -> str:
+    assert parting.values
+    old, new = parting.events
+    if (
+        old.op not in ENDINGS
+        and parting.values == (old.args[-1], new.args[-1])
+        and any(i.handling is not None for i in parting.instructions)
+    ):
+        inside = "old" if parting.instructions[OLD].handling is not None else "new"
+        return f"and so does the new, but only the {inside} code is handling that exception meanwhile"
+    had, has = (_value(versions[OLD], value) for value in parting.values)
+    if had == has:
+        return f"with {had}, and the new code with another"
+    if old.op == "call" and parting.values == (old.args[0], new.args[0]):
+        return f"and the new code calls another function, in {versions[NEW].quote(parting.instructions[NEW].node)}"
+    return f"with {had} where the new code has {has}"
+
+
+def _value(version: Version, value: Value) -> str:
+    match value:
+        case Const() if value == UNBOUND:
+            return "no value"
+        case Const():
+            return "None" if value.value is None else f"`{excerpt(repr(value.value))}`"
+        case Named():
+            return f"`{value.name}`"
+        case Private():
+            return f"a new {value.kind}"
+        case Symbol(given_by=(ast.arg() as parameter, _)):
+            return f"the argument `{parameter.arg}`"
+        case Symbol(origin=(op, node)) if version.is_old:
+            return _ORIGINS.get(op, "what {} gave on line {}").format(version.quote(node), version.line(node))
+        case Term("pick", (Symbol() as whole, _)):
+            return _value(version, whole)
+        case Term("items" | "tuple", parts):
+            return (
+                f"{len(parts)} item{'s' * (len(parts) != 1)}"
+                if not any(is_term(p, "spread") for p in parts)
+                else "some items"
+            )
+        case Term("text" | "shown"):
+            return "a text"
+    return "a value"
+
+
+def _remarks(versions: Sequence[Version], parting: Parting) -> Iterator[str]:
+    """Why a read or a store that only one version makes is not silent."""
+    old, new = parting.instructions
+    for version, instruction in zip(versions, parting.instructions, strict=True):
+        if instruction.remark and instruction.op in _UNSILENT and (old.op, old.detail) != (new.op, new.detail):
+            name = instruction.detail[1] if isinstance(instruction.detail, tuple) else None
+            what = f"`{name}`" if name else version.quote(instruction.node)
+            yield f"{what} {_UNSILENT[instruction.op]}: {instruction.remark}."
+            return
+
+
+def _is_error(event: Event) -> bool:
+    return event.op == "escape" and is_term(event.args[0], "error")

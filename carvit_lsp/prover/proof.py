@@ -1,0 +1,228 @@
+"""Tries to prove that two versions of a body do the same, with more and more licence, and says what came of it."""
+
+import ast
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Literal
+
+from ..analysis.module import Module
+from ..analysis.scopes import Scope
+from ..core.assumptions import Assumption
+from . import notes
+from .graph import Graph, Unsupported, Variable
+from .lowering import Code, Definition, lower, parameters
+from .lowering.definitions import Function
+from .outside import MissingFact, Outside
+from .state import NEW, OLD, State
+from .types import standard
+from .values import Symbol
+from .version import Attempt, Version, Watched
+from .walk import Budget, Walk
+
+_STEPS = 40_000
+_STEPS_PER_INSTRUCTION = 8
+_SPARE_STATES = 6
+_SMALL = 2_000
+
+Body = Definition | Sequence[ast.stmt]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One side's `body`: the code inside a definition, or a run of statements in `scope`, a module or a class.
+
+    `skipped` are statements and imports that only add a name. A definition among `shells` counts without its body.
+    """
+
+    module: Module
+    body: Body
+    scope: Scope
+    skipped: Collection[ast.AST] = ()
+    shells: Collection[ast.AST] = ()
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`same` holds once each of `missing` is known, and except for the `declared` changes, which are lines and
+    sentences. `different` is certain. For that and `unknown`, `note` tells where the versions part, at an old `line`.
+    """
+
+    outcome: Literal["same", "different", "unknown"]
+    note: str = ""
+    line: int | None = None
+    missing: tuple[MissingFact, ...] = ()
+    declared: tuple[tuple[int, str], ...] = ()
+    laws: tuple[str, ...] = ()
+    assumptions: frozenset[Assumption] = frozenset()
+    is_exact: bool = field(default=True, repr=False)
+
+    @property
+    def is_proved(self) -> bool:
+        return self.outcome == "same" and not (self.missing or self.declared)
+
+
+def prove(
+    old: Subject,
+    new: Subject,
+    outside: Outside,
+    watched: Watched = lambda module, scope, name: None,
+    old_line: Callable[[int], int] = lambda line: line,
+) -> Proof:
+    """`old_line` gives the old text's line for one of the new."""
+    attempt = partial(Attempt, outside, cache(watched))
+
+    def tried(how: Attempt) -> Proof:
+        proof = _Prover(old, new, how, old_line).proof()
+        if proof.outcome == "same" and how.depends_on_python:
+            how.formats_early = True
+            return _Prover(old, new, how, old_line).proof()
+        return proof
+
+    has_same_names = old.scope.kind != "function" or old.scope.locals == new.scope.locals
+    if has_same_names and (proof := tried(attempt(is_strict=True))).outcome == "same":
+        return proof
+    if (proof := tried(plain := attempt())).outcome == "same":
+        return proof
+    for how in _other_attempts(attempt, plain, proof):
+        if (other := tried(how)).outcome == "same":
+            return other
+        if how.spare_states and other.is_exact:
+            proof = other
+    return proof
+
+
+def _other_attempts(attempt: Callable[..., Attempt], plain: Attempt, failed: Proof) -> Iterator[Attempt]:
+    if plain.laws:  # A law may have led away from the other version's form.
+        yield attempt(uses_laws=False)
+    if not failed.is_exact and plain.instructions < _SMALL:
+        yield attempt(spare_states=_SPARE_STATES)
+    if plain.could_assume:
+        yield attempt(assumes=True)
+    if plain.could_declare:
+        yield attempt(declares=True)
+    if plain.could_assume and plain.could_declare:
+        yield attempt(assumes=True, declares=True)
+
+
+class _Prover:
+    """One attempt. Functions that the bodies make are proved when they first meet."""
+
+    def __init__(self, old: Subject, new: Subject, attempt: Attempt, old_line: Callable[[int], int]) -> None:
+        self._subjects, self._attempt = (old, new), attempt
+        nodes = [[each.body] if isinstance(each.body, ast.AST) else each.body for each in (old, new)]
+        self._versions = (
+            Version(old.module, nodes[OLD], attempt, True, old.skipped),
+            Version(new.module, nodes[NEW], attempt, False, new.skipped, old_line),
+        )
+        self._versions[OLD].other, self._versions[NEW].other = self._versions[::-1]
+        self._budget = Budget(_STEPS)
+        self._same: dict[tuple[object, ...], list[tuple[int, int]] | Proof] = {}
+        self._inner: Proof | None = None
+        """Why the last two functions that met are not the same."""
+
+    def proof(self) -> Proof:
+        attempt, (old, new) = self._attempt, self._subjects
+        try:
+            if isinstance(old.body, ast.AST) and isinstance(new.body, ast.AST):
+                codes = [
+                    Code(v, s.body, ())
+                    for v, s in zip(self._versions, self._subjects, strict=True)
+                    if isinstance(s.body, ast.AST)
+                ]
+                if failure := self._other_nature(*codes):
+                    return failure
+            failure = self._bodies([(each.body, each.scope) for each in (old, new)], None)
+        except (Unsupported, RecursionError) as error:
+            reason = error if isinstance(error, Unsupported) else "it nests too deeply"
+            return Proof("unknown", f"The code is beyond the prover: {reason}.")
+        found = tuple(attempt.missing), tuple(attempt.declared), tuple(attempt.laws), frozenset(attempt.assumptions)
+        return failure or Proof("same", "", None, *found)
+
+    def _bodies(
+        self, bodies: Sequence[tuple[Body, Scope]], cells: Sequence[tuple[Variable, Variable]] | None
+    ) -> Proof | None:
+        """Why they are not the same. Without `cells`, a free variable stands for the one of its name."""
+        while True:
+            known = set(self._attempt.builtins)
+            graphs = [lower(version, *body) for version, body in zip(self._versions, bodies, strict=True)]
+            if known == self._attempt.builtins or not self._attempt.is_strict:
+                break
+        self._attempt.instructions += (size := sum(len(graph.instructions) for graph in graphs))
+        self._budget.left += _STEPS_PER_INSTRUCTION * size
+        start = _start(graphs, [body for body, _ in bodies], cells)
+        if not (parting := Walk(self._versions, graphs, self._same_code, self._budget).parting(start)):
+            return None
+        if self._inner and all(getattr(value, "kind", "") == "function" for value in parting.values or (None,)):
+            return self._inner
+        outcome: Literal["different", "unknown"] = "different" if notes.is_certain(parting) else "unknown"
+        line = notes.line_of_parting(self._versions, parting)
+        return Proof(outcome, notes.note(self._versions, parting), line, is_exact=parting.state.is_exact)
+
+    def _same_code(self, old: Code, new: Code) -> list[tuple[int, int]] | None:
+        key = old.node, new.node, old.by_position, new.by_position
+        if key not in self._same:
+            self._same[key] = self._compared(old, new)
+        found = self._same[key]
+        self._inner = found if isinstance(found, Proof) else None
+        return None if isinstance(found, Proof) else found
+
+    def _compared(self, old: Code, new: Code) -> list[tuple[int, int]] | Proof:
+        version, line = self._versions[OLD], self._versions[OLD].line(old.node)
+        what = f"{version.quote(old.node)} on line {line}"
+        if old.header != new.header:
+            note = f"{what} becomes {self._versions[NEW].quote(new.node)}. Callers may rely on its name and parameters."
+            return Proof("unknown", note, line)
+        had, has = ([name for _, name in code.free] for code in (old, new))
+        if old.node in self._subjects[OLD].shells and new.node in self._subjects[NEW].shells:
+            return [(had.index(name), has.index(name)) for name in had if name in has]
+        if len(had) != len(has):
+            return Proof(
+                "unknown", f"The versions may differ. {what} would use other variables of the code around it.", line
+            )
+        renamed = iter(place for place, name in enumerate(has) if name not in had)
+        places = [(place, has.index(name) if name in has else next(renamed)) for place, name in enumerate(had)]
+        if had == has and self._is_written_alike(old.node, new.node):
+            return places
+        bodies = [(code.node, code.version.module.scopes.opened_by[code.node]) for code in (old, new)]
+        return (
+            self._other_nature(old, new)
+            or self._bodies(bodies, [(old.free[a], new.free[b]) for a, b in places])
+            or places
+        )
+
+    def _is_written_alike(self, old: ast.AST, new: ast.AST) -> bool:
+        """In a class of the same name, since that decides what a private name means."""
+        owners = {
+            version.module.scopes.opened_by[node].class_name
+            for version, node in zip(self._versions, (old, new), strict=True)
+        }
+        return len(owners) == 1 and ast.dump(old) == ast.dump(new)
+
+    def _other_nature(self, old: Code, new: Code) -> Proof | None:
+        (was_generator, had), (is_generator, has) = old.nature, new.nature
+        version = self._versions[OLD]
+        what = f"{version.quote(old.node)} on line {(line := version.line(old.node))}"
+        if was_generator != is_generator:
+            return Proof(
+                "different", f"{what} would {'no longer be' if was_generator else 'become'} a generator.", line
+            )
+        return Proof("unknown", f"The docstring of {what} changes.", line) if had != has else None
+
+
+def _start(graphs: Sequence[Graph], bodies: Sequence[Body], cells: Sequence[tuple[Variable, Variable]] | None) -> State:
+    state = State([0, 0], ({}, {}), {}, {}, {}, {}, [frozenset(), frozenset()])
+    body = bodies[OLD]
+    named = parameters(body) if isinstance(body, Function) else []
+    for number, registers in enumerate(zip(graphs[OLD].parameters, graphs[NEW].parameters, strict=True)):
+        symbol = Symbol((named[number] if named else None, None))
+        state.registers[OLD][registers[OLD]] = state.registers[NEW][registers[NEW]] = symbol
+        if isinstance(body, Function) and named[number] in (body.args.vararg, body.args.kwarg):
+            state.types[symbol] = standard.TUPLE if named[number] is body.args.vararg else standard.DICT
+    shared: dict[object, Symbol] = {}
+    for pair in cells or ():
+        shared[pair[OLD]] = shared[pair[NEW]] = Symbol()
+    for graph, held in zip(graphs, state.registers, strict=True):
+        for variable, register in graph.free.items():
+            held[register] = shared.setdefault(variable[1] if cells is None else variable, Symbol())
+    return state

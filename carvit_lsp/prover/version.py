@@ -1,0 +1,160 @@
+"""One side of a proof: its code, and what the attempt in hand knows and assumes about it."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from ..analysis.module import Module, once_per_node
+from ..analysis.scopes import Scope, line_of
+from ..core.assumptions import Assumption
+from ..core.evidence import RUNNING_IT
+from .builtin_names import Doubt, builtin_doubt, is_unbound_builtin, standard_name
+from .outside import MissingFact, Outside
+from .stand_ins import Real, as_written
+from .types.inference import types_of
+from .types.standard import Types, is_one_of
+
+Watch = tuple[Literal["name", "lifetime"], str]
+"""What can tell that a local variable is there: code that reads it by name, or its value's death. With the reason."""
+
+Watched = Callable[[Module, Scope, str], Watch | None]
+
+
+@dataclass
+class Attempt:
+    """A strict attempt asks the project as little as it can: every store to a variable and every read of a global is an
+    event. One that `assumes` takes a law's unknown condition for granted, and one that `declares` also uses the laws
+    that change behaviour. The rest is what the attempt has met."""
+
+    outside: Outside
+    watched: Watched
+    is_strict: bool = False
+    uses_laws: bool = True
+    assumes: bool = False
+    declares: bool = False
+    formats_early: bool = False
+    """Whether `%` formats each value before it evaluates the next, where that depends on the version of Python."""
+    spare_states: int = 0
+
+    builtins: set[str] = field(default_factory=set)
+    """Those that laws have used. A strict attempt knows no others, unless one version mentions them more often."""
+    laws: dict[str, None] = field(default_factory=dict)
+    missing: dict[MissingFact, None] = field(default_factory=dict)
+    declared: dict[tuple[int, str], None] = field(default_factory=dict)
+    assumptions: set[Assumption] = field(default_factory=set)
+    instructions: int = 0
+    could_assume: bool = False
+    could_declare: bool = False
+    depends_on_python: bool = False
+
+
+@dataclass(eq=False)
+class Version:
+    """`nodes` are what is being proved. `skipped` are statements that only add a name, and are judged apart."""
+
+    module: Module
+    nodes: Sequence[ast.AST]
+    attempt: Attempt
+    is_old: bool
+    skipped: Collection[ast.AST] = ()
+    old_line: Callable[[int], int] = lambda line: line
+    other: "Version" = field(init=False)
+    _types: dict[ast.AST, Types | None] = field(default_factory=dict)
+
+    def differs(self, node: ast.AST) -> bool:
+        """Whether the two versions spell this code out a different number of times. Laws leave the rest alone."""
+        if node not in self.module.scopes.scope_of:
+            return True
+        text = self.module.text(node)
+        if not isinstance(node, (ast.Name, ast.Attribute)):
+            return self._text.count(text) != self.other._text.count(text)
+        whole = re.compile(rf"{re.escape(text)}(?!\w)")  # `re.IGNORECASE` does not spell `re.I`.
+        return len(whole.findall(self._text)) != len(whole.findall(self.other._text))
+
+    def mentions(self, name: str) -> int:
+        return self._mentions.get(name, 0)
+
+    def builtin(self, node: ast.AST, *, for_a_law: bool = False) -> str:
+        """The name of the builtin that the node is known, or assumed, to be."""
+        if not isinstance(node, ast.Name) or not is_unbound_builtin(self.module, node):
+            return node.name if isinstance(node, Real) else ""
+        name, attempt = node.id, self.attempt
+        is_needed = for_a_law or name in attempt.builtins or self.mentions(name) != self.other.mentions(name)
+        if attempt.is_strict and not is_needed:
+            return ""
+        if doubt := builtin_doubt(self.module, attempt.outside, name):
+            return (
+                name
+                if is_needed
+                and self.holds(node, f"`{name}` on line {{}} may not be the builtin", doubt, is_builtin=True)
+                else ""
+            )
+        if for_a_law:
+            attempt.builtins.add(name)
+        attempt.assumptions.add(Assumption.BUILTINS)
+        return name
+
+    def standard(self, node: ast.AST, among: Collection[str]) -> str:
+        """Likewise for the dotted name of a standard object."""
+        if (name := standard_name(self.module, node)) not in among or isinstance(node, Real):
+            return name if name in among else ""
+        shadow = self.attempt.outside.module_shadowing(name.partition(".")[0])
+        claim = f"{self.quote(node)} on line {{}} may not be from the standard library"
+        if shadow and not self.holds(node, claim, (str(shadow), None)):
+            return ""
+        self.attempt.assumptions.add(Assumption.BUILTINS)
+        return name
+
+    def types(self, node: ast.AST) -> Types | None:
+        if (node := as_written(node)) not in self._types:
+            self._types[node] = (
+                types_of(self.module, self.attempt.outside, node) if isinstance(node, ast.expr) else None
+            )
+        return self._types[node]
+
+    def is_of(self, node: ast.AST, types: Types, otherwise: str) -> bool:
+        """Whether the expression is known, or assumed, to be of those types. `otherwise` completes the note."""
+        known = self.types(node := as_written(node))
+        if is_one_of(known, types):
+            return True
+        if known is not None and "other" not in known and known.isdisjoint(types):
+            return False
+        if is_assumed := self.holds(node, f"{self.quote(node)} on line {{}} {otherwise}"):
+            self._types[node] = types
+        return is_assumed
+
+    def holds(self, node: ast.AST, claim: str, doubt: Doubt | None = None, *, is_builtin: bool = False) -> bool:
+        """Whether this attempt takes an unknown fact for granted. `claim` has `line {}` where its line goes."""
+        self.attempt.could_assume = True
+        if self.attempt.assumes:
+            (head, _, tail), line = claim.rpartition("line {}"), self.line(node)
+            note = f"{head}line {line}{tail}" + (f": {doubt[0]}." if doubt else "")
+            self.attempt.missing[MissingFact(line, note, doubt[1] if doubt else RUNNING_IT, is_builtin)] = None
+        return self.attempt.assumes
+
+    def line(self, node: ast.AST) -> int:
+        """In the old text, by which all notes count."""
+        return self.old_line(line_of(node))
+
+    def quote(self, node: ast.AST) -> str:
+        is_written = node in self.module.scopes.scope_of and hasattr(node, "lineno")
+        return self.module.quote(node) if is_written else "the value"
+
+    @cached_property
+    def _text(self) -> str:
+        source, full_lines = self.module.source, self.module.full_lines
+        lines = (full_lines(node) for node in self.nodes)
+        return "".join(source.text[source.offset(span.start) : source.offset(span.stop)] for span in lines)
+
+    @cached_property
+    def _mentions(self) -> Mapping[str, int]:
+        return Counter(name for node in self.nodes for name in _names_in(self.module, node))
+
+
+@once_per_node
+def _names_in(module: Module, node: ast.AST) -> list[str]:
+    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
