@@ -6,6 +6,18 @@ from .core.errors import CarvitError
 from .core.finding import Finding
 from .core.receipt import Receipt
 from .core.result import Attempt, Result
-from .core.verdict import Verdict
+from .core.verdict import Part, Verdict
 
-__all__ = ["Attempt", "CarvitError", "FileReport", "Finding", "Receipt", "Report", "Result", "Verdict", "fix", "guard"]
+__all__ = [
+    "Attempt",
+    "CarvitError",
+    "FileReport",
+    "Finding",
+    "Part",
+    "Receipt",
+    "Report",
+    "Result",
+    "Verdict",
+    "fix",
+    "guard",
+]

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from .analysis.snapshot import Snapshot
@@ -44,21 +44,34 @@ def fix(
     return run.outcome()
 
 
-def guard(path: AnyPath, patch: object = None, *, after: str | None = None, **settings: object) -> Verdict:
-    """Judges a change to a file, and writes nothing. Give a patch, as a list or JSON text, or the whole new text."""
+def guard(
+    path: AnyPath, patch: object = None, *, after: str | None = None, refactor: bool = False, **settings: object
+) -> Verdict:
+    """Judges a change to a file, and writes nothing. Give a patch, as a list or JSON text, or the whole new text.
+
+    With `refactor`, the change needs no finding, and the verdict's `parts` say what became of each changed body.
+    """
     if (patch is None) == (after is None):
         raise CarvitError("Give either a patch or the new text.")
-    return guard_file(Run(settings, door="guard"), absolute(Path(path)), patch, after)
+    return guard_file(Run(settings, door="guard"), absolute(Path(path)), patch, after, refactor=refactor)
 
 
-def guard_file(run: Run, path: Path, patch: object, after: str | None) -> Verdict:
+def guard_file(run: Run, path: Path, patch: object, after: str | None, *, refactor: bool = False) -> Verdict:
     """Judges a change, and notes it in the run's journal."""
     fixer = run.fixer_for(path)
     with run.journal(fixer) as journal:
-        return judge_file(fixer, path, patch, after, journal)
+        return judge_file(fixer, path, patch, after, journal, refactor=refactor)
 
 
-def judge_file(fixer: Fixer, path: Path, patch: object, after: str | None, journal: Journal | None = None) -> Verdict:
+def judge_file(
+    fixer: Fixer,
+    path: Path,
+    patch: object,
+    after: str | None,
+    journal: Journal | None = None,
+    *,
+    refactor: bool = False,
+) -> Verdict:
     notebook = None
     try:
         text = SourceFile.read(path).text
@@ -78,20 +91,21 @@ def judge_file(fixer: Fixer, path: Path, patch: object, after: str | None, journ
             journal.judged(path, snapshot.source.text, None, verdict)
         return verdict
     after = after.removeprefix(BOM)
-    if not snapshot.findings:
-        return Verdict.of(fault(PATCH_GUARD, None, "Ruff reports nothing in this file, so no change can be a fix."))
-    if notebook:
-        return _judge_notebook(fixer, snapshot, notebook, after, journal)
-    check_size(len(after))
-    return _judged(fixer, snapshot, after, journal)
+    if not (snapshot.findings or refactor):
+        note = "Ruff reports nothing in this file, so no change can be a fix. A refactoring needs `--refactor`."
+        return Verdict.of(fault(PATCH_GUARD, None, note))
 
+    def judged(text: str) -> Verdict:
+        check_size(len(text))
+        start = time.perf_counter()
+        verdict = verified(
+            fixer, snapshot, text, (fixer.judge_refactoring if refactor else fixer.judge)(snapshot, text)
+        )
+        if journal:
+            journal.judged(snapshot.path, snapshot.source.text, text, verdict, time.perf_counter() - start)
+        return verdict
 
-def _judged(fixer: Fixer, snapshot: Snapshot, after: str, journal: Journal | None) -> Verdict:
-    start = time.perf_counter()
-    verdict = verified(fixer, snapshot, after, fixer.judge(snapshot, after))
-    if journal:
-        journal.judged(snapshot.path, snapshot.source.text, after, verdict, time.perf_counter() - start)
-    return verdict
+    return _judge_notebook(snapshot, notebook, after, judged) if notebook else judged(after)
 
 
 def verified(fixer: Fixer, snapshot: Snapshot, after: str, verdict: Verdict) -> Verdict:
@@ -110,9 +124,7 @@ def _loaded(patch: object) -> object:
         raise CarvitError(f"The patch is not valid JSON: {error}") from error
 
 
-def _judge_notebook(
-    fixer: Fixer, snapshot: Snapshot, old: NotebookFile, after: str, journal: Journal | None
-) -> Verdict:
+def _judge_notebook(snapshot: Snapshot, old: NotebookFile, after: str, judged: Callable[[str], Verdict]) -> Verdict:
     try:
         new = NotebookFile(after).cells
         if len(new.sources) != len(old.cells.sources) or json.loads(after) != json.loads(old.with_sources(new.sources)):
@@ -122,11 +134,16 @@ def _judge_notebook(
         old.cells.split(new.text)
     except SourceError as error:
         return Verdict.of(fault(PATCH_GUARD, None, str(error)))
-    verdict = _judged(fixer, snapshot, new.text, journal)
+    verdict = judged(new.text)
     places = Renumbering(old.cells.text, is_notebook=True)
     return dataclasses.replace(
         verdict,
         note=old.cells.described(verdict.note),
         line=verdict.line and old.cells.locate(verdict.line)[1],
+        parts=verdict.parts
+        and tuple(
+            dataclasses.replace(p, line=old.cells.locate(p.line)[1], note=old.cells.described(p.note))
+            for p in verdict.parts
+        ),
         cleared=tuple(places.moved(finding, snapshot.source) for finding in verdict.cleared),
     )

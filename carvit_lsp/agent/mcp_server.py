@@ -19,6 +19,7 @@ from ..batch.run import Run
 from ..core.errors import CarvitError, SourceError
 from ..core.source import unified_diff
 from ..edits.changes import FileChange, judge_change
+from ..edits.since import judge_since
 from ..fixer.fixer import Fixer
 from ..journal import Journal
 from ..notebooks.cells import NOTEBOOK_SUFFIX
@@ -36,7 +37,8 @@ Json = dict[str, Any]
 
 _INSTRUCTIONS = (
     "Carvit checks changes to this project's Python code. Before you write an edit, pass it to judge_edit. "
-    "For lint findings, call fix_findings, or pass your own fix to judge_patch. A note says what would pass."
+    "For lint findings, call fix_findings, or pass your own fix to judge_patch. To check that a "
+    "refactoring changes no behaviour, pass it to judge_refactor. A note says what would pass."
 )
 _log = logging.getLogger(__name__)
 
@@ -44,7 +46,7 @@ _log = logging.getLogger(__name__)
 def serve(root: Path, overrides: Mapping[str, object]) -> None:
     tools = _Tools(existing_root(root), overrides)
     server = MCPServer("carvit", instructions=_INSTRUCTIONS, version=version("carvit-lsp"), log_level="WARNING")
-    for reader in (tools.list_findings, tools.judge_patch, tools.judge_edit):
+    for reader in (tools.list_findings, tools.judge_patch, tools.judge_refactor, tools.judge_edit):
         server.add_tool(reader, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     server.add_tool(tools.fix_findings, annotations=ToolAnnotations(read_only_hint=False, open_world_hint=False))
     server.run("stdio")
@@ -111,6 +113,25 @@ class _Tools:
             file = confined(self._root, path)
             fixer = Run(self._overrides).fixer_for(file)
             return judge_file(fixer, file, patch, after, journal).to_json()
+
+    def judge_refactor(
+        self, path: str = ".", patch: list[Json] | None = None, after: str | None = None, since: str | None = None
+    ) -> Json:
+        """Prove that a refactoring does the same as the old code. Writes nothing. `parts` lists each changed function
+        or body as proved, different or unknown, with the path on which the versions part.
+
+        Give a file's whole new text as `after`, or a `patch` as for judge_patch. For changes that are on disk already,
+        give a git revision as `since`, such as "HEAD".
+        """
+        with self._call() as journal:
+            if [patch, after, since].count(None) != 2:
+                raise CarvitError("Give one of `patch`, `after` and `since`.")
+            file = confined(self._root, path)
+            if since is not None:
+                return judge_since(journal, since, within=file, refactor=True).to_json()
+            return judge_file(
+                Run(self._overrides).fixer_for(file), file, patch, after, journal, refactor=True
+            ).to_json()
 
     def judge_edit(self, path: str, after: str, removes: list[str] | None = None) -> Json:
         """Judge any edit of a Python file, new or not, given its whole new text. Writes nothing.

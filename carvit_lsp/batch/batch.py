@@ -73,7 +73,7 @@ class Applied(NamedTuple):
 class Batch:
     """`snapshot` is the latest text. Findings that are not `wanted` are passed over.
 
-    With `judges_all`, even ruff's unsafe fix for a rule without a listed rewrite is offered for review. `whole` gives
+    With `judges_all`, even ruff's unsafe fix for a rule without a known fix is judged. `whole` gives
     the file's text for one of the batch's, which differs for a notebook.
     """
 

@@ -21,7 +21,7 @@ from ..rules import Task, rule_for
 from .batch import Batch, Round, Share, keys
 from .grouping import Drafts, Group, Grouping, lines_touched, patch_of
 
-UNLISTED_NOTE = "No listed rewrite covers this rule, and ruff has no safe fix for it."
+UNLISTED_NOTE = "Carvit has no fix of its own for this rule, and ruff has no safe one."
 _UNDOING_NOTE = "This fix would undo an earlier one. Two of the selected rules contradict each other."
 _EXPORTS_NOTE = (
     "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
@@ -55,7 +55,7 @@ def held(result: Result) -> Result:
 
 
 def is_judged(batch: Batch, finding: Finding) -> bool:
-    return finding.has_rewrite or finding.is_ruff_fix_safe or batch.judges_all
+    return finding.policy.has_fix or finding.is_ruff_fix_safe or batch.judges_all
 
 
 class Play:
@@ -255,9 +255,9 @@ class Play:
 
 def _by_kind(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Those that can share a verdict. Rewrites go before deletions, since they leave ruff far less to report."""
-    kinds: dict[tuple[bool, str], list[Finding]] = {}
+    kinds: dict[tuple[bool, bool], list[Finding]] = {}
     for finding in findings:
-        kinds.setdefault((finding.is_unused_binding, "" if finding.has_rewrite else finding.code), []).append(finding)
+        kinds.setdefault((finding.is_unused_binding, bool(finding.policy.rewrites)), []).append(finding)
     return [kinds[kind] for kind in sorted(kinds)]
 
 

@@ -18,6 +18,7 @@ from . import options
 @click.argument("file", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--patch", type=click.File("rb"), metavar="P.json", help="A JSON patch; - reads standard input.")
 @click.option("--after", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The whole new file.")
+@click.option("--refactor", is_flag=True, help="Prove that the change does the same. It needs no finding.")
 @click.option("--since", metavar="REV", help="Instead, check that no change since this git revision breaks code.")
 @click.option(
     "--removes", metavar="WHAT", multiple=True, help="With --since: PATH, PATH:NAME or NAME is meant to be gone."
@@ -30,6 +31,7 @@ def guard(
     file: Path | None,
     patch: BinaryIO | None,
     after: Path | None,
+    refactor: bool,
     since: str | None,
     removes: tuple[str, ...],
     output_format: str,
@@ -37,14 +39,15 @@ def guard(
 ) -> None:
     """Judge a change to FILE. Writes nothing.
 
-    With --since, judge the working tree's changes, or those in the file or folder FILE, by the integrity guards.
+    With --since, judge the working tree's changes, or those in the file or folder FILE, by the integrity guards, and
+    with --refactor by the prover too.
     """
     if since is not None:
         if patch or after or any(settings.values()):
             raise click.UsageError("--since cannot be combined with --patch, --after, --select, --verify or --sandbox.")
         from .guard_since import guard_since
 
-        sys.exit(guard_since(since, removes, file, output_format))
+        sys.exit(guard_since(since, removes, file, output_format, refactor=refactor))
     if removes:
         raise click.UsageError("--removes needs --since.")
     if file is None or file.is_dir():
@@ -56,7 +59,7 @@ def guard(
     except SourceError as error:
         raise SourceError(f"{after}: {error}") from error
     run = Run(settings, origin=options.FLAGS, door="guard")
-    verdict = guard_file(run, absolute(file), patch.read() if patch else None, new_text)
+    verdict = guard_file(run, absolute(file), patch.read() if patch else None, new_text, refactor=refactor)
     for notice in run.report.notices:
         Terminal(stderr=True).say((notice, "yellow"))
     if output_format == "json":
@@ -64,6 +67,7 @@ def guard(
     else:
         terminal = Terminal()
         terminal.verdict(verdict.verdict, verdict.guard, verdict.note)
+        terminal.parts(verdict)
         for assumption in verdict.assumptions:
             terminal.say((f"Assumes: {assumption}", "dim"), indent=2)
         terminal.receipts(verdict.receipts)

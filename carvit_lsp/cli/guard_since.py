@@ -11,13 +11,13 @@ from ..system.config import load_config
 from ..system.terminal import Terminal, print_json
 
 
-def guard_since(since: str, removes: Sequence[str], within: Path | None, output_format: str) -> int:
+def guard_since(since: str, removes: Sequence[str], within: Path | None, output_format: str, *, refactor: bool) -> int:
     """The exit code."""
     within = within and absolute(within)
     root = find_root(within or Path.cwd(), Path.cwd())
     config = load_config(root)
     journal = Journal(root, config.settings, "guard")
-    tree = judge_since(journal, since, removes, within)
+    tree = judge_since(journal, since, removes, within, refactor=refactor)
     for notice in filter(None, [*config.warnings, journal.fault]):
         Terminal(stderr=True).say((notice, "yellow"))
     if output_format == "json":
@@ -25,9 +25,10 @@ def guard_since(since: str, removes: Sequence[str], within: Path | None, output_
         return int(not tree.overall.accepted)
     terminal = Terminal()
     refused = [file for file in tree.files if not file.accepted]
-    for file in refused:
+    for file in tree.files if refactor else refused:
         terminal.say((file.path, "bold"), f" (was {file.old_path})" if file.old_path else f" ({file.change})")
         terminal.verdict(file.verdict, file.guard, file.note, indent=2)
+        terminal.parts(file, indent=4)
     if tree.excluded:
         terminal.say((f"Not counted, since ruff's configuration excludes them: {', '.join(tree.excluded)}.", "yellow"))
     if refused:

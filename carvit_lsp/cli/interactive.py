@@ -13,7 +13,7 @@ from ..core.errors import SourceError, printable
 from ..core.finding import Finding, changed_lines
 from ..core.result import Result
 from ..core.source import Source
-from ..guards import UNLISTED_GUARD
+from ..guards import PROVER_GUARD
 from ..notebooks.cells import Cells
 from ..proposers.noqa import keep
 from ..system.terminal import Terminal
@@ -123,7 +123,7 @@ class Review:
     def _keep(self, file: OpenFile, result: Result, findings: list[Finding]) -> None:
         # The note's first sentence says why, before its advice. One with a line number would go stale.
         why = re.split(r"(?<=\.) (?=[A-Z])", result.note)[0]
-        is_lasting = result.guard != UNLISTED_GUARD and not re.search(r"[Ll]ine \d|:\d", why)
+        is_lasting = result.guard != PROVER_GUARD and not re.search(r"[Ll]ine \d|:\d", why)
         default = why if is_lasting else "kept on purpose"
         reason = self._read(f"Reason [{printable(default)}]: ") or default
         text = file.saved

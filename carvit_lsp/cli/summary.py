@@ -8,7 +8,8 @@ from ..batch.renumbering import cell_of
 from ..batch.report import Report
 from ..core.finding import Finding
 from ..core.result import Result
-from ..guards import UNLISTED_GUARD
+from ..guards import PROVER_GUARD
+from ..guards.rewrites.proved import MISSING_FACT
 from ..system.terminal import Terminal
 
 _KINDS = {
@@ -40,7 +41,7 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
             terminal.say((file.name, "bold"), ": ", (file.error, "red"))
     if listing := _listing(result for result in report.kept if _awaits_trust(result)):
         terminal.say(
-            f"For review, because no listed rewrite covers them: ruff's safe fixes for {listing}. "
+            f"For review, because they are not proved: ruff's safe fixes for {listing}. "
             "To apply a rule's on ruff's word, list it in the `trust-ruff` setting."
         )
     unsupported = [result for result in report.kept if result.status == "unsupported" and not report.interrupted]
@@ -70,7 +71,7 @@ def place(name: str, finding: Finding | None) -> str:
 def _awaits_trust(result: Result) -> bool:
     finding, best = result.finding, result.best
     is_plain = finding and finding.can_be_trusted and best and best.via == "ruff" and not best.verdict.receipts
-    return bool(is_plain) and result.guard == UNLISTED_GUARD
+    return bool(is_plain) and result.status == "review" and result.guard in (PROVER_GUARD, MISSING_FACT)
 
 
 def _listing(results: Iterable[Result]) -> str:

@@ -10,6 +10,7 @@ Trait = Literal[
     "frame-locals",
     "frame-globals",
     "lines",
+    "frames",
     "far-frames",
     "fixture",
     "class-hook",

@@ -45,13 +45,9 @@ class Finding:
         return self.is_unused_binding or self.policy.is_about == "undefined name"
 
     @property
-    def has_rewrite(self) -> bool:
-        return self.is_unused_binding or bool(self.policy.spellings)
-
-    @property
     def can_be_trusted(self) -> bool:
         """Whether the `trust-ruff` setting can admit ruff's fix."""
-        return self.is_ruff_fix_safe and not self.has_rewrite and self.policy.purpose == "style"
+        return self.is_ruff_fix_safe and not self.policy.has_fix and self.policy.purpose == "style"
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

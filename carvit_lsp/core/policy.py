@@ -11,14 +11,16 @@ class Policy:
     edits: Edits = "statement"
     """The flagged statement; each binding of the flagged name; those and the one that it redefines; an alias's import
     and its uses; or the statement and the imports above it."""
-    spellings: tuple[str, ...] = ()
-    """The listed spellings that a fix may use."""
+    has_fix: bool = False
+    """Whether the rule is known to have a fix that can be accepted."""
+    rewrites: tuple[str, ...] = ()
+    """The rewrites of imports and annotations that a fix may use. Any fix may use what the prover proves."""
     purpose: Literal["style", "behaviour", "bug"] = "style"
     """Whether the fix should do the same, may need types or do something else on purpose, or has to mend a fault."""
     may_raise: tuple[str, ...] = ()
     """The starts of the codes of the findings that a fix may bring."""
     layout_may_raise: tuple[str, ...] = ()
-    """More of those, for a fix that leaves the syntax tree as it is."""
+    """More of those, for a fix that takes no name away."""
     is_about: Literal["code", "undefined name", "noqa", "coding line", "shebang"] = "code"
     needs_python_3: bool = False
 

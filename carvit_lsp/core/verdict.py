@@ -1,6 +1,6 @@
 """What the guards say about a change."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal, Self
 
 from .evidence import Evidence, Remark
@@ -35,11 +35,22 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Part:
+    """One changed function or body of a refactoring. `line` is where it starts in the old text."""
+
+    name: str
+    line: int
+    status: Literal["proved", "different", "unknown"]
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The decision, with the guard and note of its most serious problem.
 
     `rewrites` names the listed rewrites that make up the change, `cleared` the findings that it removes and `raised`
     the style findings that it brings. `receipts` are the runs before and after the change, if any were made.
+    Only the verdict on a refactoring has `parts`.
     """
 
     verdict: Decision
@@ -53,6 +64,7 @@ class Verdict:
     raised: tuple[str, ...] = ()
     receipts: tuple[Receipt, ...] = field(default=(), repr=False)
     doubts: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
+    parts: tuple[Part, ...] | None = None
 
     @classmethod
     def of(cls, *problems: Problem) -> Self:
@@ -86,6 +98,7 @@ class Verdict:
             "cleared": [{"code": finding.code, "line": finding.line} for finding in self.cleared],
             "raised": list(self.raised),
             "receipts": [receipt.to_json() for receipt in self.receipts],
+            **({} if self.parts is None else {"parts": list(map(asdict, self.parts))}),
         }
 
 

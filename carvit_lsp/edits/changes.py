@@ -14,10 +14,10 @@ from ..analysis.scopes import DEFINITIONS
 from ..core.errors import SourceError
 from ..core.source import Source
 from ..core.verdict import Verdict, doubt, fault
+from ..guards.decision import FAILURE_GUARD
 from ..guards.integrity import judge_integrity
 from ..guards.integrity.edit import Declaring
 from ..guards.integrity.removals import EVERYTHING
-from ..guards.judge import FAILURE_GUARD
 from ..guards.outcome import compiles
 from ..notebooks.cells import NOTEBOOK_SUFFIX, Cells
 from ..notebooks.ipynb import NotebookFile

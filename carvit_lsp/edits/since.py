@@ -1,12 +1,18 @@
 """The integrity guards, over all that a working tree has changed since a revision."""
 
+import dataclasses
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..analysis.snapshot import Snapshot
 from ..core.errors import SourceError
-from ..core.verdict import Verdict
+from ..core.source import Source
+from ..core.verdict import Part, Verdict
+from ..fixer.fixer import Fixer
+from ..guards import PROVER_GUARD
+from ..guards.decision import FAILURE_GUARD
 from ..guards.integrity.edit import Declaring
 from ..guards.integrity.removals import EVERYTHING
 from ..journal import Journal
@@ -44,15 +50,20 @@ class TreeVerdict:
         return {"version": JSON_VERSION, **self.overall.to_json(), **own}
 
 
-def judge_since(journal: Journal, since: str, removes: Sequence[str] = (), within: Path | None = None) -> TreeVerdict:
-    """Each of `removes` is `PATH`, `PATH:NAME` or `NAME`. Only files `within` a path get a verdict."""
+def judge_since(
+    journal: Journal, since: str, removes: Sequence[str] = (), within: Path | None = None, *, refactor: bool = False
+) -> TreeVerdict:
+    """Each of `removes` is `PATH`, `PATH:NAME` or `NAME`. Only files `within` a path get a verdict.
+
+    With `refactor`, a file that is whole must also be proved to do what it did.
+    """
     root = journal.root
     revision = Revision(since, root)
     listed = [file for file in revision.files() if is_python(file, b"#!python") and not _is_installed(file, root)]
     changes = [FileChange(file, revision.content(file), _content(file)) for file in revision.changed(listed)]
     declared = [*removes, *(item for line in revision.trailers(TRAILER) for item in line.replace(",", " ").split())]
     ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(root)
-    files, excluded = [], []
+    files, excluded, fixer = [], [], Fixer(root, journal.settings) if refactor else None
     for change, verdict in judge_changes(
         index,
         [change for change in changes if change.before != change.after],
@@ -61,12 +72,29 @@ def judge_since(journal: Journal, since: str, removes: Sequence[str] = (), withi
     ):
         if not change.path.is_relative_to(within or root):
             continue
+        if fixer:
+            verdict = _as_a_refactoring(fixer, change, verdict)
         if not verdict.accepted and ruff.excludes(change.path):
             excluded.append(verdict.path)
             continue
         files.append(verdict)
         journal.judged(change.path, change.texts[0] or "", change.texts[1] or "", verdict)
     return TreeVerdict(since, files, excluded)
+
+
+def _as_a_refactoring(fixer: Fixer, change: FileChange, whole: FileVerdict) -> FileVerdict:
+    before, after = change.texts
+    if before is None or after is None or whole.change == "renamed":
+        note = f"The file was {whole.change}. Only a change within a file can be proved."
+        verdict = Verdict("review", PROVER_GUARD, note, parts=(Part("module body", 1, "unknown", note),))
+    else:
+        try:
+            verdict = fixer.judge_refactoring(Snapshot(change.path, Source(before), ()), after)
+        except SourceError as error:
+            verdict = Verdict("review", FAILURE_GUARD, f"The old version cannot be judged. {error}", parts=())
+    if not whole.accepted:
+        return dataclasses.replace(whole, parts=verdict.parts)
+    return FileVerdict.about(whole.path, verdict, whole.change, whole.old_path)
 
 
 def _is_installed(file: Path, root: Path) -> bool:

@@ -99,6 +99,9 @@ class Fixer:
         facts = facts or self.facts(snapshot)
         return guards.judge(snapshot.module, Source(after), snapshot.findings, targets, facts, lint)
 
+    def judge_refactoring(self, snapshot: Snapshot, after: str) -> Verdict:
+        return guards.judge_refactoring(snapshot.module, Source(after), self.facts(snapshot))
+
     def fix(
         self,
         snapshot: Snapshot,

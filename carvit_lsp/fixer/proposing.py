@@ -11,7 +11,7 @@ from ..core.patch import Patch
 from ..core.result import Attempt, Via
 from ..core.source import Source
 from ..core.verdict import Verdict
-from ..guards import BUG_GUARD, UNLISTED_GUARD
+from ..guards import BUG_GUARD
 from ..proposers.built_in import drafts
 from ..rules import Task
 from .retry import Proposal
@@ -59,7 +59,7 @@ class ByModel:
 
     def propose(self, earlier: Sequence[Attempt]) -> Proposal | None:
         number = len(earlier) + 1
-        if number > self.limit or (earlier and earlier[-1].verdict.guard in (UNLISTED_GUARD, BUG_GUARD)):
+        if number > self.limit or (earlier and earlier[-1].verdict.guard == BUG_GUARD):
             return None  # No answer can do better.
         if earlier:
             self.conversation.tell(earlier[-1].verdict.note)

@@ -1,6 +1,19 @@
 """Decides whether a change may be applied. Pure: the project is known only through `Facts`, ruff through a callback."""
 
-from .judge import BUG_GUARD, PATCH_GUARD, UNLISTED_GUARD, Shared, judge, judge_format, judge_together
+from .decision import BUG_GUARD
+from .judge import PATCH_GUARD, Shared, judge, judge_format, judge_together
 from .manual import explain
+from .refactoring import judge_refactoring
+from .rewrites.proved import ID as PROVER_GUARD
 
-__all__ = ["BUG_GUARD", "PATCH_GUARD", "UNLISTED_GUARD", "Shared", "explain", "judge", "judge_format", "judge_together"]
+__all__ = [
+    "BUG_GUARD",
+    "PATCH_GUARD",
+    "PROVER_GUARD",
+    "Shared",
+    "explain",
+    "judge",
+    "judge_format",
+    "judge_refactoring",
+    "judge_together",
+]

@@ -2,7 +2,7 @@
 
 import ast
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +12,9 @@ from ..analysis.names import WORD
 from ..analysis.scopes import Binding, Read, Scope, line_of
 from ..core.finding import Finding, spliced
 from ..core.source import Hunk, hunks, moved_to
-from .compare import Change, Comparison, Shape, compare, differing
+from ..prover import Proof, Watched, prove
+from .changes import Change, Comparison, Shape
+from .compare import compare, differing
 from .facts import Facts
 from .region import editable_lines, statement_at
 
@@ -24,7 +26,7 @@ _OF_BINDINGS = (*_LOSING, "insert-pass", "mark-export", "declare-exports")
 class Case:
     """`findings` are all those of the old text, and `targets` the ones that the change may be for.
 
-    `spellings` are those listed for the targets' rules.
+    `rewrites` are those listed for the targets' rules. A refactoring has no findings.
     """
 
     before: Module
@@ -33,12 +35,23 @@ class Case:
     targets: Sequence[Finding]
     facts: Facts
     lint: Callable[[Module], Sequence[Finding]]
-    spellings: Sequence[Shape] = ()
+    rewrites: Sequence[Shape] = ()
+    is_refactoring: bool = False
+    watched: Watched = lambda module, scope, name: None
     _reaches: dict[Binding, Reach] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def comparison(self) -> Comparison:
-        return compare(self.before, self.after, self.spellings)
+        return compare(self.before, self.after, self.rewrites, deletes=any(t.is_unused_binding for t in self.targets))
+
+    @cached_property
+    def proofs(self) -> dict[Change, Proof]:
+        return {c: prove(*c.subjects, self.facts, self.watched, self.old_line) for c in self.changes if c.subjects}
+
+    @cached_property
+    def is_unproved(self) -> bool:
+        """Then the shape guards may have a shorter note than the prover's."""
+        return any(proof.outcome != "same" for proof in self.proofs.values())
 
     @cached_property
     def differing(self) -> tuple[list[ast.stmt], list[ast.stmt]]:
@@ -50,13 +63,13 @@ class Case:
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
-        if self.comparison.changes or self.comparison.difference:
+        if self.comparison.changes:
             return self.comparison.changes
         edited = (statement_at(self.before, hunk.old.start) or self.before.tree for hunk in self.hunks)
         return tuple(Change("layout", node) for node in dict.fromkeys(edited))
 
     @cached_property
-    def is_respelling(self) -> bool:
+    def is_rewording(self) -> bool:
         """Whether the change only says the same in other words, and takes no binding away."""
         return bool(self.changes) and all(change.rewrite not in _OF_BINDINGS for change in self.changes)
 
@@ -89,7 +102,7 @@ class Case:
 
     def kept_reads(self, scope: Scope, name: str) -> list[Read]:
         reads = (read for read in scope.reads.get(name, []) if not self.is_removed(read.node))
-        return [read for read in reads if name in self._respelled_names.get(read.node, (name,))]
+        return [read for read in reads if name in self._rewritten_names.get(read.node, (name,))]
 
     @cached_property
     def findings_after(self) -> Sequence[Finding]:
@@ -115,18 +128,45 @@ class Case:
         """The old lines that a change is reported on."""
         if change.rewrite == "insert-pass":
             return [s.lineno for s in self.comparison.removed if self.before.parent(s) is change.node]
+        if change.subjects:
+            old = change.subjects[0].body
+            return [
+                line for node in ([old] if isinstance(old, ast.AST) else old) for line in self.before.full_lines(node)
+            ]
         return [line_of(change.node)]
+
+    def edited_line(self, change: Change) -> int:
+        """The first old line of the change's own that the patch touches."""
+        edited = (line for line in self.lines_of(change) if line in self.edited_lines)
+        return next(edited, None) or (self.old_line(line_of(change.new)) if change.new else line_of(change.node))
+
+    @cached_property
+    def edited_lines(self) -> set[int]:
+        """An insertion counts for the line after it."""
+        return {line for hunk in self.hunks for line in range(hunk.old.start, hunk.old.stop + (not hunk.old))}
 
     @cached_property
     def _hunks_backwards(self) -> list[Hunk]:
         return [Hunk(hunk.new, hunk.old) for hunk in self.hunks]
 
     @cached_property
-    def may_respell(self) -> bool:
-        """Whether the edited lines have a finding whose fix may bring other names, calls and blocks."""
-        edited = {line for hunk in self.hunks for line in range(hunk.old.start, hunk.old.stop + (not hunk.old))}
-        near = [t for t in self.targets if any(not edited.isdisjoint(r) for r in editable_lines(self.before, t))]
-        return any(target.has_rewrite for target in near) and not any(target.is_unused_binding for target in near)
+    def near(self) -> list[Finding]:
+        """The targets whose lines are edited."""
+        return [
+            t for t in self.targets if any(not self.edited_lines.isdisjoint(r) for r in editable_lines(self.before, t))
+        ]
+
+    @cached_property
+    def is_about_bindings(self) -> bool:
+        """Whether it is an unused name that is being fixed, which calls for no new name, call or block."""
+        return any(t.is_unused_binding for t in self.near) or (
+            bool(self.targets) and all(t.is_unused_binding for t in self.targets)
+        )
+
+    @cached_property
+    def is_open_ended(self) -> bool:
+        """Whether the fix is for a rule with no known fix, which may rename things or change behaviour."""
+        return self.is_unproved and any(not finding.policy.has_fix for finding in self.fixed)
 
     @cached_property
     def fixed(self) -> list[Finding]:
@@ -140,26 +180,22 @@ class Case:
         return spliced(self.before.source.text, fixes) == self.after.source.text
 
     @cached_property
-    def is_unlisted_fix(self) -> bool:
-        """Whether the trees need not match: no rewrite is listed for the rule, or ruff's own fix is not among them."""
-        if self.changes or all(target.is_unused_binding for target in self.targets):
-            return False
-        others = [finding for finding in self.fixed if not finding.is_unused_binding]
-        return any(not finding.has_rewrite for finding in others) or (bool(others) and self.is_ruffs_fix)
-
-    @cached_property
     def _removed(self) -> frozenset[ast.AST]:
         return frozenset(self.comparison.removed)
 
     @cached_property
-    def _respelled_names(self) -> dict[ast.AST, list[str]]:
-        """The words that now stand where a `typing` alias was read."""
-        aliases = ((c.node, c.new) for c in self.changes if c.rewrite == "builtin-generic" and c.new)
-        return {
-            part: WORD.findall(str(new.value) if isinstance(new, ast.Constant) else ast.unparse(new))
-            for old, new in aliases
-            for part in ast.walk(old)
-        }
+    def _rewritten_names(self) -> dict[ast.AST, Collection[str]]:
+        """For each node of rewritten code, the words of the code that stands for it now."""
+        found: dict[ast.AST, Collection[str]] = {}
+        for change in self.changes:
+            if change.rewrite == "builtin-generic" and (new := change.new):
+                words = WORD.findall(str(new.value) if isinstance(new, ast.Constant) else ast.unparse(new))
+                found |= dict.fromkeys(ast.walk(change.node), words)
+            elif change.subjects and not change.subjects[0].shells:
+                old, now = ([s.body] if isinstance(s.body, ast.AST) else s.body for s in change.subjects)
+                kept = {word for node in (*now, *self.comparison.added) for word in WORD.findall(ast.unparse(node))}
+                found |= dict.fromkeys((part for node in old for part in ast.walk(node)), kept)
+        return found
 
     @cached_property
     def _paired_off(self) -> tuple[list[Finding], list[Finding]]:

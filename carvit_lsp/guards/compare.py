@@ -1,269 +1,167 @@
-"""Explains the new tree as the old tree under listed rewrites, or finds where that fails.
+"""Splits a change into its parts: names that go or come, listed rewrites of imports, and bodies for the prover.
 
-This says only *which* rewrites were made. Whether their conditions hold is for the files in `rewrites/` and
-`spellings/`.
+This says only what was done. Whether that is safe is for the files in `rewrites/`.
 """
 
 import ast
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from types import EllipsisType
-from typing import Protocol, TypeVar
+from collections.abc import Collection, Sequence
+from itertools import takewhile
 
-from ..analysis.imports import is_type_checking_block
 from ..analysis.module import Module
-from ..analysis.scopes import DEFINITIONS
+from ..analysis.scopes import DEFINITIONS, FUNCTIONS
 from ..core.source import hunks
+from ..prover import Subject
+from .changes import Change, Comparison, Difference, Found, Shape
+from .tree_diff import TreeDiff, is_import_statement
 
-N = TypeVar("N", bound=ast.AST)
+PROVED, ADD_NAME = "proved", "add-name"
 
-Pairs = Sequence[tuple[object, object]]
-"""Parts of an old node and of a new one, nodes or blocks, that must be equal in turn."""
-
-_NAMING_FIELD = {ast.ExceptHandler: "name", ast.MatchAs: "name", ast.MatchStar: "name", ast.MatchMapping: "rest"}
-
-
-class Shape(Protocol):
-    ID: str
-    ADVICE: str
-    """What would pass, for a patch that does not have the shape."""
-
-    def match(self, before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
-        """Their parts, if `new` is another spelling of `old`. Without `new`, whether `old` may go."""
+_OF_VARIABLES = ("drop-store", "drop-binding", "rename", "drop-twin", "insert-pass")
 
 
-@dataclass(frozen=True)
-class Change:
-    """`node` is in the old tree; for the two rewrites that add a statement, it is the owner of the block.
-
-    `new` is what a respelled node became. `runs` are neighbouring imports, before and after they were regrouped.
-    """
-
-    rewrite: str
-    node: ast.AST
-    new_name: str = ""
-    added: ast.stmt | None = None
-    new: ast.AST | None = None
-    runs: tuple[tuple[ast.stmt, ...], ...] = ()
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """If `difference` is set, `changes` is empty. `removed` are the old statements of which nothing is left."""
-
-    changes: tuple[Change, ...] = ()
-    removed: tuple[ast.stmt, ...] = ()
-    difference: "Difference | None" = None
-
-
-class Difference(Exception):
-    """The old node became the new one, which no listed rewrite does. Either may be absent."""
-
-    def __init__(self, old: ast.AST | None, new: ast.AST | None) -> None:
-        self.old = old
-        self.new = new
-
-
-_Found = list[Change | ast.stmt]
-
-
-def compare(before: Module, after: Module, spellings: Sequence[Shape]) -> Comparison:
-    try:
-        found = _Comparer(before, after, spellings).block(before.tree, before.tree.body, after.tree.body)
-    except Difference as difference:
-        return Comparison(difference=difference)
-    changes = tuple(item for item in found if isinstance(item, Change))
-    return Comparison(changes, tuple(item for item in found if isinstance(item, ast.stmt)))
+def compare(before: Module, after: Module, rewrites: Sequence[Shape], *, deletes: bool) -> Comparison:
+    """With `deletes`, the change may be meant to drop unused names, so that reading of it is tried first."""
+    difference = None
+    if deletes:
+        try:
+            return _comparison(TreeDiff(before, after, rewrites).whole())
+        except Difference as found:
+            difference = found
+    added = _additions(before, after)
+    changes: Found = [
+        Change(ADD_NAME, before.tree, new=node) for node in added if not isinstance(node, (ast.Import, ast.ImportFrom))
+    ]
+    return _comparison(changes + _WithProofs(before, after, rewrites, added, deletes).whole(), added, difference)
 
 
 def differing(before: Module, after: Module) -> tuple[list[ast.stmt], list[ast.stmt]]:
     """The top-level statements whose text is not in the other version."""
-    gaps = _Comparer(before, after, ()).gaps(before.tree.body, after.tree.body)
+    gaps = TreeDiff(before, after, ()).gaps(before.tree.body, after.tree.body)
     return [statement for old, _ in gaps for statement in old], [statement for _, new in gaps for statement in new]
 
 
-def paired(old: Sequence[object], new: Sequence[object]) -> Pairs | None:
-    return list(zip(old, new, strict=True)) if len(old) == len(new) else None
+def _comparison(found: Found, added: Collection[ast.AST] = (), difference: Difference | None = None) -> Comparison:
+    changes = tuple(item for item in found if isinstance(item, Change))
+    return Comparison(changes, tuple(item for item in found if isinstance(item, ast.stmt)), added, difference)
 
 
-class _Comparer:
-    def __init__(self, before: Module, after: Module, spellings: Sequence[Shape]) -> None:
-        self.spellings = spellings
-        self.before = before
-        self.after = after
+def _additions(before: Module, after: Module) -> dict[ast.AST, None]:
+    """The module's new functions, assignments and imported names that bind only names which it did not have."""
+    had, found = before.scopes.module.bindings, dict[ast.AST, None]()
+    for statement in differing(before, after)[1]:
+        targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
+        bound = [part for target in targets for part in getattr(target, "elts", [target])]
+        names = [getattr(node, "id", None) or getattr(node, "name", None) for node in bound]
+        is_plain = isinstance(statement, FUNCTIONS) or (
+            isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value
+        )
+        if is_plain and all(name and name != "__all__" and not had.get(name) for name in names):
+            found[statement] = None
+        for node in ast.walk(statement):
+            if isinstance(node, (ast.Import, ast.ImportFrom)) and getattr(node, "module", "") != "__future__":
+                fresh = [alias for alias in node.names if _is_new_import(before, after, alias)]
+                found |= dict.fromkeys([*fresh, *[node] * (len(fresh) == len(node.names))])
+    return found
 
-    def gaps(self, old: list[ast.stmt], new: list[ast.stmt]) -> list[tuple[list[ast.stmt], list[ast.stmt]]]:
-        """Statements with the same text have the same tree, so only those between them need comparing."""
-        found = hunks([_text_key(self.before, s) for s in old], [_text_key(self.after, s) for s in new])
-        return [([old[i - 1] for i in hunk.old], [new[i - 1] for i in hunk.new]) for hunk in found]
 
-    def block(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
+def _is_new_import(before: Module, after: Module, alias: ast.alias) -> bool:
+    binding = after.scopes.binding_at.get(alias)
+    if binding is None or binding.scope.kind == "class":
+        return False
+    return not any(scope.bindings.get(binding.name) for scope in before.scopes.opened_by.values())
+
+
+class _WithProofs(TreeDiff):
+    """Never fails: what no rewrite explains goes to the prover, as the smallest function or run of statements."""
+
+    def __init__(
+        self, before: Module, after: Module, rewrites: Sequence[Shape], added: Collection[ast.AST], deletes: bool
+    ) -> None:
+        super().__init__(before, after, rewrites)
+        self.added, self.deletes = added, deletes
+
+    def block(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> Found:
+        new = [statement for statement in new if statement not in self.added]
+        if isinstance(owner, FUNCTIONS):
+            return self.function(owner, old, new)
+        if self.regroups and not self.is_in_a_function(owner):
+            try:
+                return TreeDiff.statements(self, owner, old, new)
+            except Difference:
+                return self.regrouped(owner, old, new) or self.statements(owner, old, new)
+        return super().block(owner, old, new)
+
+    def function(
+        self, owner: ast.FunctionDef | ast.AsyncFunctionDef, old: list[ast.stmt], new: list[ast.stmt]
+    ) -> Found:
         try:
-            return self.statements(owner, old, new)
+            found = super().block(owner, old, new)
+            if self.deletes or not any(isinstance(item, Change) and item.rewrite in _OF_VARIABLES for item in found):
+                return found
         except Difference:
-            regroups = any(spelling.ID == "regroup-imports" for spelling in self.spellings)
-            if not regroups or not (found := self.regrouped(owner, old, new)):
-                raise
-            return found
+            pass
+        twin = self.after.parent(new[0]) if new else None
+        if not isinstance(twin, FUNCTIONS):
+            raise Difference(owner, None)
+        scopes = self.before.scopes.opened_by[owner], self.after.scopes.opened_by[twin]
+        subjects = Subject(self.before, owner, scopes[0]), Subject(self.after, twin, scopes[1], self.added)
+        return [Change(PROVED, owner, new=twin, subjects=subjects)]
 
-    def regrouped(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
-        """Compares the code between the runs of imports, and leaves the runs that differ to their rewrite."""
-        had, has = ([(key, tuple(run)) for key, run in groupby(block, _is_import)] for block in (old, new))
-        if [key for key, _ in had] != [key for key, _ in has]:
-            return []
-        parts = [(is_import, first, second) for (is_import, first), (_, second) in zip(had, has, strict=True)]
-        runs = [(a, b) for is_import, a, b in parts if is_import and list(map(ast.dump, a)) != list(map(ast.dump, b))]
-        found: _Found = [Change("regroup-imports", pair[0][0], runs=pair) for pair in runs]
-        for first, second in runs:
-            kept = {alias.asname or alias.name for statement in second for alias in getattr(statement, "names", ())}
-            typing = (s for s in first if isinstance(s, ast.ImportFrom) and (s.module, s.level) == ("typing", 0))
-            gone = (
-                alias for statement in typing for alias in statement.names if (alias.asname or alias.name) not in kept
-            )
-            found += [change for alias in gone for change in self.dropped_alias(alias)]
-        for is_import, first, second in parts if runs else ():
-            found += [] if is_import else self.statements(owner, list(first), list(second))
+    def statements(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> Found:
+        if self.is_in_a_function(owner):
+            return super().statements(owner, old, new)
+        return [item for gap in self.gaps(old, new) for item in self.gap(owner, *gap)]
+
+    def gap(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> Found:
+        """Definitions of the same name stand for each other. The runs between them are compared apart."""
+        keys = ([(type(s), s.name) if isinstance(s, DEFINITIONS) else s for s in each] for each in (old, new))
+        found: Found = []
+        done = done_new = 0
+        for hunk in [*hunks(*keys), None]:
+            start, start_new = (hunk.old.start - 1, hunk.new.start - 1) if hunk else (len(old), len(new))
+            for pair in zip(old[done:start], new[done_new:start_new], strict=True):
+                found += self.definition(owner, *pair)
+            if hunk:
+                done, done_new = hunk.old.stop - 1, hunk.new.stop - 1
+                found += self.run(owner, old[start:done], new[start_new:done_new])
         return found
 
-    def statements(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> _Found:
-        def inserted(statement: ast.stmt) -> Change | None:
-            match statement:
-                case ast.Pass() | ast.Expr(value=ast.Constant(value=EllipsisType())):
-                    return Change("insert-pass", owner, added=statement)
-                case ast.Assign(targets=[ast.Name("__all__")]) if isinstance(owner, ast.Module):
-                    return Change("declare-exports", owner, added=statement)
-            return None
-
-        return [item for gap in self.gaps(old, new) for item in self.sequence(*gap, self.dropped_statement, inserted)]
-
-    def sequence(
-        self,
-        old: Sequence[N],
-        new: Sequence[N],
-        dropped: Callable[[N], _Found],
-        inserted: Callable[[N], Change | None] = lambda _: None,
-    ) -> _Found:
-        """Matches each new item with the first old one left that explains it. The old ones passed over are dropped."""
-        found: _Found = []
-        start = 0
-        for item in new:
-            failures = []
-            for position in range(start, len(old)):
-                try:
-                    matched = self.node(old[position], item)
-                except Difference as difference:
-                    failures.append((type(old[position]) is not type(item), difference))
-                    continue
-                found += [change for skipped in old[start:position] for change in dropped(skipped)] + matched
-                start = position + 1
-                break
-            else:
-                if not (change := inserted(item)):
-                    raise min(failures, key=lambda failure: failure[0])[1] if failures else Difference(None, item)
-                found.append(change)
-        return found + [change for skipped in old[start:] for change in dropped(skipped)]
-
-    def dropped_statement(self, node: ast.stmt) -> _Found:
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            return [node, *(change for alias in node.names for change in self.dropped_alias(alias))]
-        if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
-            return [node, Change("drop-store", node)]
-        if isinstance(node, DEFINITIONS):
-            return [node, Change("drop-twin", node)]
-        if isinstance(node, ast.If) and is_type_checking_block(self.before, node) and not node.orelse:
-            return [node, *(item for statement in node.body for item in self.dropped_statement(statement))]
-        if change := self.needless(node):
-            return [node, change]
-        raise Difference(node, None)
-
-    def dropped_alias(self, alias: ast.alias) -> _Found:
-        if alias.name == "*":
-            raise Difference(alias, None)
-        return [self.needless(alias) or Change("drop-import", alias)]
-
-    def needless(self, node: ast.AST) -> Change | None:
-        fitting = (spelling.ID for spelling in self.spellings if spelling.match(self.before, node, None) is not None)
-        return next((Change(name, node) for name in fitting), None)
-
-    def node(self, old: ast.AST, new: ast.AST) -> _Found:
+    def definition(self, owner: ast.AST, old: ast.stmt, new: ast.stmt) -> Found:
+        assert isinstance(old, DEFINITIONS) and isinstance(new, DEFINITIONS)
         try:
-            return self.same_node(old, new)
+            header = [item for name in old._fields if name != "body" for item in self.field(old, new, name)]
         except Difference:
-            for spelling in self.spellings:
-                if (pairs := spelling.match(self.before, old, new)) is not None:
-                    return [
-                        Change(spelling.ID, old, new=new),
-                        *(item for pair in pairs for item in self.value(old, new, *pair)),
-                    ]
-            raise
+            header = [self.proof(owner, [old], [new], is_header=True)]
+        return header + self.block(old, old.body, new.body)
 
-    def same_node(self, old: ast.AST, new: ast.AST) -> _Found:
-        match old, new:
-            case ast.Assign(), ast.Expr():
-                return [c for target in old.targets for c in _dropped_target(target)] + self.node(old.value, new.value)
-            case ast.AnnAssign(value=ast.expr() as value), ast.Expr():
-                return _dropped_target(old.target) + self.node(value, new.value)
-            case ast.Assign(), ast.Assign():
-                return self.targets(old.targets, new.targets) + self.node(old.value, new.value)
-            case ast.NamedExpr(), _ if not isinstance(new, ast.NamedExpr):
-                return _dropped_target(old.target) + self.node(old.value, new)
-            case ast.withitem(optional_vars=ast.expr() as target), ast.withitem(optional_vars=None):
-                return _dropped_target(target) + self.node(old.context_expr, new.context_expr)
-            case ast.MatchAs(pattern=ast.pattern() as pattern), _ if not getattr(new, "pattern", None):
-                return [Change("drop-binding", old), *self.node(pattern, new)]
-            case ast.Name(ctx=ast.Store()), ast.Name(ctx=ast.Store()) if old.id != new.id:
-                return [Change("rename", old, new.id)]
-            case ast.alias(asname=None), ast.alias() if old.name == new.name == new.asname:
-                return [Change("mark-export", old)]
-            case _ if type(old) is not type(new):
-                raise Difference(old, new)
-        return [item for name in old._fields if name != "kind" for item in self.field(old, new, name)]
+    def run(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt]) -> Found:
+        try:
+            return TreeDiff.statements(self, owner, old, new)
+        except Difference:
+            pass
+        had, has = (len(list(takewhile(is_import_statement, each))) for each in (old, new))
+        if 0 < had + has < len(old) + len(new):
+            return self.run(owner, old[:had], new[:has]) + self.run(owner, old[had:], new[has:])
+        if len(old) > 1 and list(map(type, old)) == list(map(type, new)):
+            return [item for one, other in zip(old, new, strict=True) for item in self.run(owner, [one], [other])]
+        if any(isinstance(node, (ast.Break, ast.Continue)) for each in (*old, *new) for node in ast.walk(each)):
+            if not isinstance(owner, (ast.Module, ast.ClassDef)):
+                raise Difference(owner, None)  # It may leave a loop, which has to be proved with it.
+        return [self.proof(owner, old, new)]
 
-    def targets(self, old: list[ast.expr], new: list[ast.expr]) -> _Found:
-        """A target that is still there is never taken for the new name of one that has gone."""
-        kept = {target.id for target in new if isinstance(target, ast.Name)}
-        gone = [t for t in old if isinstance(t, ast.Name) and t.id not in kept][: max(0, len(old) - len(new))]
-        dropped = [change for target in gone for change in _dropped_target(target)]
-        return dropped + self.sequence([target for target in old if target not in gone], new, _dropped_target)
+    def proof(self, owner: ast.AST, old: list[ast.stmt], new: list[ast.stmt], *, is_header: bool = False) -> Change:
+        scope = self.before.scopes.opened_by.get(owner) or self.before.scopes.scope_of[owner]
+        other = self.after.scopes.scope_of[new[0]] if new else self.after.scopes.module
+        subjects = (
+            Subject(self.before, old, scope, (), old * is_header),
+            Subject(self.after, new, other, self.added, new * is_header),
+        )
+        return Change(PROVED, old[0] if old else owner, new=new[0] if new else None, subjects=subjects)
 
-    def field(self, old: ast.AST, new: ast.AST, name: str) -> _Found:
-        first, second = getattr(old, name, None), getattr(new, name, None)
-        if name == _NAMING_FIELD.get(type(old)) and first and first != second:
-            if second is None and isinstance(old, ast.MatchMapping):
-                raise Difference(old, new)
-            return [Change("rename", old, second) if second else Change("drop-binding", old)]
-        if not (isinstance(first, list) and isinstance(second, list)):
-            return self.value(old, new, first, second)
-        if name in ("body", "orelse", "finalbody"):
-            return self.block(old, first, second)
-        if isinstance(old, (ast.Import, ast.ImportFrom)):
-            return self.sequence(first, second, self.dropped_alias)
-        if len(first) != len(second):
-            raise Difference(old, new)
-        return [item for pair in zip(first, second, strict=True) for item in self.value(old, new, *pair)]
+    def field(self, old: ast.AST, new: ast.AST, name: str) -> Found:
+        if isinstance(new, (ast.Import, ast.ImportFrom)) and name == "names":
+            return self.sequence(getattr(old, name), [a for a in new.names if a not in self.added], self.dropped_alias)
+        return super().field(old, new, name)
 
-    def value(self, old: ast.AST, new: ast.AST, first: object, second: object) -> _Found:
-        if isinstance(first, list) and isinstance(second, list):
-            return self.block(old, first, second)
-        if isinstance(first, ast.AST) and isinstance(second, ast.AST) and (first._fields or second._fields):
-            return self.node(first, second)
-        if type(first) is not type(second) or (first != second and not isinstance(first, ast.AST)):  # 1 is not 1.0.
-            raise Difference(old, new)
-        return []
-
-
-def _is_import(statement: ast.stmt) -> bool:
-    return isinstance(statement, (ast.Import, ast.ImportFrom))
-
-
-def _dropped_target(target: ast.expr) -> _Found:
-    if not isinstance(target, ast.Name):
-        raise Difference(target, None)
-    return [Change("drop-binding", target)]
-
-
-def _text_key(module: Module, statement: ast.stmt) -> object:
-    lines = module.full_lines(statement)
-    text = "".join(module.source.lines[lines.start - 1 : lines.stop - 1]).rstrip("\r\n")
-    return type(statement), statement.col_offset, statement.end_col_offset, text
+    def is_in_a_function(self, owner: ast.AST) -> bool:
+        return isinstance(owner, FUNCTIONS) or self.before.function_around(owner) is not None

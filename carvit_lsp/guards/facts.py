@@ -82,8 +82,8 @@ class Facts(Protocol):
     def hiding_submodule(self, record: Import) -> Evidence | None:
         """A package of the project that may give something else the name of the submodule that the import loads."""
 
-    def own_format(self) -> Evidence | None:
-        """A class that `format()` and `str()` show differently, and that this module or one of its importers names."""
+    def name_clash(self, name: str) -> Evidence | None:
+        """A submodule of that name, or a file that has the name and would get this module's by a star import."""
 
     def reader_of(self, name: str, near: bool = False) -> Evidence | None:
         """Code that goes through a special attribute. If `near`, only here and in this module's importers."""

@@ -5,12 +5,15 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from .judge import BUG_GUARD, FAILURE_GUARD, PATCH_GUARD, UNLISTED_GUARD
+from .decision import BUG_GUARD, FAILURE_GUARD
+from .judge import PATCH_GUARD
 from .registry import DOCUMENTED
+from .rewrites import proved
 
 OTHER_GUARDS = {
     PATCH_GUARD: "The patch is a well-formed JSON list whose edits lie inside the file, do not overlap, and change it.",
-    UNLISTED_GUARD: "No listed rewrite covers the fix, so it is `review` unless a receipt or `trust-ruff` settles it.",
+    proved.MISSING_FACT: "The versions do the same if one fact holds, such as a value's type. The note names it.",
+    proved.DECLARED_CHANGE: "The versions are proved to do the same but for one change, which the note spells out.",
     BUG_GUARD: "The finding is a bug, such as an undefined name. Its fix has to change behaviour, so it is a repair.",
     FAILURE_GUARD: "A guard that fails, or runs out of time, gives `review` and never `accepted`.",
     "receipt": "The `verify` command did something else after the change than before it.",

@@ -4,7 +4,7 @@ import ast
 
 from ..analysis.imports import is_type_checking_block
 from ..analysis.module import Module, blocks, lines_of, once_per_module, statements
-from ..analysis.scopes import DEFINITIONS, Binding, line_of
+from ..analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
 from ..core.finding import Finding
 
 
@@ -46,6 +46,13 @@ def editable_lines(module: Module, finding: Finding) -> list[range]:
         top = next(s for s in module.tree.body if finding.line in module.full_lines(s))
         found.append(lines_of((typing or imports)[-1]) if imports else module.full_lines(top)[:1])
     return found
+
+
+def function_lines(module: Module, finding: Finding) -> range | None:
+    """Those of the outermost function that the finding is in, or on."""
+    statement = statement_at(module, finding.line)
+    around = [node for node in module.ancestry(statement) if isinstance(node, FUNCTIONS)] if statement else []
+    return module.full_lines(around[-1]) if around else None
 
 
 def statement_at(module: Module, line: int) -> ast.stmt | None:

@@ -7,7 +7,8 @@ from ..core.assumptions import Assumption
 from ..core.verdict import Problem
 from . import formatting
 from .case import Case
-from .compare import Change, Shape
+from .changes import Change, Shape
+from .compare import PROVED
 from .conditions import (
     builtin,
     import_effects,
@@ -22,37 +23,23 @@ from .conditions import (
 )
 from .outcome import comments, compiles, definitions, findings, header
 from .rewrites import (
+    add_name,
+    builtin_generic,
     declare_exports,
     drop_binding,
+    drop_future,
     drop_import,
     drop_store,
     drop_twin,
     insert_pass,
-    mark_export,
-    rename,
-    same_tree,
-)
-from .shape import block_headers, calls, flagged_lines, new_names
-from .spellings import (
-    bare_super,
-    builtin_generic,
-    comprehension,
-    default_argument,
-    drop_future,
-    drop_no_op,
-    format_string,
     layout,
-    literal,
-    merge_if,
-    merge_with,
-    negation,
-    object_base,
-    plain_attribute,
+    mark_export,
+    proved,
     regroup_imports,
-    return_condition,
-    same_object,
+    rename,
     sort_names,
 )
+from .shape import block_headers, calls, flagged_lines, new_names, same_tree
 
 
 class Named(Protocol):
@@ -70,7 +57,7 @@ class Rewrite(Named, Protocol):
     def check(self, case: Case, change: Change) -> Iterator[Problem]: ...
 
 
-class Spelling(Rewrite, Shape, Protocol): ...
+class Listed(Rewrite, Shape, Protocol): ...
 
 
 # The order decides which note a bad patch gets: the plainest fault first, and ruff's second look last.
@@ -94,33 +81,19 @@ _OF_BINDINGS: tuple[Rewrite, ...] = (
     mark_export,
     declare_exports,
 )
-SPELLINGS: tuple[Spelling, ...] = (
-    format_string,
-    literal,
-    comprehension,
-    merge_if,
-    merge_with,
-    return_condition,
-    negation,
-    object_base,
-    bare_super,
-    same_object,
-    builtin_generic,
-    regroup_imports,
-    sort_names,
-    drop_future,
-    drop_no_op,
-    default_argument,
-    plain_attribute,
-    layout,
-)
-REWRITES: dict[str, Rewrite] = {rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *SPELLINGS)}
+LISTED: tuple[Listed, ...] = (builtin_generic, regroup_imports, sort_names, drop_future)
+"""Rewrites of imports and annotations, which a fix may use where its rule's record lists them."""
+REWRITES: dict[str, Rewrite] = {
+    PROVED: proved,
+    **{rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *LISTED, add_name, layout)},
+}
 CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, comments, findings, version)
 
 DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
-    ("Shape", (flagged_lines, block_headers, calls, new_names)),
-    ("Rewrites", (same_tree, *_OF_BINDINGS)),
-    ("Other spellings", SPELLINGS),
+    ("Shape", (flagged_lines, block_headers, calls, new_names, same_tree)),
+    ("Rewritten code", (proved, add_name, layout)),
+    ("Unused names", _OF_BINDINGS),
+    ("Imports and annotations", LISTED),
     (
         "Conditions",
         (scope, other_files, public_api, import_effects, probe, reflection, positions, lifetime, builtin, version),

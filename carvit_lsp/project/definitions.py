@@ -12,6 +12,9 @@ from ..analysis.names import assigned_value, last_name, qualified
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
 from ..core.evidence import Trait
 
+FRAME_WORDS = ("_getframe", "currentframe", "stack", "extract_stack", "walk_stack", "stacklevel")
+_OF_FRAMES = ("sys.", "inspect.", "traceback.")
+
 
 @dataclass(frozen=True, slots=True)
 class Definition:
@@ -106,6 +109,7 @@ def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
         elif look.kind == "collector":
             yield look.node, "finaliser"
     yield from ((node, "holds-weakly") for node in _weak_holders(module))
+    yield from ((node, "frames") for node in _frame_takers(module))
     yield from ((node, "far-frames") for node in _far_frames(module))
     for pause in (*module.nodes(ast.Yield), *module.nodes(ast.YieldFrom)):
         function = module.function_around(pause)
@@ -139,6 +143,17 @@ def _weak_holders(module: Module) -> Iterator[ast.AST]:
             module, node
         ) in containers:
             yield node
+
+
+def _frame_takers(module: Module) -> Iterator[ast.AST]:
+    """Code that can tell which functions have called it. A `stacklevel` of 2 only finds the line of the call."""
+    for call in module.nodes(ast.Call) if "frame" in module.source.text or "stack" in module.source.text else ():
+        levels = (getattr(keyword.value, "value", None) for keyword in call.keywords if keyword.arg == "stacklevel")
+        is_taken = last_name(module, call) in FRAME_WORDS and (qualified(module, call.func) or "").startswith(
+            _OF_FRAMES
+        )
+        if is_taken or any(level not in (1, 2) for level in levels):
+            yield call
 
 
 def _far_frames(module: Module) -> Iterator[ast.AST]:

@@ -156,12 +156,11 @@ class ProjectFacts:
                     return Evidence(index.name(file), 0, "may bind that name")
         return None
 
-    def own_format(self) -> Evidence | None:
+    def name_clash(self, name: str) -> Evidence | None:
         with self._asking() as index:
-            for name, found in shadowing.classes_with_own_format(index, has_old_enums=self.python < (3, 11)):
-                if any(index.mentions(file, name) for file in self._near()):
-                    return found
-        return None
+            if file := index.file_at((*self._home, name)):
+                return Evidence(index.name(file), 0, "has that name")
+            return shadowing.star_clash(index, self._file, name)
 
     def reader_of(self, name: str, near: bool = False) -> Evidence | None:
         with self._asking() as index:

@@ -1,7 +1,6 @@
 """What other files can do to make two spellings of the same code differ."""
 
 import ast
-from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
@@ -10,13 +9,13 @@ from ..analysis.exports import star_gives
 from ..analysis.imports import Import
 from ..analysis.module import BUILTINS, Module
 from ..analysis.names import last_name
-from ..analysis.scopes import FUNCTIONS, line_of
+from ..analysis.scopes import line_of
 from ..core.evidence import Evidence
-from .index import Index
+from .index import STAR, Index
+from .layout import location_of
 
 _IN_STANDARD_MODULES = frozenset("TimeoutError abs compile copyright exit filter format open pow".split())
 """Builtins whose names some standard module gives to something else."""
-_ENUMS = ("Enum", "Flag", "IntEnum", "IntFlag")
 _IGNORE_ORDER = ("set", "frozenset", "sorted", "len", "hasattr")
 
 
@@ -37,33 +36,24 @@ def star_may_give(index: Index, file: Path, star: Import, name: str, seen: froze
     return False
 
 
-def classes_with_own_format(index: Index, *, has_old_enums: bool) -> Iterator[tuple[str, Evidence]]:
-    """With their subclasses."""
-    found = list(_with_own_format(index, has_old_enums))
-    names = {name for name, _ in found}
-    for name, evidence in found:
-        yield name, evidence
-        for module in (index.summary(file).parsed() for file in index.mentioning(name)):
-            for node in module.nodes(ast.ClassDef):
-                if node.name not in names and name in (last_name(module, base) for base in node.bases):
-                    names.add(node.name)
-                    found.append((node.name, evidence))
-
-
-def _with_own_format(index: Index, has_old_enums: bool) -> Iterator[tuple[str, Evidence]]:
-    """Before Python 3.11, `format()` shows the value of an enum that is also a `str` or an `int`."""
-    for file in index.mentioning("__format__", *(_ENUMS if has_old_enums else ())):
-        module = index.summary(file).parsed()
-        for node in module.nodes(ast.ClassDef):
-            bases = [last_name(module, base) for base in node.bases]
-            members = [
-                s.name if isinstance(s, FUNCTIONS) else ast.unparse(s).split()[0]
-                for s in node.body
-                if isinstance(s, (*FUNCTIONS, ast.Assign))
-            ]
-            is_mixed = any(base in _ENUMS for base in bases) and (len(bases) > 1 or bases[0].startswith("Int"))
-            if "__format__" in members or (has_old_enums and is_mixed):
-                yield node.name, Evidence(index.name(file), node.lineno, f"gives `{node.name}` a format of its own")
+def star_clash(index: Index, file: Path, name: str) -> Evidence | None:
+    """Follows star imports of the file, and of the files that pass its names on in that way."""
+    if not star_gives(index.summary(file).exports, name):
+        return None
+    givers = [location_of(file)]
+    for giver in givers:
+        for other in index.mentioning(STAR):
+            stars = (
+                index.summary(other).stars
+                if index.mentions(other, giver[-1]) or other.parts[: len(giver)] == giver
+                else ()
+            )
+            star = next((s for s in stars if giver in index.layout.modules(s.level, s.module, other)), None)
+            if star and index.mentions(other, name) and other != file:
+                return Evidence(index.name(other), star.line, "has that name, and takes in all of this module's")
+            if star and location_of(other) not in givers and star_gives(index.summary(other).exports, name):
+                givers.append(location_of(other))
+    return None
 
 
 def reader(index: Index, file: Path, name: str) -> Evidence | None:

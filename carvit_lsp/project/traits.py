@@ -7,7 +7,7 @@ from ..analysis import known
 from ..analysis.effects import Effect
 from ..analysis.introspection import SIGNS
 from ..core.evidence import Evidence, Trait
-from .definitions import Definition
+from .definitions import FRAME_WORDS, Definition
 from .index import Index
 from .namespaces import Namespaces
 from .references import DottedPath
@@ -19,6 +19,7 @@ _WORDING: dict[Trait, str] = {
     "frame-locals": "reads a frame's local variables",
     "frame-globals": "reads a frame's global variables",
     "lines": "reads line numbers",
+    "frames": "looks at the functions that have called it",
     "fixture": "is a pytest fixture",
     "class-hook": "watches its subclasses",
     "test-case": "holds tests",
@@ -32,7 +33,7 @@ class Traits:
 
     def find(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A definition that has the trait itself, or gets it from one that it builds on."""
-        if trait in ("frame-locals", "frame-globals", "lines"):
+        if trait in ("frame-locals", "frame-globals", "lines", "frames"):
             return self._inspects_frames(names, trait)
         onward: Callable[[Definition], Collection[str]] = {
             "finaliser": lambda definition: definition.sources,
@@ -109,7 +110,8 @@ class Traits:
 
     def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A callee that does so itself, or calls a function that looks past its own caller."""
-        signs = [word for word, kind in SIGNS.items() if kind == trait] + (["inspect"] if trait == "lines" else [])
+        signs = [word for word, kind in SIGNS.items() if kind == trait]
+        signs += {"lines": ("inspect",), "frames": FRAME_WORDS}.get(trait, ())
         direct = {
             name: (self._evidence(name, file, definition, _WORDING[trait]), "far-frames" in definition.traits)
             for file in self.index.mentioning(*signs)

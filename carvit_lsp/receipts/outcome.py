@@ -32,7 +32,9 @@ class Outcome:
         if self.kind == "different":
             note = f"{self.remark}. Write a fix that keeps what the code does."
             line = verdict.line or next((finding.line for finding in verdict.cleared), None)
-            return Verdict("rejected", RECEIPT_GUARD, note, line, "receipt", receipts=self.receipts)
+            return Verdict(
+                "rejected", RECEIPT_GUARD, note, line, "receipt", receipts=self.receipts, parts=verdict.parts
+            )
         if self.kind == "reached":
             assumptions = (*verdict.assumptions, _ASSUMPTION)
             return dataclasses.replace(

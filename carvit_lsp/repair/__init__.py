@@ -1,1 +1,1 @@
-"""Repairs code that fails. A repair changes behaviour on purpose, so its evidence is runs, and not a listed rewrite."""
+"""Repairs code that fails. A repair changes behaviour on purpose, so its evidence is runs, and not a proof."""

@@ -1,7 +1,7 @@
 """All that Carvit knows about one of ruff's rules."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Literal
@@ -85,4 +85,5 @@ class Rule(Policy):
     @cached_property
     def policy(self) -> Policy:
         """Plain data, which can go with a finding to another process."""
-        return Policy(**{field.name: getattr(self, field.name) for field in fields(Policy)})
+        given = {field.name: getattr(self, field.name) for field in fields(Policy)}
+        return replace(Policy(**given), has_fix=bool(self.fixed))

@@ -7,6 +7,7 @@ import dataclasses
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePath, PurePosixPath
 from typing import Any, Self, cast
 
@@ -27,6 +28,8 @@ from ..rules import policy_for
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _REORDERING = "reordering_difference"
+_ONLY_RAISE_DOUBT = ("trait", "inspector", "patching", "rebinding")
+"""A decision that is the same with and without evidence for an answer to these is the same with any answer."""
 
 Place = tuple[str, int, int]
 """A finding's code, line and column."""
@@ -72,29 +75,32 @@ class Context:
         snapshot = Snapshot(path, Source(before), tuple(lint(before)))
         project, missing = fixer.project(snapshot), []
 
-        def answer(question: Question) -> object:
+        def answer(guess: Evidence | None, question: Question) -> object:
             key = question.key if question.key in self.answers or question.name not in self.answers else question.name
             if key not in self.answers:
                 missing.append(key)
+                if self.is_exported and question.name in _ONLY_RAISE_DOUBT:
+                    return guess
                 self.answers[key] = _encoded(question.put_to(project))
             return _decoded(self.answers[key])
 
+        def judged(guess: Evidence | None) -> Verdict:
+            facts = Intercepted(project, partial(answer, guess))
+            vars(facts)["python"] = self.oldest_python
+            found = snapshot.module, Source(after), snapshot.findings, targets
+            return guards.judge(*found, cast(Facts, facts), lambda new: lint(new.source.text))
+
         self.oldest_python = self.oldest_python or project.python
-        facts = Intercepted(project, answer)
-        vars(facts)["python"] = self.oldest_python
         if not snapshot.findings:
             return Verdict("rejected", guards.PATCH_GUARD, "Ruff reports nothing here, so no change can be a fix.")
         targets = [f for f in snapshot.findings if (f.code, f.line, f.column) in places] or None
-        verdict = guards.judge(
-            snapshot.module,
-            Source(after),
-            snapshot.findings,
-            targets,
-            cast(Facts, facts),
-            lambda new: lint(new.source.text),
-        )
+        verdict = judged(None)
         if missing and self.is_exported:
-            raise Unanswered(f"Today's guards ask its project `{missing[0]}`, and the sample has no answer to that.")
+            is_guessed = self.answers.keys().isdisjoint(missing)
+            if not is_guessed or judged(Evidence(name, 1, "may matter")).verdict != verdict.verdict:
+                raise Unanswered(
+                    f"Today's guards ask its project `{missing[0]}`, and the sample has no answer to that."
+                )
         return verdict
 
     def to_json(self) -> dict[str, object]:
@@ -165,7 +171,7 @@ def _decoded(answer: object) -> object:
 
 
 def _listed(finding: Finding) -> list[object]:
-    """Ruff's fix says which lines may change only for a rule without a listed rewrite."""
+    """Ruff's fix says which lines may change, except for an unused name."""
     fix = [] if finding.is_unused_binding else [[splice.start, splice.end, splice.text] for splice in finding.ruff_fix]
     place = finding.line, finding.column, finding.end_line, finding.end_column
     return [*place, finding.code, finding.message, finding.flagged, fix]

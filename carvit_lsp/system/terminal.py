@@ -13,8 +13,10 @@ from rich.text import Text
 from ..core.errors import printable
 from ..core.receipt import Receipt
 from ..core.source import split_lines, unified_diff
+from ..core.verdict import Verdict
 
 _STATUS_STYLES = {"accepted": "green", "review": "yellow", "rejected": "red", "unsupported": "dim", "error": "red"}
+_PART_STYLES = {"proved": "green", "unknown": "yellow", "different": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -31,6 +33,16 @@ class Terminal:
 
     def verdict(self, status: str, guard: str | None, note: str, indent: int = 0) -> None:
         self.say((f"{status} [{guard}]" if guard else status, _STATUS_STYLES[status]), f" {note}", indent=indent)
+
+    def parts(self, verdict: Verdict, indent: int = 2) -> None:
+        """A line for each changed body of a refactoring, with its note unless that is the verdict's own."""
+        for part in verdict.parts or ():
+            note = f" {part.note}" if part.note not in ("", verdict.note) else ""
+            self.say(
+                (f"{part.status:<9}", _PART_STYLES[part.status]),
+                f" {part.name}, line {part.line}.{note}",
+                indent=indent,
+            )
 
     def receipts(self, receipts: Sequence[Receipt], indent: int = 2) -> None:
         """One line for the run before a change, and one for the run after it."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from carvit_lsp.lint.ruff import Ruff
 
 from ..trial.subjects import fetch
-from . import in_batch, in_editor
+from . import in_batch, in_editor, proofs
 from .rows import HEADING, Row
 
 
@@ -19,6 +19,7 @@ def main() -> None:
         "diagnostics": in_editor.diagnostics,
         "actions": in_editor.actions,
         "verdict": in_batch.verdict,
+        "proofs": proofs.proofs,
         "networkx": lambda work: in_batch.networkx(work, fetch("networkx", options.downloads or work)),
         "scale": in_batch.scale,
         "workspace": in_editor.workspace,

@@ -28,7 +28,8 @@ def test_the_sdks_client_against_the_server(project):
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
-            assert tools == {"list_findings": True, "judge_patch": True, "judge_edit": True, "fix_findings": False}
+            readers = ("list_findings", "judge_patch", "judge_edit", "judge_refactor")
+            assert tools == {**dict.fromkeys(readers, True), "fix_findings": False}
 
             found = (await ask("list_findings"))["findings"]
             assert [(f["path"], f["line"], f["code"]) for f in found] == [("m.py", 1, "F401"), ("m.py", 2, "F401")]
@@ -38,6 +39,8 @@ def test_the_sdks_client_against_the_server(project):
             assert (await ask("judge_patch", path="m.py", patch=[{"line": 99}]))["guard"] == "patch"
             sly = TEXT.replace("import os\n", "").replace("30", "3")
             assert (await ask("judge_patch", path="m.py", after=sly))["verdict"] == "rejected"
+            parts = (await ask("judge_refactor", path="m.py", after=TEXT.replace("30", "29 + 1")))["parts"]
+            assert [part["status"] for part in parts] == ["proved"]
             assert "either" in await ask("judge_patch", path="m.py")
 
             assert (await ask("judge_edit", path="m.py", after=sly))["verdict"] == "accepted"

@@ -132,7 +132,7 @@ def test_a_review_offers_only_what_no_run_refused(mixed):
 
 def test_a_notebook_is_compared_but_not_watched(project):
     cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    cells = [{**cell, "source": ["import os\n", "x = 1"]}, {**cell, "source": ["print(x == None)"]}]
+    cells = [{**cell, "source": ["import os\n", "x = object()"]}, {**cell, "source": ["print(x == None)"]}]
     book = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     main = "import json\nfor cell in json.load(open('book.ipynb'))['cells']:\n    exec(''.join(cell['source']))\n"
     root = project({"pyproject.toml": RULES, "book.ipynb": json.dumps(book), "main.py": main})

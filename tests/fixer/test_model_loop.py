@@ -224,11 +224,12 @@ def test_lines_are_numbered_as_python_numbers_them(fix):
     assert result.after == code.replace("import os\r\n", "")
 
 
-def test_another_rule_is_asked_about_once_and_held_for_review(fix):
+def test_a_patch_that_is_not_proved_is_asked_for_again_with_the_provers_note(fix):
     code = "def f(x):\n    return x == None\n"
-    result, (request,) = fix([[{"line": 2, "replace": "    return x is None"}]], code, select=("E711",))
+    result, requests = fix([[{"line": 2, "replace": "    return x is None"}]], code, select=("E711",))
     assert (result.status, result.escalate) == ("review", True)
-    assert result.finding.message in last_message(request)
+    assert result.finding.message in last_message(requests[0])
+    assert "may have its own `__eq__`" in last_message(requests[1])
 
 
 @pytest.mark.parametrize("code", [UNTIDY, UNTIDY.rstrip()])

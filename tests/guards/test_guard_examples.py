@@ -11,9 +11,9 @@ from carvit_lsp.rules import all_rules
 ENTRIES = [entry for layer in entries().values() for entry in layer]
 RULES_OF = {}
 for rule in all_rules():
-    for spelling in rule.spellings:
-        RULES_OF.setdefault(spelling, []).extend(rule.codes)
-RULES = {**RULES_OF, "builtin": "C408", "version": "UP004"}
+    for rewrite in rule.rewrites:
+        RULES_OF.setdefault(rewrite, []).extend(rule.codes)
+RULES = {**RULES_OF, "prover": "SIM102", "add-name": "PLR2004", "layout": "W605", "builtin": "C408", "version": "UP004"}
 
 
 def judge(project, entry, example):
@@ -35,5 +35,5 @@ def test_accepted_example(project, entry):
 def test_refused_example_is_refused_by_its_own_guard(project, entry):
     verdict = judge(project, entry, entry.refused)
     assert not verdict.accepted
-    has_another_shape = entry.id in RULES_OF and verdict.guard == "same-tree"
+    has_another_shape = entry.id == "layout" and verdict.guard == "prover"
     assert verdict.guard == entry.id or has_another_shape, verdict.note

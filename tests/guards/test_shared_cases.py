@@ -25,6 +25,7 @@ FIXABLE = {
     "f841-parenthesised-target",
     "f841-property-read",
     "f841-walrus-in-condition",
+    "sim102-or-keeps-parentheses",
 }
 
 

@@ -46,8 +46,7 @@ def test_held_example(project, rule):
 
 @pytest.mark.parametrize("rule", all_rules(), ids=name)
 def test_a_rule_that_promises_a_fix_has_both_examples(rule):
-    promises = rule.spellings or rule.rewrite
-    assert bool(rule.fixed and rule.held) == bool(promises)
+    assert bool(rule.fixed and rule.held) == bool(rule.fixed or rule.rewrites or rule.rewrite or rule.fallback)
 
 
 def test_no_code_has_two_records():

@@ -17,7 +17,7 @@ DELETE_FIRST = [{"line": 1, "replace": ""}]
 CALL = "import re\n\n\ndef check(text):\n    parsed = re.compile(text)\n    return True\n"
 DELETE_CALL = [{"line": 5, "replace": ""}]
 TWIN_TESTS = "def test_sum():\n    assert 1 + 1 == 2\n\n\ndef test_sum():\n    assert 2 + 2 == 4\n"
-UNLISTED = 'print(1)\nprint("a".format(b=1))\n'
+UNPROVED = 'print(1)\nprint("a".format(b=int.real))\n'
 
 
 @pytest.fixture
@@ -284,7 +284,7 @@ def test_a_fix_that_may_hide_a_bug_says_so(editor):
 
 @pytest.fixture
 def under_review(editor):
-    uri = editor.open(editor.root / "a.py", UNLISTED)
+    uri = editor.open(editor.root / "a.py", UNPROVED)
     assert editor.run(uri, GUARDED, 1)["state"] == "review"
     assert editor.sent(EDIT) == []
     return uri
@@ -295,7 +295,7 @@ def test_a_review_shows_its_diff_in_a_private_file(editor, under_review):
     editor.start(editor.actions(under_review, 1)[SHOW_DIFF])
     path = Path(url2pathname(urlsplit(editor.expect("window/showDocument", since=0)["uri"]).path))
     assert path.read_text().startswith("# Unverified: ")
-    assert '-print("a".format(b=1))\n+print("a".format())\n' in path.read_text()
+    assert '-print("a".format(b=int.real))\n+print("a".format())\n' in path.read_text()
     assert sys.platform == "win32" or stat.S_IMODE(path.parent.stat().st_mode) == 0o700
 
     editor.answers["window/showDocument"] = lambda _: {"success": False}
@@ -304,7 +304,7 @@ def test_a_review_shows_its_diff_in_a_private_file(editor, under_review):
 
 
 def test_a_review_is_applied_where_its_lines_have_moved(editor, under_review):
-    editor.change(under_review, "# New.\n" + UNLISTED + "# Last.\n")
+    editor.change(under_review, "# New.\n" + UNPROVED + "# Last.\n")
     outcome = editor.run(under_review, APPLY, 2)
     assert (outcome["state"], "unverified" in outcome["message"]) == ("applied", True)
     assert editor.texts[under_review] == '# New.\nprint(1)\nprint("a".format())\n# Last.\n'
@@ -312,7 +312,7 @@ def test_a_review_is_applied_where_its_lines_have_moved(editor, under_review):
 
 
 def test_a_review_whose_line_has_changed_is_stale(editor, under_review):
-    editor.change(under_review, 'print(1)\nprint("a".format(b=1), 2)\n')
+    editor.change(under_review, 'print(1)\nprint("a".format(b=int.real), 2)\n')
     outcome = editor.run(under_review, APPLY, 1)
     assert (outcome["state"], "stale" in outcome["message"]) == ("unchanged", True)
     assert editor.sent(EDIT) == []
@@ -344,8 +344,8 @@ def test_keep_is_offered_only_with_a_note(editor, under_review):
     assert KEEP not in editor.actions(editor.open(editor.root / "b.py", UNUSED))
 
 
-def test_a_listed_rewrite_is_preferred_and_fixed_with_all_but_not_on_save(launch, project):
-    text, on_save = 'print(f"a")\nprint("b".format(c=1))\n', {"fix": True, "removeUnused": True, "timeout": 60}
+def test_a_rule_with_a_known_fix_is_preferred_and_fixed_with_all_but_not_on_save(launch, project):
+    text, on_save = 'print(f"a")\nprint("b".format(c=int.real))\n', {"fix": True, "removeUnused": True, "timeout": 60}
     client = launch(project({}), options={"onSave": on_save})
     uri = client.open(project({}) / "a.py", text)
     assert [client.actions(uri, line)[GUARDED].get("isPreferred") for line in (0, 1)] == [True, None]

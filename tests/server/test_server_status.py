@@ -44,7 +44,7 @@ def test_a_rejected_patch_has_a_diff_and_no_text_to_apply_and_hover_explains_its
 
 
 def test_an_unverified_fix_stays_a_review(editor):
-    uri = editor.open(editor.root / "a.py", 'print("a".format(b=1))\n')
+    uri = editor.open(editor.root / "a.py", 'print("a".format(b=int.real))\n')
     verdict = editor.run(uri, GUARDED)["verdict"]
     assert (verdict["status"], verdict["after"]) == ("review", 'print("a".format())\n')
     assert editor.actions(uri)[APPLY]["command"]["arguments"] == [{"uri": uri, "finding": verdict["finding"]}]

@@ -424,7 +424,7 @@ def test_cancel_stops_a_fix(window, model):
 
 
 def test_a_review_opens_in_the_diff_editor_and_is_applied_on_request(window):
-    text, after = 'print("a".format(b=1))\n', 'print("a".format())\n'
+    text, after = 'print("a".format(b=int.real))\n', 'print("a".format())\n'
     window.open("review.py", text)
     window.quick_fix(GUARDED)
     window.see(STATUS, "F522 review")
@@ -545,11 +545,11 @@ def test_a_notebooks_review_opens_in_the_diff_editor(window):
         window.click(CELL_LINES, "print")
         window.do("press", "Control+.")
 
-    window.open("review.ipynb", notebook("x = 1", 'print("a".format(b=1), x)'))
+    window.open("review.ipynb", notebook("x = 1", 'print("a".format(b=int.real), x)'))
     window.see(".notebook-editor .squiggly-warning")
     for title in GUARDED, "Show the unverified diff":
         window.see(ACTIONS, title, nudge=open_menu)
         window.click(ACTIONS, title)
         window.see(STATUS, "F522 review")
-    window.see(".editor.original .view-line", 'print("a".format(b=1), x)')
+    window.see(".editor.original .view-line", 'print("a".format(b=int.real), x)')
     window.see(".editor.modified .view-line", 'print("a".format(), x)')

@@ -32,6 +32,17 @@ CLASS_OF = {
 }
 """By the alias's name in `typing`."""
 
+IN_TYPING_SINCE = {
+    **dict.fromkeys("Any Callable ClassVar NoReturn Optional Type TYPE_CHECKING Union cast overload".split(), 7),
+    **dict.fromkeys("Final Literal Protocol SupportsIndex TypedDict final runtime_checkable".split(), 8),
+    **dict.fromkeys("Annotated".split(), 9),
+    **dict.fromkeys("Concatenate ParamSpec TypeAlias TypeGuard".split(), 10),
+    **dict.fromkeys("LiteralString Never NotRequired Required Self Unpack assert_never reveal_type".split(), 11),
+    **dict.fromkeys("override".split(), 12),
+    **dict.fromkeys("ReadOnly TypeIs".split(), 13),
+}
+"""The minor version of Python 3."""
+
 _READERS = ("__annotations__", "get_type_hints", "get_annotations", "annotation")
 
 

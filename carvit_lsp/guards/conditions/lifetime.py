@@ -34,10 +34,13 @@ from ...analysis.values import is_literal
 from ...core.evidence import Remark
 from ...core.verdict import Problem, Site, doubt
 from ..case import Case
+from ..facts import Facts
 
 ID = "lifetime"
 
-_TELLING_NAME = re.compile(r"(^|_)(keep(alive)?|alive|hold(er)?|guard|lock|pin(ned)?|strong_?ref)(_|$)", re.IGNORECASE)
+_TELLING_NAME = re.compile(
+    r"^(?!is_|has_)(.*_)?(keep(alive)?|alive|hold(er)?|guard|lock|pin(ned)?|strong_?ref)(_|$)", re.IGNORECASE
+)
 _TELLING_COMMENT = re.compile(
     r"#.*(keep.*(alive|ref|around|open)|hold.*ref|garbage|\bgc\b|ref.?c(ou)?nt|reference cycle|lifetime)", re.IGNORECASE
 )
@@ -46,14 +49,14 @@ _TELLING_COMMENT = re.compile(
 def check(case: Case, binding: Binding) -> Iterator[Problem]:
     before, name, line = case.before, binding.name, binding.line
     new_name = case.lost[binding].new_name
-    if not new_name and (reason := evidence(case, binding)):
+    if not new_name and (reason := evidence(case.before, case.facts, binding)):
         note = f"`{name}` on line {line} may keep its object alive: {reason}. Rename it to `_{name}`."
         yield doubt(ID, line, note, reason)
     for other in binding.scope.bindings[name]:
         change = case.lost.get(other)
         if other is binding or (change and change.new_name == new_name) or _are_both_handlers(binding, other):
             continue
-        reason = evidence(case, other) or (new_name and evidence(case, binding))
+        reason = evidence(case.before, case.facts, other) or (new_name and evidence(case.before, case.facts, binding))
         if not reason and _is_release(before, binding, other):
             reason = Remark("assigning `None` is the usual way to free it")
         if reason:
@@ -67,22 +70,22 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
 def check_replaced(case: Case, binding: Binding) -> Iterator[Problem]:
     """An import or a definition frees what an assignment left in its name, just as another assignment would."""
     for other in case.kept_bindings(binding.scope, binding.name):
-        if not isinstance(other.node, DEFINITIONS) and (reason := evidence(case, other)):
+        if not isinstance(other.node, DEFINITIONS) and (reason := evidence(case.before, case.facts, other)):
             note = f"Line {binding.line} frees the value that line {other.line} gave `{binding.name}`: {reason}."
             yield _about(other, doubt(ID, binding.line, note, reason))
             return
 
 
-def evidence(case: Case, binding: Binding) -> object:
+def evidence(before: Module, facts: Facts, binding: Binding) -> object:
     """Why the time at which the binding's value is freed may matter."""
-    before, value = case.before, assigned_value(case.before, binding)
+    value = assigned_value(before, binding)
     if isinstance(binding.node, (ast.alias, ast.ExceptHandler)) or (value and is_literal(value)):
         return None
     if watchers := [look.node for look in looks(before) if look.kind == "collector"]:
         text = f"{before.quote(watchers[0])} on line {line_of(watchers[0])} watches objects being freed"
         return Remark(text, tuple(map(line_of, watchers)))
     if value is None:
-        return case.facts.inspector("collector")
+        return facts.inspector("collector")
     if _TELLING_NAME.search(binding.name) and not isinstance(before.parent(binding.node), ast.withitem):
         return Remark("its name says so")
     above = before.source.line(binding.line - 1).lstrip()
@@ -91,12 +94,10 @@ def evidence(case: Case, binding: Binding) -> object:
     names = makers(before, value, outlives_scope=False)
     if isinstance(before.parent(binding.node), ast.withitem):
         # `__exit__` closes what the manager holds. Only a separate object from `__enter__` can outlive the block.
-        return case.facts.trait(names, "enters-finaliser")
-    if call := known.any_listed("keep-alive-calls", sorted(names), case.facts.keep_alive_calls):
+        return facts.trait(names, "enters-finaliser")
+    if call := known.any_listed("keep-alive-calls", sorted(names), facts.keep_alive_calls):
         return Remark(f"the result of `{call}(...)` acts when it is freed")
-    return case.facts.trait(names, "finaliser") or (
-        _comes_from_caller(before, value) and case.facts.inspector("collector")
-    )
+    return facts.trait(names, "finaliser") or (_comes_from_caller(before, value) and facts.inspector("collector"))
 
 
 def _about(other: Binding, problem: Problem) -> Problem:

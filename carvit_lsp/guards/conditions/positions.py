@@ -1,7 +1,8 @@
 """Line numbers are not behaviour, unless the code inspects frames, tracebacks or source lines.
 
 That is so if this module does, if it calls a project function that does, or if a file that imports it does. Merely
-printing a traceback counts only in tests. A change that moves no inspected line passes.
+printing a traceback counts only in tests. A change that moves no inspected line passes. A function that a library
+compiles from its source, as Numba does, is never rewritten.
 
 Accepted:
 
@@ -20,13 +21,15 @@ import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 
+from ...analysis import known
 from ...analysis.introspection import looks
-from ...analysis.names import called_names, is_test_file, last_name
-from ...analysis.scopes import line_of
+from ...analysis.names import called_names, is_test_file, last_name, qualified
+from ...analysis.scopes import FUNCTIONS, line_of
 from ...core.evidence import Remark
 from ...core.source import Hunk
 from ...core.verdict import Problem, doubt
 from ..case import Case
+from ..region import statement_at
 
 ID = "positions"
 
@@ -36,26 +39,40 @@ _READS_SOURCE = re.compile(
 
 
 def check(case: Case) -> Iterator[Problem]:
-    """A respelling gets a doubt for each place, so that a batch can leave out just those."""
-    if not case.is_respelling:
+    """Rewritten code gets a doubt for each place, so that a batch can leave out just those."""
+    if not case.is_rewording:
         if case.changes and (reason := _reason(case, case.hunks, [change.node for change in case.changes])):
             yield _doubt(case.hunks[0].old.start, reason)
         return
     shifting = [hunk for hunk in case.hunks if len(hunk.old) != len(hunk.new)]
     if shifting and (reason := _reason(case, shifting, ())):
         yield from (_doubt(hunk.old.start, reason) for hunk in shifting)
-    by_function: dict[ast.AST | None, list[ast.AST]] = {}
-    for change in case.changes:
-        by_function.setdefault(case.before.function_around(change.node), []).append(change.node)
+    by_function: dict[ast.AST | None, list[int]] = {}
+    for line in (min(hunk.old.start, len(case.before.source.lines)) for hunk in case.hunks):
+        statement = statement_at(case.before, line)
+        functions = (
+            (node for node in case.before.ancestry(statement) if isinstance(node, FUNCTIONS)) if statement else ()
+        )
+        for around in list[ast.AST | None](functions) or [None]:
+            by_function.setdefault(around, []).append(line)
     readers = [
         node
         for node in _inspections(case)
         if _READS_SOURCE.search(getattr(node, "attr", None) or case.before.text(node))
     ]
     anywhere = _remark(case, readers) or case.facts.inspector("lines", "getsource")
-    for function, nodes in by_function.items():
-        if reason := anywhere or (function and case.facts.trait(called_names(case.before, function), "lines")):
-            yield from (_doubt(line_of(node), reason) for node in nodes)
+    for function, lines in by_function.items():
+        reason = anywhere or (function and case.facts.trait(called_names(case.before, function), "lines"))
+        if reason := reason or (function and case.proofs and _compiling_decorator(case, function)):
+            yield from (_doubt(line, reason) for line in lines)
+
+
+def _compiling_decorator(case: Case, function: ast.AST) -> str | None:
+    """A library that compiles a function from its source or its bytecode gives the code another meaning than Python."""
+    for decorator in getattr(function, "decorator_list", ()):
+        if known.listed("compiling-decorators", qualified(case.before, getattr(decorator, "func", decorator)) or ""):
+            return f"{case.before.quote(decorator)} on line {decorator.lineno} compiles the function in its own way"
+    return None
 
 
 def _reason(case: Case, hunks: Sequence[Hunk], changed: Sequence[ast.AST]) -> object:

@@ -19,21 +19,24 @@ Refused:
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...analysis import known
 from ...analysis.generated import is_evaluator
 from ...analysis.introspection import Look, looks
-from ...analysis.module import Module, lines_of, once_per_module
+from ...analysis.module import Module, lines_of, once_per_module, once_per_node
 from ...analysis.names import WORD, called_names, last_name
 from ...analysis.scopes import Binding, line_of
 from ...analysis.snippets import embedded
 from ...core.evidence import Remark
 from ...core.verdict import Problem, doubt
 from ..case import Case
+from ..facts import Facts
 from . import scope
 
 ID = "reflection"
+
+IsRemoved = Callable[[ast.AST], bool]
 
 _TYPE_COMMENT = re.compile(r"#\s*type:(?!\s*ignore)(.*)")
 
@@ -42,18 +45,18 @@ def check(case: Case, binding: Binding, name: str | None = None) -> Iterator[Pro
     """Looks for readers of the binding's name, or of the `name` that it is about to get."""
     name = name or binding.name
     if binding.scope.kind == "function":
-        reason = _local_reader(case, binding, name)
+        reason = local_reader(case.before, case.facts, binding, name, case.is_removed)
     else:
         reason = _global_reader(case, binding, name)
     if reason:
         yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.", reason)
 
 
-def _local_reader(case: Case, binding: Binding, name: str) -> object:
-    before, function = case.before, binding.scope.node
+def local_reader(before: Module, facts: Facts, binding: Binding, name: str, is_removed: IsRemoved) -> object:
+    function = binding.scope.node
     if readers := [
         look
-        for look in _looks(case, name)
+        for look in _looks(before, facts, name, is_removed)
         if look.kind == "frame-locals" or (look.kind == "locals" and before.is_within(look.node, function))
     ]:
         return _quoted(before, readers)
@@ -68,7 +71,7 @@ def _local_reader(case: Case, binding: Binding, name: str) -> object:
             return f"`{read.name}` on line {read.line} is undefined, and may be meant for it"
     if isinstance(binding.node, ast.alias) and (line := _type_comments(before).get(name, 0)) in lines_of(function):
         return f"the type comment on line {line} uses it"
-    return case.facts.trait(called_names(before, function) - {"exec_"}, "frame-locals") or case.facts.inspector(
+    return facts.trait(_called_in(before, function), "frame-locals") or facts.inspector(
         "frame-locals", getattr(function, "name", None)
     )
 
@@ -79,7 +82,7 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
     if not is_final and not any(map(scope.runs_code, live.nodes)):
         return None
     readers = []
-    for look in _looks(case, name):
+    for look in _looks(before, case.facts, name, case.is_removed):
         is_here = look.kind == "locals" and before.scopes.scope_of[look.node] is binding.scope
         if look.kind in ("globals", "frame-globals") or is_here:
             if live.covers(before, look.node) or not before.runs_at_import(look.node):
@@ -107,17 +110,22 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
     return case.facts.trait(_called(before), "frame-globals") or case.facts.inspector("frame-globals", name)
 
 
-def _looks(case: Case, name: str) -> Iterator[Look]:
-    for look in looks(case.before):
+def _looks(module: Module, facts: Facts, name: str, is_removed: IsRemoved) -> Iterator[Look]:
+    for look in looks(module):
         # Another file may hand a code generator any text.
-        sees = look.sees(name) or any(map(case.facts.outside_use, look.names.functions if look.names else ()))
-        if sees and not case.is_removed(look.node):
+        sees = look.sees(name) or any(map(facts.outside_use, look.names.functions if look.names else ()))
+        if sees and not is_removed(look.node):
             yield look
 
 
 def _quoted(module: Module, readers: list[Look]) -> Remark:
     lines = tuple(line_of(look.node) for look in readers)
     return Remark(f"{module.quote(readers[0].node)} on line {lines[0]} can read it", lines)
+
+
+@once_per_node
+def _called_in(module: Module, function: ast.AST) -> frozenset[str]:
+    return frozenset(called_names(module, function) - {"exec_"})
 
 
 @once_per_module

@@ -29,25 +29,35 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...analysis.module import Module
+from ...analysis.scopes import line_of
 from ...core.verdict import Problem, doubt
 from ..case import Case
 
 ID = "version"
 
 _F_STRING_START = re.compile(r"""(?:^|\s)(?:f|rf|fr)('''|\"\"\"|'|")""", re.IGNORECASE)
+_NEWER_NODES: dict[type, tuple[tuple[int, int], str]] = {
+    ast.Nonlocal: ((3, 0), "`nonlocal`"),
+    ast.YieldFrom: ((3, 3), "`yield from`"),
+    ast.JoinedStr: ((3, 6), "The f-string"),
+    ast.AnnAssign: ((3, 6), "The annotation"),
+    ast.NamedExpr: ((3, 8), "`:=`"),
+    ast.Match: ((3, 10), "`match`"),
+    ast.TryStar: ((3, 11), "`except*`"),
+}
 
 
 def check(case: Case) -> Iterator[Problem]:
     if upgrade := next((finding for finding in case.cleared if finding.policy.needs_python_3), None):
         yield from needs(case, upgrade.line, (3, 0), f"The fix for {upgrade.code}")
-    if case.is_respelling and case.facts.python < (3, 12):
+    if case.is_rewording:
         old, new = case.differing
         had = Counter(what for _, _, what in _newer_syntax(case.before, old))
         found = list(_newer_syntax(case.after, new))
         added = Counter(what for _, _, what in found) - had
         for line, python, what in found:
             if added[what]:
-                yield from needs(case, line, python, what)
+                yield from needs(case, case.old_line(line), python, what)
 
 
 def needs(case: Case, line: int, python: tuple[int, int], what: str) -> Iterator[Problem]:
@@ -57,10 +67,16 @@ def needs(case: Case, line: int, python: tuple[int, int], what: str) -> Iterator
 
 
 def _newer_syntax(module: Module, statements: list[ast.stmt]) -> Iterator[tuple[int, tuple[int, int], str]]:
-    """Ways of writing that the tree does not show. Ruff reports them only for a version that it is told."""
+    """Ruff reports these only for a version that it is told."""
     text = module.source.text
     for node in (node for statement in statements for node in ast.walk(statement)):
+        if found := _NEWER_NODES.get(type(node)):
+            yield line_of(node), *found
         match node:
+            case ast.List(parts, ast.Load()) | ast.Tuple(parts, ast.Load()) if any(
+                isinstance(p, ast.Starred) for p in parts
+            ):
+                yield node.lineno, (3, 5), "`*` in a display"
             case ast.With(items) | ast.AsyncWith(items) if len(items) > 1 or items[0].optional_vars:
                 ends = [module.end(item.optional_vars or item.context_expr) for item in items]
                 gaps = zip([module.start(node), *ends], (module.start(i.context_expr) for i in items), strict=False)

@@ -9,7 +9,7 @@ from ...core.errors import CarvitError, excerpt
 from ...core.source import BOM, Source
 from ...core.verdict import Problem, Verdict, doubt
 from ...notebooks.cells import NOTEBOOK_SUFFIX
-from ..judge import FAILURE_GUARD
+from ..decision import FAILURE_GUARD
 from ..outcome import compiles
 from . import glued_body, imported_names, removals, undefined_names
 from .edit import Declaring, Edit, Neighbours, Version

@@ -21,6 +21,8 @@ from ...analysis.comments import PRAGMA, Comment, comments
 from ...analysis.module import Module, lines_of, statements
 from ...analysis.names import WORD
 from ...core.errors import excerpt
+from ...core.finding import spliced
+from ...core.source import Source
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
@@ -32,8 +34,8 @@ _FOR_NEXT_LINE = re.compile(r"\s*#.*(disable-next|noinspection|ruff\s*:\s*ignore
 
 def check(case: Case) -> Iterator[Problem]:
     old, new = _comments_in_changed_lines(case)
-    if case.is_respelling and not all(target.is_unused_binding for target in case.targets):
-        yield from _respelled(case, old, new)
+    if case.proofs or (case.is_rewording and not case.is_about_bindings):
+        yield from _reworded(case, old, new)
         return
     # Comments that must stay choose their counterparts first.
     for comment in sorted(old, key=lambda comment: _may_go(case, comment)):
@@ -42,14 +44,14 @@ def check(case: Case) -> Iterator[Problem]:
         if twins:
             twin = next((other for other in twins if _is_in_place(case, comment, other)), None)
             new.remove(twin or twins[0])
-            if twin is None and not case.is_unlisted_fix:
+            if twin is None:
                 yield fault(ID, comment.line, f"{quoted} moves to other code. Keep it on its line.")
         elif not _may_go(case, comment):
             yield fault(ID, comment.line, f"{quoted} is lost. Keep it.")
     for comment in new:
         if _SILENCES.match(comment.text) and not any(finding.policy.is_about == "noqa" for finding in case.cleared):
             yield fault(ID, comment.line, f"`{excerpt(comment.text)}` silences the finding. Fix the code instead.")
-        elif not case.is_unlisted_fix:
+        else:
             yield fault(ID, comment.line, f"The patch adds the comment `{excerpt(comment.text)}`. Only remove code.")
     for statement in case.comparison.removed:
         line = case.before.full_lines(statement).start - 1
@@ -57,7 +59,7 @@ def check(case: Case) -> Iterator[Problem]:
             yield doubt(ID, line, f"The pragma on line {line} would pass to the next statement. Remove both by hand.")
 
 
-def _respelled(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[Problem]:
+def _reworded(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[Problem]:
     """Lines are joined, split and sorted here, so only a pragma is held to its place."""
     left: dict[str, list[Comment]] = {}
     for comment in new:
@@ -75,7 +77,7 @@ def _respelled(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[P
     added = sorted((comment for twins in left.values() for comment in twins), key=lambda comment: comment.line)
     is_reworded = _words(lost) != _words(added) or any(PRAGMA.match(comment.text) for comment in (*lost, *added))
     flagged = {(finding.line, finding.policy.is_about) for finding in case.fixed}
-    is_ruffs = case.is_ruffs_fix and all(finding.is_ruff_fix_safe for finding in case.fixed)
+    is_ruffs = bool(lost) and _is_as_ruff_has_them(case, lost)
     for comment in lost if is_reworded else ():
         quoted = f"The comment `{excerpt(comment.text)}` on line {comment.line}"
         if (comment.line, "noqa") in flagged and case.facts.has_own_selection:
@@ -89,10 +91,22 @@ def _respelled(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[P
     for comment in added if is_reworded and not (is_ruffs and lost) else ():
         if _SILENCES.match(comment.text) and not any(_SILENCES.match(other.text) for other in lost):
             yield fault(ID, comment.line, f"`{excerpt(comment.text)}` silences the finding. Fix the code instead.")
-        else:
+        elif PRAGMA.match(comment.text) or not case.is_refactoring:
             yield doubt(
-                ID, comment.line, f"The patch adds the comment `{excerpt(comment.text)}`. Check that it is true."
+                ID,
+                case.old_line(comment.line),
+                f"The patch adds the comment `{excerpt(comment.text)}`. Check that it is true.",
             )
+
+
+def _is_as_ruff_has_them(case: Case, lost: list[Comment]) -> bool:
+    """Whether the comments are just those that ruff's safe fixes for the findings in comments leave."""
+    lines = {comment.line for comment in lost}
+    fixes = [s for f in case.fixed if f.line in lines and f.is_ruff_fix_safe for s in f.ruff_fix]
+    if not fixes:
+        return False
+    ruffs = Source(spliced(case.before.source.text, fixes))
+    return sorted(c.text for c in comments(ruffs)) == sorted(c.text for c in comments(case.after.source))
 
 
 def _is_beside_the_same(old: Comment, new: Comment) -> bool:
@@ -123,8 +137,6 @@ def _clean_start(module: Module, line: int) -> int:
 
 
 def _may_go(case: Case, comment: Comment) -> bool:
-    if case.is_unlisted_fix:
-        return _is_the_finding(case, comment)
     inside = any(comment.line in case.before.full_lines(statement)[:-1] for statement in case.comparison.removed)
     rest = _surviving_code(case, comment).strip(" \t\f,;")
     return (inside and not rest) or (bool(comment.beside) and rest in ("", "else:", "finally:"))

@@ -31,7 +31,7 @@ def check(case: Case) -> Iterator[Problem]:
             continue
         line, title = line_of(nodes[-1]), f"`{name}`" if name else "the module"
         if name not in new:
-            if not (case.is_unlisted_fix and len(new) >= len(old)):
+            if not (case.is_open_ended and len(new) >= len(old)):
                 yield fault(ID, line, f"The definition of {title} on line {line} is lost. Keep it.")
             continue
         had, has = ([text for node in found if (text := docstring(node)) is not None] for found in (nodes, new[name]))
@@ -39,7 +39,7 @@ def check(case: Case) -> Iterator[Problem]:
             continue
         if len(has) < len(had) and (len(nodes) == len(new[name]) or not has):
             yield fault(ID, line, f"The docstring of {title} is lost. Keep it.")
-        elif len(has) > len(had) and not case.is_unlisted_fix:
+        elif len(has) > len(had) and not case.is_open_ended:
             note = f"A string would become the docstring of {title}. Leave `pass` in front of it."
             yield fault(ID, line, note)
 

@@ -29,6 +29,8 @@ ID = "findings"
 
 
 def check(case: Case) -> Iterator[Problem]:
+    if case.is_refactoring:
+        return
     cleared = case.fixed
     if not case.comparison.changes:  # With the same tree, an unused name is as unused as it was.
         cleared = [finding for finding in cleared if not finding.is_unused_binding]
@@ -37,7 +39,7 @@ def check(case: Case) -> Iterator[Problem]:
         yield still_reported(target)
     policies = {finding.policy for finding in cleared or case.targets}
     expected = tuple(code for policy in policies for code in policy.may_raise)
-    if any(change.rewrite == "layout" for change in case.changes):
+    if case.is_rewording:
         expected += tuple(code for policy in policies for code in policy.layout_may_raise)
     dummies = {change.new_name for change in case.changes}
     for finding in case.raised:
@@ -47,9 +49,7 @@ def check(case: Case) -> Iterator[Problem]:
                 ID, case.old_line(finding.line), f"{note} Choose a name that the project's ruff takes for a dummy."
             )
         elif not finding.code.startswith(expected):
-            is_follow_up = (
-                (case.is_unlisted_fix or case.is_respelling) and finding.ruff_fix and finding.code != SYNTAX_ERROR
-            )
+            is_follow_up = case.is_rewording and finding.ruff_fix and finding.code != SYNTAX_ERROR
             yield (doubt if is_follow_up else fault)(ID, case.old_line(finding.line), note)
 
 

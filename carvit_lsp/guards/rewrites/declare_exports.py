@@ -24,7 +24,7 @@ from ...core.assumptions import Assumption
 from ...core.errors import excerpt
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 from ..conditions import public_api
 
 ID = "declare-exports"

@@ -28,7 +28,7 @@ from collections.abc import Iterator
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, doubt
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 from ..conditions import lifetime, unbinding, unused_binding
 
 ID = "drop-binding"

@@ -30,7 +30,7 @@ from ...core.assumptions import Assumption
 from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 from ..conditions import lifetime, probe, reflection, scope, unused_binding
 
 ID = "drop-import"

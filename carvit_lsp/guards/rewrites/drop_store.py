@@ -24,7 +24,7 @@ from ...core.assumptions import Assumption
 from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 from ..conditions import lifetime, unused_binding
 
 ID = "drop-store"

@@ -32,7 +32,7 @@ from ...core.assumptions import Assumption
 from ...core.evidence import RUNNING_IT, Remark
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 from ..conditions import lifetime, reflection, scope
 
 ID = "drop-twin"
@@ -56,7 +56,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     yield from scope.check(case, binding)
     yield from reflection.check(case, binding)
     yield from lifetime.check_replaced(case, binding)
-    if part := _first_live_part(before, twin, survivor.node):
+    if part := first_running_part(before, twin, survivor.node):
         note = f"Defining `{twin.name}` runs {before.quote(part)} on line {line_of(part)}, which may have an effect."
         yield doubt(ID, line, f"{note} If both definitions are needed, give the earlier one another name.", RUNNING_IT)
     if docstring(twin) and not docstring(survivor.node):
@@ -65,7 +65,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     yield from _order(case, binding, survivor)
 
 
-def _first_live_part(module: Module, node: ast.stmt, survivor: ast.AST) -> ast.AST | None:
+def first_running_part(module: Module, node: ast.stmt, survivor: ast.AST) -> ast.AST | None:
     """The first thing in a definition that can raise or run code when the definition itself runs."""
     if isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
         return None
@@ -78,11 +78,11 @@ def _first_live_part(module: Module, node: ast.stmt, survivor: ast.AST) -> ast.A
             return decorator
     if isinstance(node, ast.ClassDef):
         bases = (base for base in node.bases if len(node.bases) > 1 or not _is_plain_base(module, base))
-        parts = (*node.keywords, *bases, *(_first_live_part(module, inner, survivor) for inner in node.body))
+        parts = (*node.keywords, *bases, *(first_running_part(module, inner, survivor) for inner in node.body))
         return next(filter(None, parts), None)
     defaults = (first_live_part(module, value) for value in (*node.args.defaults, *node.args.kw_defaults) if value)
     repeated = {ast.dump(annotation) for annotation in _annotations(survivor)}
-    annotations = (a for a in _annotations(node) if not _is_plain_annotation(module, a, ast.dump(a) in repeated))
+    annotations = (a for a in _annotations(node) if not is_plain_annotation(module, a, ast.dump(a) in repeated))
     return next(filter(None, (*defaults, *annotations)), None)
 
 
@@ -93,12 +93,12 @@ def _annotations(node: ast.AST) -> list[ast.expr]:
     return [found for found in (*(parameter.annotation for parameter in parameters), node.returns) if found]
 
 
-def _is_plain_annotation(module: Module, node: ast.expr, is_repeated: bool) -> bool:
+def is_plain_annotation(module: Module, node: ast.expr, is_repeated: bool) -> bool:
     if defers_annotations(module):
         return True
     match node:
         case ast.Attribute():
-            return (is_repeated or _is_type(module, node)) and _is_plain_annotation(module, node.value, is_repeated)
+            return (is_repeated or _is_type(module, node)) and is_plain_annotation(module, node.value, is_repeated)
         case ast.Subscript() if _is_type(module, node.value):
             parts = [node.value, node.slice]
         case ast.BinOp(op=ast.BitOr()) if is_repeated or all(
@@ -109,7 +109,7 @@ def _is_plain_annotation(module: Module, node: ast.expr, is_repeated: bool) -> b
             parts = node.elts
         case _:
             return first_live_part(module, node) is None
-    return all(_is_plain_annotation(module, part, is_repeated) for part in parts)
+    return all(is_plain_annotation(module, part, is_repeated) for part in parts)
 
 
 def _is_type(module: Module, node: ast.expr) -> bool:

@@ -19,7 +19,7 @@ from ...analysis.scopes import line_of
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, fault
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 
 ID = "insert-pass"
 SUMMARY = "Leaves `pass`."

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, fault
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 
 ID = "mark-export"
 SUMMARY = "Marks {} as a re-export."

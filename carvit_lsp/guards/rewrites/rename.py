@@ -25,7 +25,7 @@ from ...analysis.scopes import Binding
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, fault
 from ..case import Case
-from ..compare import Change
+from ..changes import Change
 from ..conditions import lifetime, reflection, unbinding, unused_binding
 
 ID = "rename"
@@ -60,7 +60,7 @@ def _clash(case: Case, binding: Binding, new: str) -> int | None:
     # Any number of values may go to `_`, if nothing reads it and none of them has to stay alive.
     if new == "_" and near and near == stores and all(store.written_in is store.scope for store in stores):
         is_local = new not in binding.scope.declared and all(store.scope.kind != "class" for store in stores)
-        if is_local and not any(lifetime.evidence(case, store) for store in (binding, *stores)):
+        if is_local and not any(lifetime.evidence(case.before, case.facts, store) for store in (binding, *stores)):
             return None
     for item in named:
         # A nested scope's own variable of that name is another variable.

@@ -31,7 +31,7 @@ ID = "block-headers"
 
 
 def check(case: Case) -> Iterator[Problem]:
-    if not case.comparison.difference:
+    if not case.is_unproved:
         return
     old, new = (list(statements(version)) for version in case.differing)
     missing = Counter(map(type, old)) - Counter(map(type, new))
@@ -39,9 +39,7 @@ def check(case: Case) -> Iterator[Problem]:
     for statement in old:
         body = [inner for block in blocks(statement) for inner in block]
         if missing[type(statement)] and statement.lineno in edited and any(s.lineno not in edited for s in body):
-            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)) or not (
-                case.may_respell or case.is_unlisted_fix
-            ):
+            if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef)) or case.is_about_bindings:
                 lines = case.before.full_lines(statement)
                 yield fault(
                     ID,

@@ -42,10 +42,10 @@ def check(case: Case) -> Iterator[Problem]:
 
 
 def _deleted_calls(case: Case) -> list[ast.Call]:
-    if not case.comparison.difference:
+    if not case.is_unproved:
         stores = (change.node for change in case.changes if change.rewrite == "drop-store")
         return [node for store in stores for node in evaluated(store) if isinstance(node, ast.Call)]
-    if case.may_respell:
+    if not case.is_about_bindings:
         return []
     old, new = ([n for s in version for n in ast.walk(s) if isinstance(n, ast.Call)] for version in case.differing)
     missing = Counter(ast.dump(call.func) for call in old) - Counter(ast.dump(call.func) for call in new)
@@ -54,7 +54,7 @@ def _deleted_calls(case: Case) -> list[ast.Call]:
     calls = [
         c for c in calls if not any(isinstance(a, DEFINITIONS) and a.lineno in edited for a in case.before.ancestry(c))
     ]
-    if calls and case.is_unlisted_fix:  # Other rules replace calls on purpose.
+    if calls and case.is_open_ended:  # Other rules replace calls on purpose.
         flagged = {finding.line for finding in case.cleared if finding.is_unused_binding}
         return [call for call in calls if case.before.statement(call).lineno in flagged]
     return calls

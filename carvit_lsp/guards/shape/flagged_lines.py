@@ -1,4 +1,5 @@
-"""A patch may touch only the finding's statement, other bindings of the same name, and adjoining blank lines.
+"""A patch may touch only the finding's function or statement, other bindings of the same name, and adjoining blank
+lines. It may also add imports, constants and helpers.
 
 Accepted:
 
@@ -16,16 +17,18 @@ import ast
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...core.source import Source
+from ...analysis.module import lines_of
 from ...core.verdict import Problem, fault
 from ..case import Case
-from ..region import concerned_bindings, editable_lines, with_surroundings
+from ..region import concerned_bindings, editable_lines, function_lines, with_surroundings
 
 ID = "flagged-lines"
 
 
 def check(case: Case) -> Iterator[Problem]:
     before = case.before
+    if case.is_refactoring:
+        return
     if not case.targets:
         yield fault(ID, None, "The file has no finding under the selected rules, and a fix must clear one.")
         return
@@ -34,8 +37,9 @@ def check(case: Case) -> Iterator[Problem]:
         if all(before.source.line(line) in map(case.after.source.line, new) for line, new in rewritten):
             return
     ranges = [lines for target in case.targets for lines in editable_lines(before, target)]
-    allowed = with_surroundings(before, {line for lines in ranges for line in lines})
-    if (line := _first_stray_line(case, allowed)) and not _rest_is_kept(before.source, case.after.source, allowed):
+    functions = filter(None, (function_lines(before, target) for target in case.targets))
+    allowed = with_surroundings(before, {line for lines in (*ranges, *set(functions)) for line in lines})
+    if (line := _first_stray_line(case, allowed)) and not _rest_is_kept(case, allowed):
         _, _, nearest = min((abs(lines.start - line), order, lines) for order, lines in enumerate(ranges))
         where = f"line {nearest.start}" if len(nearest) == 1 else f"lines {nearest.start} to {nearest[-1]}"
         yield fault(ID, line, f"Line {line} is not part of the finding. Leave it as it is, and edit only {where}.")
@@ -57,7 +61,7 @@ def _is_also_flagged(case: Case, node: ast.AST) -> bool:
     nearby = [finding for finding in case.findings if finding.line in lines]
     if any(finding.policy.edits == "alias" and finding in case.targets for finding in nearby):
         return True
-    if case.may_respell or (
+    if not case.is_about_bindings or (
         nearby and not any(finding.is_unused_binding for finding in nearby) and nearby[0] in case.targets
     ):
         return True
@@ -73,9 +77,18 @@ def _first_stray_line(case: Case, allowed: set[int]) -> int | None:
     return None
 
 
-def _rest_is_kept(before: Source, after: Source, allowed: set[int]) -> bool:
+def _rest_is_kept(case: Case, allowed: set[int]) -> bool:
     """Whether some reading of the diff keeps every other line. Among repeated lines, a diff is ambiguous."""
-    old, new = (["", *(line.rstrip("\r\n") + "\n" for line in source.lines)] for source in (before, after))
+    old, new = (["", *(line.rstrip("\r\n") + "\n" for line in each.source.lines)] for each in (case.before, case.after))
+    if added := case.comparison.added:
+        if any(isinstance(node, ast.alias) for node in added):
+            statements = (*case.before.nodes(ast.Import), *case.before.nodes(ast.ImportFrom))
+            allowed = allowed | {line for statement in statements for line in lines_of(statement)}
+        for node in (node for node in added if isinstance(node, ast.stmt)):
+            lines = case.after.full_lines(node)
+            new[lines.start : lines.stop] = [""] * len(lines)
+        # What comes with them is for the guard on comments.
+        old, new = (["" if line.lstrip()[:1] in ("", "#") else line for line in lines] for lines in (old, new))
     runs = groupby(range(len(old) + 1), key=allowed.__contains__)
     parts = ["".join(old[n] for n in numbers if n < len(old)) for is_allowed, numbers in runs if not is_allowed]
     text = "".join(new)

@@ -23,9 +23,9 @@ ID = "new-names"
 
 
 def check(case: Case) -> Iterator[Problem]:
-    if not case.comparison.difference:
+    if not case.is_unproved:
         return
-    if case.may_respell or case.is_unlisted_fix:
+    if not case.is_about_bindings or case.is_open_ended:
         undefined = {read.name for read in case.before.undefined}
         for read in case.after.undefined:
             if read.name not in undefined:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from ...analysis.comments import comments
 from ...analysis.module import Module, lines_of
-from ...core.finding import Splice
+from ...core.finding import Splice, spliced
 from ...core.source import indentation, split_lines
-from ...guards.conditions.exact_types import is_one_of, types_of
-from ...guards.conditions.standard_types import BOOL
 from ...guards.facts import Facts
+from ...prover.types.inference import types_of
+from ...prover.types.standard import BOOL, is_one_of
 
 _LOOSER_THAN_NOT = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.NamedExpr)
 
@@ -22,11 +22,13 @@ def returned(module: Module, statement: ast.If, facts: Facts) -> Iterator[Splice
     first = getattr(getattr(statement.body[0], "value", None), "value", None)
     if not other or not isinstance(first, bool):
         return
-    code = module.text(test)
-    if first and not is_one_of(types_of(module, facts, test), BOOL):
-        code = f"bool({code})"
-    elif first:
-        code = f"({code})" if len(lines_of(test)) > 1 else code
+    # `bool(a and b)` would test a false `a` twice, so each operand is converted apart. `not` converts the last.
+    leaves = list(_operands(test))[: None if first else -1]
+    start, unknown = module.start(test), [leaf for leaf in leaves if not is_one_of(types_of(module, facts, leaf), BOOL)]
+    wraps = [Splice(module.start(n) - start, module.end(n) - start, f"bool({module.text(n)})") for n in unknown]
+    code = spliced(module.text(test), wraps)
+    if first:
+        code = f"({code})" if len(lines_of(test)) > 1 and unknown != [test] else code
     elif isinstance(test, (ast.Compare, ast.UnaryOp)) and _inverts(test):
         return
     else:
@@ -42,6 +44,10 @@ def returned(module: Module, statement: ast.If, facts: Facts) -> Iterator[Splice
     for comment in comments(source, statement.lineno, other[0].lineno - 1):
         head += "" if comment.text in code else f"{comment.text}{source.newline}{margin}"
     yield Splice(module.start(statement), module.end(other[0]), f"{head}return {code}")
+
+
+def _operands(test: ast.expr) -> Iterator[ast.expr]:
+    yield from (leaf for part in test.values for leaf in _operands(part)) if isinstance(test, ast.BoolOp) else [test]
 
 
 def joined(module: Module, outer: ast.If | ast.With | ast.AsyncWith) -> Iterator[Splice]:

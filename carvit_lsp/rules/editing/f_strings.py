@@ -4,13 +4,14 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
+from ...analysis.flow import is_bound_at
 from ...analysis.module import Module
 from ...analysis.templates import PERCENT, Field, Template, template
 from ...core.finding import Splice
-from ...guards.conditions.evaluation_order import may_change
-from ...guards.conditions.exact_types import is_one_of, types_of
-from ...guards.conditions.standard_types import INT, SCALARS, STR
 from ...guards.facts import Facts
+from ...prover.fixed_names import why_not_fixed
+from ...prover.types.inference import types_of
+from ...prover.types.standard import INT, ITERABLES, NONE, SCALARS, STR, is_one_of
 
 _PIECE = re.compile(r"""#[^\r\n]*|(?P<prefix>[rRuU]?)(?P<quote>'''|\"\"\"|'|")(?P<body>(?:\\.|.)*?)(?P=quote)""", re.S)
 _BRACE = re.compile(r"\\\\|\\N\{[^}]*\}|[{}]")
@@ -52,7 +53,7 @@ def _spec(module: Module, facts: Facts, field: Field) -> str:
     known = types_of(module, facts, field.value)
     if kind in "sra":
         spec = ("<" if "-" in flags else ">") * bool(width) + width + precision
-        is_plain = is_one_of(known, STR) if spec else is_one_of(known, SCALARS) or not facts.own_format()
+        is_plain = is_one_of(known, STR) if spec else is_one_of(known, SCALARS | NONE | ITERABLES)
         return f"!{kind}" * (kind != "s" or not is_plain) + ":" * bool(spec) + spec
     sign = "+" if "+" in flags else " " * (" " in flags)
     padding = "0" * ("0" in flags and "-" not in flags) + width if width else ""
@@ -110,11 +111,22 @@ def _quoted(code: str | None, quote: str) -> str | None:
 
 
 def _keeps_its_order(module: Module, facts: Facts, found: Template) -> bool:
+    """An f-string formats each value before it evaluates the next."""
     if found.shows_early(facts.python):
         return True
     values = [field.value for field in found.fields]
-    last = max((n for n, value in enumerate(values) if n and may_change(module, value, values[:n])), default=0)
-    return all(is_one_of(types_of(module, facts, field.value), SCALARS) for field in found.fields[:last])
+    last = max((n for n, value in enumerate(values) if not _is_only_read(module, facts, value)), default=0)
+    return all(is_one_of(types_of(module, facts, value), SCALARS | NONE) for value in values[:last])
+
+
+def _is_only_read(module: Module, facts: Facts, value: ast.expr) -> bool:
+    if not isinstance(value, ast.Name):
+        return isinstance(value, ast.Constant)
+    scope, name = module.variable(value)
+    if scope.kind != "module":
+        return scope.kind != "class" and is_bound_at(module, scope, name, value)
+    function = module.function_around(value)
+    return not why_not_fixed(module, facts, name, function or module.statement(value), is_called=bool(function))
 
 
 def _fits(module: Module, start: int, end: int, text: str, limit: int) -> bool:

@@ -33,7 +33,6 @@ RULES = (
     ),
     Rule(
         codes=("B009", "B010"),
-        spellings=("plain-attribute",),
         fixed="""
               def retitle(page):
             -     setattr(page, "title", "Home")

@@ -22,7 +22,6 @@ def _bracketed(task: Task) -> Iterator[Splices]:
 RULES = (
     Rule(
         codes=("C400",),
-        spellings=("comprehension",),
         fallback=_bracketed,
         fixed="""
             - squares = list(n * n for n in range(3))
@@ -35,7 +34,6 @@ RULES = (
     ),
     Rule(
         codes=("C401", "C402"),
-        spellings=("comprehension",),
         fixed="""
             - sizes = set(n * n for n in range(3))
             - names = dict((n, str(n)) for n in range(3))
@@ -49,7 +47,6 @@ RULES = (
     ),
     Rule(
         codes=("C403", "C404", "C411"),
-        spellings=("comprehension",),
         fixed="""
             - sizes = set([n * n for n in range(3)])
             - names = dict([(n, str(n)) for n in range(3)])
@@ -67,7 +64,6 @@ RULES = (
     ),
     Rule(
         codes=("C405",),
-        spellings=("literal",),
         may_raise=_AFTER_A_LITERAL,
         fixed="""
             - names = set(["a", "b"])
@@ -77,7 +73,6 @@ RULES = (
     ),
     Rule(
         codes=("C406", "C408", "C409", "C410"),
-        spellings=("literal",),
         may_raise=_AFTER_A_LITERAL,
         fixed="""
             - print(dict([("a", 1)]), dict(b=2), tuple([3, 4]), list((5, 6)))

@@ -27,7 +27,6 @@ def _parenthesised(task: Task) -> Iterator[Splices]:
 RULES = (
     Rule(
         codes=("ISC004",),
-        spellings=("layout",),
         rewrite=_parenthesised,
         suspect=suspects.missing_comma,
         fixed="""

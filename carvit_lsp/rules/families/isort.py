@@ -5,7 +5,7 @@ from ..record import AFTER_A_SHORTER_BLOCK, Rule
 RULES = (
     Rule(
         codes=("I001",),
-        spellings=("regroup-imports",),
+        rewrites=("regroup-imports",),
         waits=True,
         may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035"),
         fixed="""

@@ -5,7 +5,6 @@ from ..record import AFTER_A_SHORTER_BLOCK, Rule
 RULES = (
     Rule(
         codes=("PIE790",),
-        spellings=("drop-no-op",),
         may_raise=AFTER_A_SHORTER_BLOCK,
         fixed="""
               def greet():
@@ -22,7 +21,6 @@ RULES = (
     ),
     Rule(
         codes=("PIE808",),
-        spellings=("default-argument",),
         fixed="""
             - print(list(range(0, 5)))
             + print(list(range(5)))

@@ -5,7 +5,7 @@ from ..record import AFTER_A_SHORTER_BLOCK, Rule
 RULES = (
     Rule(
         codes=("E401",),
-        spellings=("regroup-imports",),
+        rewrites=("regroup-imports",),
         may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035"),
         fixed="""
             - import os, sys
@@ -28,7 +28,6 @@ RULES = (
     ),
     Rule(
         codes=("E713", "E714"),
-        spellings=("negation",),
         fixed="""
               def is_new(name, seen):
             -     return not name in seen and not name is None
@@ -45,7 +44,6 @@ RULES = (
     Rule(codes=("E902",), is_error=True),
     Rule(
         codes=("W605",),
-        spellings=("layout",),
         fixed=r"""
             - pattern = "\d+"
             + pattern = r"\d+"

@@ -63,7 +63,6 @@ RULES = (
     ),
     Rule(
         codes=("F541",),
-        spellings=("format-string",),
         may_raise=(*AFTER_ANY_FIX, "Q00", "ISC", "UP034"),
         fixed="""
             - print(f"done")

@@ -6,7 +6,7 @@ RULES = (
     Rule(codes=("PLE",), is_repairable=True),
     Rule(
         codes=("PLR0402",),
-        spellings=("regroup-imports",),
+        rewrites=("regroup-imports",),
         may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035"),
         fixed="""
             - import xml.dom as dom
@@ -24,7 +24,6 @@ RULES = (
     ),
     Rule(
         codes=("PLR1711",),
-        spellings=("drop-no-op",),
         may_raise=AFTER_A_SHORTER_BLOCK,
         fixed="""
               def greet():

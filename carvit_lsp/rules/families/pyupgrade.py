@@ -26,7 +26,6 @@ RULES = (
     _Upgrade(codes=("UP",)),
     _Upgrade(
         codes=("UP004",),
-        spellings=("object-base",),
         fixed="""
             - class Cart(object):
             + class Cart:
@@ -40,7 +39,7 @@ RULES = (
     _Upgrade(
         codes=("UP006", "UP035"),
         edits="alias",
-        spellings=("builtin-generic", "regroup-imports"),
+        rewrites=("builtin-generic", "regroup-imports"),
         rewrite=_without_aliases,
         may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035", "PIE790", "TC005"),
         fixed="""
@@ -58,7 +57,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP008",),
-        spellings=("bare-super",),
         fixed="""
               class Cart(list):
                   def clear(self):
@@ -74,7 +72,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP009",),
-        spellings=("layout",),
         is_about="coding line",
         fixed="""
             - # -*- coding: utf-8 -*-
@@ -90,7 +87,7 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP010",),
-        spellings=("drop-future",),
+        rewrites=("drop-future",),
         may_raise=(*AFTER_A_SHORTER_BLOCK, "UP009", "E402"),
         fixed="""
             - from __future__ import division
@@ -106,7 +103,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP012",),
-        spellings=("default-argument",),
         fixed="""
             - print("text".encode("utf-8"))
             + print(b"text")
@@ -120,7 +116,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP020",),
-        spellings=("same-object",),
         fixed="""
               import io
             - print(io.open(__file__))
@@ -135,7 +130,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP024",),
-        spellings=("same-object",),
         fixed="""
               try:
                   open("missing")
@@ -155,7 +149,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP025", "UP034", "UP039"),
-        spellings=("layout",),
         fixed="""
             - class Cart():
             -     print((u"empty"))
@@ -172,7 +165,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP030", "UP032"),
-        spellings=("format-string",),
         may_raise=_AFTER_FORMATTING,
         fixed="""
               def label(name, size):
@@ -189,7 +181,6 @@ RULES = (
     ),
     _Upgrade(
         codes=("UP031",),
-        spellings=("format-string",),
         rewrite=_without_percent,
         may_raise=_AFTER_FORMATTING,
         fixed="""

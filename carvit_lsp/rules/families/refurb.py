@@ -5,7 +5,6 @@ from ..record import Rule
 RULES = (
     Rule(
         codes=("FURB105",),
-        spellings=("default-argument",),
         fixed="""
             - print("")
             + print()
@@ -19,7 +18,6 @@ RULES = (
     ),
     Rule(
         codes=("FURB167",),
-        spellings=("same-object",),
         fixed="""
               import re
             - print(re.compile("a", re.I))

@@ -5,7 +5,6 @@ from ..record import AFTER_A_SHORTER_BLOCK, Rule
 RULES = (
     Rule(
         codes=("RET501",),
-        spellings=("drop-no-op",),
         may_raise=AFTER_A_SHORTER_BLOCK,
         fixed="""
               def greet(name):

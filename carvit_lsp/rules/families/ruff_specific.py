@@ -6,7 +6,6 @@ from ..record import AFTER_ANY_FIX, Rule
 RULES = (
     Rule(
         codes=("RUF010",),
-        spellings=("format-string",),
         may_raise=(*AFTER_ANY_FIX, "RUF010", "Q00", "ISC", "UP034"),
         fixed="""
               def label(name):
@@ -24,7 +23,7 @@ RULES = (
     Rule(codes=("RUF012",), edits="statement and import", purpose="behaviour"),
     Rule(
         codes=("RUF022", "RUF023"),
-        spellings=("sort-names",),
+        rewrites=("sort-names",),
         fixed="""
             - __all__ = ["save", "Point"]
             + __all__ = ["Point", "save"]

@@ -37,7 +37,6 @@ def _returned(task: Task) -> Iterator[Splices]:
 RULES = (
     Rule(
         codes=("SIM102",),
-        spellings=("merge-if",),
         rewrite=_joined,
         may_raise=_AFTER_JOINING,
         fixed="""
@@ -58,7 +57,6 @@ RULES = (
     ),
     Rule(
         codes=("SIM103",),
-        spellings=("return-condition",),
         rewrite=_returned,
         may_raise=(*AFTER_ANY_FIX, "SIM201", "SIM202", "SIM110", "E713", "E714"),
         fixed="""
@@ -77,7 +75,6 @@ RULES = (
     ),
     Rule(
         codes=("SIM114",),
-        spellings=("merge-if",),
         may_raise=_AFTER_JOINING,
         fixed="""
               def ship(order):
@@ -98,7 +95,6 @@ RULES = (
     ),
     Rule(
         codes=("SIM117",),
-        spellings=("merge-with",),
         rewrite=_joined,
         may_raise=(*AFTER_ANY_FIX, "SIM117"),
         fixed="""
@@ -127,7 +123,6 @@ RULES = (
     ),
     Rule(
         codes=("SIM905",),
-        spellings=("literal",),
         may_raise=(*AFTER_ANY_FIX, "Q000", "UP034", "PLR6201"),
         fixed="""
             - sizes = "small large".split()

@@ -42,7 +42,7 @@ def fix_all(server: Server, target: OnDocument) -> None:
 
 def _is_due(result: Result, finding: Finding) -> bool:
     """Whether the user expects this finding to be fixed, and so is owed a note."""
-    return finding.has_rewrite or bool(result.best and result.best.verdict.receipts)
+    return finding.policy.has_fix or bool(result.best and result.best.verdict.receipts)
 
 
 def _fixed(job: Job, verifying: Verifying | None) -> tuple[str, list[Result]]:

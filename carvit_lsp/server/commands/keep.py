@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
-from ...guards import UNLISTED_GUARD
+from ...guards import PROVER_GUARD
 from ...proposers.noqa import keep as with_noqa
 from ..background import in_thread
 from ..jobs import Job, Outcome
@@ -33,6 +33,6 @@ def keep(server: Server, target: Keeping) -> None:
 def _reason(note: Note | None) -> str:
     """The note's first sentence, before its advice, if it speaks of this code and not of a model or a rule."""
     best = note.result.best if note else None
-    if note and best and best.verdict.guard != UNLISTED_GUARD and (note.awaits_review or best.via != "model"):
+    if note and best and best.verdict.guard != PROVER_GUARD and (note.awaits_review or best.via != "model"):
         return re.split(r"(?<=\.) (?=[A-Z])", note.text)[0]
     return "kept on purpose"

@@ -48,8 +48,7 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
             actions += _finding_actions(document, finding, suffix, may_repair)
         if server.jobs.running(document):
             actions.append(_action(cancel.TITLE, _QUICK_FIX, cancel.NAME, uri=document.uri))
-    trusted = tuple("" if code == "ALL" else code for code in project.fixer.settings.trust_ruff)
-    can_fix = any(f.has_rewrite or (f.is_ruff_fix_safe and f.code.startswith(trusted)) for f in snapshot.findings)
+    can_fix = any(f.policy.has_fix or f.is_ruff_fix_safe for f in snapshot.findings)
     if _is_wanted(_FIX_ALL, params.context) and can_fix:
         actions.append(_action(fix_all.TITLE, _FIX_ALL, fix_all.NAME, uri=document.uri))
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:  # A save runs what it is given.
@@ -105,7 +104,7 @@ def _suffixes(findings: list[Finding]) -> list[str]:
 def _finding_actions(document: Document, finding: Finding, suffix: str, may_repair: bool) -> Iterator[types.CodeAction]:
     note = document.notes.get(finding)
     offers = [(repair.TITLE, repair.NAME)] if may_repair and is_real_bug(finding) else []
-    if finding.has_rewrite or finding.ruff_fix:
+    if finding.policy.has_fix or finding.ruff_fix:
         offers.append((fix.RULES_TITLE, fix.WITH_RULES))
     if finding.code != SYNTAX_ERROR:
         offers.append((fix.MODEL_TITLE, fix.WITH_MODEL))
@@ -117,7 +116,7 @@ def _finding_actions(document: Document, finding: Finding, suffix: str, may_repa
     for title, command in offers:
         action = _action(title + suffix, _QUICK_FIX, command, uri=document.uri, finding=identifier)
         action.diagnostics = [lint_diagnostic(finding, document.place(finding)[1])]
-        if command == fix.WITH_RULES and finding.has_rewrite and not note:
+        if command == fix.WITH_RULES and finding.policy.has_fix and not note:
             action.is_preferred = True
         yield action
 

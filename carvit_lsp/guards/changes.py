@@ -1,0 +1,59 @@
+"""The parts that a change is made of."""
+
+import ast
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..analysis.module import Module
+from ..prover import Subject
+
+Pairs = Sequence[tuple[object, object]]
+"""Parts of an old node and of a new one, nodes or blocks, that must be equal in turn."""
+
+
+class Shape(Protocol):
+    ID: str
+
+    def match(self, before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+        """Their parts, if `new` is `old` under this rewrite. Without `new`, whether `old` may go."""
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """`node` is in the old tree; for the two rewrites that add a statement, it is the owner of the block.
+
+    `new` is what a rewritten node became. `runs` are neighbouring imports, before and after they were regrouped.
+    `subjects` are the two versions of a body, for the prover.
+    """
+
+    rewrite: str
+    node: ast.AST
+    new_name: str = ""
+    added: ast.stmt | None = None
+    new: ast.AST | None = None
+    runs: tuple[tuple[ast.stmt, ...], ...] = ()
+    subjects: tuple[Subject, Subject] | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`removed` are the old statements of which nothing is left, and `added` the new ones, and imported names, that
+    only bind a new name. `difference` is where deleting unused names did not explain the change, if that was tried."""
+
+    changes: tuple[Change, ...] = ()
+    removed: tuple[ast.stmt, ...] = ()
+    added: Collection[ast.AST] = ()
+    difference: "Difference | None" = None
+
+
+class Difference(Exception):
+    """The old node became the new one, which no listed rewrite does. Either may be absent."""
+
+    def __init__(self, old: ast.AST | None, new: ast.AST | None) -> None:
+        self.old = old
+        self.new = new
+
+
+Found = list[Change | ast.stmt]
+"""Changes, and the old statements of which nothing is left."""

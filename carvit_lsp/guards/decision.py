@@ -1,0 +1,93 @@
+"""Runs the guards in order, and turns their problems into a verdict."""
+
+import ast
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from ..analysis.module import Module, ParseError
+from ..analysis.parsed import parsed
+from ..core.assumptions import Assumption
+from ..core.errors import CarvitError, excerpt
+from ..core.finding import Finding
+from ..core.source import Source
+from ..core.verdict import Problem, Verdict, doubt
+from . import registry
+from .case import Case
+from .changes import Change
+from .compare import ADD_NAME
+from .outcome import compiles
+from .registry import REWRITES
+from .rewrites import add_name
+
+BUG_GUARD = "real-bug"
+FAILURE_GUARD = "guard-failure"
+_TRUSTED = "trusted-ruff"
+"""Stands among the rewrites of a fix that was accepted on ruff's word."""
+
+T = TypeVar("T")
+
+
+def guarded(after: Source, decide: Callable[[Module], T], failed: Callable[[Verdict], T]) -> T:
+    try:
+        return decide(parsed(after))
+    except ParseError as error:
+        return failed(Verdict.of(compiles.problem(error)))
+    except Exception as error:  # Whatever went wrong, the change must not pass.
+        reason = str(error) if isinstance(error, CarvitError) else f"{type(error).__name__}: {excerpt(str(error), 200)}"
+        if isinstance(error, RecursionError):
+            reason = "The code nests too deeply to be compared."
+        return failed(Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {reason}")))
+
+
+def problems_of(case: Case) -> Iterator[Problem]:
+    for guard in registry.OPENING_GUARDS:
+        yield from guard.check(case)
+    bugs = (
+        {finding.code for finding in case.targets if finding.policy.purpose == "bug"} if case.comparison.changes else ()
+    )
+    if bugs and (listed := ", ".join(sorted({finding.code for finding in case.fixed if finding.code in bugs}))):
+        note = f"{listed} is a bug, so its fix has to change what the code does. Read the diff, or use `carvit repair`."
+        yield doubt(BUG_GUARD, case.hunks[0].old.start, note)
+    for change in case.changes:
+        yield from REWRITES[change.rewrite].check(case, change)
+    for guard in registry.CLOSING_GUARDS:
+        yield from guard.check(case)
+
+
+def verdict_on(
+    case: Case, problems: Sequence[Problem], changes: Sequence[Change], share: Finding | None = None
+) -> Verdict:
+    verdict = Verdict.of(*problems) if problems else Verdict("accepted", None, _summary(case, changes))
+    if verdict.verdict == "rejected":
+        return verdict
+    rewrites = tuple(dict.fromkeys(change.rewrite for change in changes))
+    assumed = {Assumption.POSITIONS} | {item for rewrite in rewrites for item in REWRITES[rewrite].ASSUMES}
+    assumed.update(*(case.proofs[change].assumptions for change in changes if change.subjects))
+    if verdict.accepted and any(change.subjects and not case.proofs[change].is_proved for change in changes):
+        rewrites, assumed = (_TRUSTED,), assumed | {Assumption.RUFF}
+    return dataclasses.replace(
+        verdict,
+        assumptions=tuple(str(item) for item in Assumption if item in assumed),
+        rewrites=rewrites,
+        cleared=(share,) if share else tuple(case.cleared),
+        raised=case.raised_codes,
+    )
+
+
+def _summary(case: Case, changes: Sequence[Change]) -> str:
+    if any(change.subjects and not case.proofs[change].is_proved for change in changes):
+        return "Ruff calls this fix safe, and `trust-ruff` takes its word."
+    names: dict[str, dict[str, None]] = {}
+    for change in changes:
+        lost = [binding.name for binding in case.bindings_lost_by(change)]
+        marked = [change.node.name] if isinstance(change.node, ast.alias) else []
+        marked += (
+            (b.name for b in add_name.added_bindings(case.after, change.new))
+            if change.rewrite == ADD_NAME and change.new
+            else ()
+        )
+        names.setdefault(REWRITES[change.rewrite].SUMMARY, {}).update(dict.fromkeys(lost or marked))
+    return " ".join(
+        summary.format(excerpt(", ".join(f"`{name}`" for name in found), 120)) for summary, found in names.items()
+    )

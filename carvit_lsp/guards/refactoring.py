@@ -1,0 +1,64 @@
+"""Judges a change that has no finding. It is accepted only if everything that it changes is proved."""
+
+import ast
+import dataclasses
+from collections.abc import Sequence
+from functools import partial
+
+from ..analysis.module import Module
+from ..analysis.scopes import DEFINITIONS, FUNCTIONS, line_of
+from ..core.source import Source
+from ..core.verdict import Part, Problem, Verdict
+from .case import Case
+from .changes import Change
+from .compare import ADD_NAME
+from .decision import guarded, problems_of, verdict_on
+from .facts import Facts
+from .outcome import compiles
+from .registry import LISTED, REWRITES
+from .rewrites import add_name, proved
+
+_RANK = ("proved", "unknown", "different")
+
+
+def judge_refactoring(before: Module, after: Source, facts: Facts) -> Verdict:
+    def decide(module: Module) -> Verdict:
+        case = Case(before, module, (), (), facts, lambda _: (), LISTED, True, partial(proved.watched, facts))
+        if broken := next(compiles.check(case), None):
+            return Verdict.of(broken)
+        problems = list(problems_of(case))
+        return dataclasses.replace(verdict_on(case, problems, case.changes), parts=_parts(case, problems))
+
+    is_unchanged = after.text == before.source.text
+    verdict = Verdict("accepted", None, "Nothing has changed.") if is_unchanged else guarded(after, decide, lambda v: v)
+    return dataclasses.replace(verdict, parts=verdict.parts or ())
+
+
+def _parts(case: Case, problems: Sequence[Problem]) -> tuple[Part, ...]:
+    """Of several changes to one function or body, the worst speaks for it."""
+    parts: dict[str, Part] = {}
+    for change in case.changes:
+        own = list(REWRITES[change.rewrite].check(case, change))
+        lines = set(case.lines_of(change)) if change.rewrite != ADD_NAME else ()
+        part = Part(*_named(case, change), "proved")
+        if found := own or [problem for problem in problems if problem.line in lines]:
+            is_certain = any(problem.is_fault for problem in own)
+            part = dataclasses.replace(
+                part, status="different" if is_certain else "unknown", note=Verdict.of(*found).note
+            )
+        parts[part.name] = max(parts.get(part.name, part), part, key=lambda each: _RANK.index(each.status))
+    return tuple(sorted(parts.values(), key=lambda part: part.line))
+
+
+def _named(case: Case, change: Change) -> tuple[str, int]:
+    if change.rewrite == ADD_NAME and change.new:
+        names = ", ".join(binding.name for binding in add_name.added_bindings(case.after, change.new))
+        return f"{names} (new)", min(case.old_line(line_of(change.new)), len(case.before.source.lines))
+    node, subject = change.node, change.subjects[0] if change.subjects else None
+    is_inside = not subject or subject.shells or isinstance(subject.body, ast.AST) or not subject.body
+    start = node if is_inside else case.before.parent(node) or node
+    around = [each for each in case.before.ancestry(start) if isinstance(each, DEFINITIONS)]
+    name = ".".join(each.name for each in reversed(around))
+    if not around:
+        return "module body", line_of(node)
+    return name if isinstance(around[0], FUNCTIONS) else f"class {name}", around[0].lineno

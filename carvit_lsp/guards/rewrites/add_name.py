@@ -1,0 +1,132 @@
+"""Adds a constant, a helper function or a standard import that the rewritten code uses.
+
+The name means nothing yet, in this module or to any file that reaches into it, and nothing lists the module's names.
+Defining it runs no code. The prover then reads a constant or a helper as if it were written out where it is used.
+
+Accepted:
+
+    + ADULT_AGE = 18
+      def is_adult(age):
+    -     return age >= 18
+    +     return age >= ADULT_AGE
+
+Refused:
+
+    + max = 18
+      def is_adult(age):
+    -     return age >= 18
+    +     return age >= max
+      def oldest(ages):
+          return max(ages)
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis import known
+from ...analysis.imports import imports
+from ...analysis.introspection import looks
+from ...analysis.module import BUILTINS, Module
+from ...analysis.names import is_test_file
+from ...analysis.scopes import FUNCTIONS, Binding, line_of
+from ...analysis.values import first_live_part
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt, fault
+from ...prover.laws import STANDARD_NAMES
+from ..case import Case
+from ..changes import Change
+from ..conditions import annotations, version
+from .drop_twin import first_running_part, is_plain_annotation
+
+ID = "add-name"
+SUMMARY = "Adds {}."
+ASSUMES: tuple[Assumption, ...] = ()
+
+_IMPORTABLE = frozenset(
+    prefix
+    for name in (
+        *STANDARD_NAMES,
+        *annotations.CLASS_OF.values(),
+        *(f"typing.{alias}" for alias in (*annotations.CLASS_OF, *annotations.IN_TYPING_SINCE)),
+    )
+    for prefix in known.prefixes(name.split("."))
+)
+"""What is certain to be there, and to do nothing when it is imported."""
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    assert change.new
+    line = _place(case, change.new)
+    for binding in added_bindings(case.after, change.new):
+        yield from _fresh(case, binding, line)
+    if isinstance(change.new, ast.alias):
+        yield from _importable(case, change.new, line)
+    elif part := _running_part(case.after, change.new):
+        what = f"The new {case.after.quote(change.new)} runs {case.after.quote(part)} when the module loads"
+        yield doubt(ID, line, f"{what}, which may raise or have an effect. Add only constants and plain functions.")
+
+
+def added_bindings(module: Module, node: ast.AST) -> list[Binding]:
+    parts = ast.walk(node) if isinstance(node, (ast.Assign, ast.AnnAssign)) else [node]
+    bindings = filter(None, map(module.scopes.binding_at.get, parts))
+    return [binding for binding in bindings if binding.scope is module.scopes.scope_of[node]]
+
+
+def _place(case: Case, node: ast.AST) -> int:
+    """The old line of the first use, so that the problem counts against the fix that needs the name."""
+    reads = (read for binding in added_bindings(case.after, node) for read in binding.scope.reads.get(binding.name, []))
+    return min(case.old_line(next((read.line for read in reads), line_of(node))), len(case.before.source.lines))
+
+
+def _fresh(case: Case, binding: Binding, line: int) -> Iterator[Problem]:
+    before, facts, name = case.before, case.facts, binding.name
+    if reads := before.scopes.module.reads.get(name):
+        if name in BUILTINS:
+            yield fault(
+                ID,
+                line,
+                f"The new `{name}` would hide the builtin that line {reads[0].line} uses. Choose another name.",
+            )
+        else:
+            yield doubt(ID, line, f"Line {reads[0].line} reads `{name}` already, and would now get the new one.")
+    elif not binding.scope.reads.get(name) and not case.is_unproved:
+        note = f"The patch adds `{name}`, and nothing in the module uses it."
+        yield doubt(ID, line, note) if case.is_refactoring else fault(ID, line, f"{note} Leave it out.")
+    if len(binding.scope.bindings[name]) > 1:
+        yield doubt(ID, line, f"The new `{name}` is assigned more than once. Give it one value.")
+    if binding.scope.kind != "module":
+        return
+    is_collected = is_test_file(facts.path) and known.listed("collected-names", name)
+    if is_collected or name.startswith("__") or known.listed("entry-names", f"{facts.path.name}:{name}"):
+        yield doubt(ID, line, f"Python or a tool looks up the name `{name}` in such a module. Choose another name.")
+    elif look := next((look for look in looks(before) if look.kind == "globals" and look.sees(name)), None):
+        yield doubt(ID, line, f"{before.quote(look.node)} on line {line_of(look.node)} would see the new `{name}`.")
+    elif use := facts.outside_use(name) or facts.name_clash(name):
+        yield doubt(ID, line, f"`{name}` would be new in this module, and {use}. Choose another name.")
+
+
+def _importable(case: Case, alias: ast.alias, line: int) -> Iterator[Problem]:
+    record = imports(case.after)[alias]
+    if record.dotted not in _IMPORTABLE or not known.is_always_available(record.dotted):
+        yield doubt(
+            ID, line, f"The patch imports `{record.dotted}`, which may be missing, or do something as it loads."
+        )
+    elif shadow := case.facts.module_shadowing(record.parts[0]):
+        yield doubt(ID, line, f"The new import of `{record.dotted}` may not get the standard module: {shadow}.")
+    elif record.module == ("typing",) and (minor := annotations.IN_TYPING_SINCE.get(record.name or "")):
+        yield from version.needs(case, line, (3, minor), f"`{record.dotted}`")
+
+
+def _running_part(module: Module, node: ast.AST) -> ast.AST | None:
+    if isinstance(node, FUNCTIONS):
+        return first_running_part(module, node, module.tree)
+    assert isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value
+    if isinstance(node, ast.AnnAssign) and not is_plain_annotation(module, node.annotation, is_repeated=False):
+        return node.annotation
+    for target in node.targets if isinstance(node, ast.Assign) else ():
+        values = getattr(node.value, "elts", ())
+        if hasattr(target, "elts") and (
+            len(values) != len(target.elts) or any(isinstance(v, ast.Starred) for v in values)
+        ):
+            return target
+    return first_live_part(module, node.value)

@@ -1,0 +1,81 @@
+"""The prover shows that both versions of a function, or of some statements, do the same for every input.
+
+Where they part, the note tells the path. A difference that is certain is `rejected`. Any other may only mean that the
+prover lacks a law, and is `review`. Conditions: `builtin`, `reflection`, `lifetime`, `positions`, `version`.
+
+Accepted:
+
+      def ship(order):
+    -     if order.paid:
+    -         if order.packed:
+    -             return order.send()
+    +     if not order.paid or not order.packed:
+    +         return None
+    +     return order.send()
+
+Refused:
+
+      def ship(order):
+    -     if order.paid:
+    -         if order.packed:
+    -             return order.send()
+    +     if order.paid or order.packed:
+    +         return order.send()
+"""
+
+from collections.abc import Iterator
+
+from ...analysis.module import Module
+from ...analysis.scopes import Scope
+from ...core.assumptions import Assumption
+from ...core.evidence import RUNNING_IT
+from ...core.policy import is_selected
+from ...core.verdict import Problem, doubt, fault
+from ...prover import Watch
+from ..case import Case
+from ..changes import Change
+from ..conditions import builtin, lifetime, reflection
+from ..facts import Facts
+
+ID = "prover"
+MISSING_FACT = "missing-fact"
+DECLARED_CHANGE = "declared-change"
+SUMMARY = "Proved to do the same."
+ASSUMES: tuple[Assumption, ...] = ()
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    proof = case.proofs[change]
+    if is_on_ruffs_word(case, change):
+        return
+    for line, sentence in proof.declared:
+        yield doubt(DECLARED_CHANGE, line, f"Line {line} would behave differently. {sentence} The rest is proved.")
+    for fact in proof.missing:
+        others = [other for other in proof.missing if other.line == fact.line and other is not fact]
+        note = " ".join([fact.note, *(other.note for other in others[:2])])
+        note += "" if others[2:] else " Apart from that, the line is proved."
+        yield doubt(builtin.ID if fact.is_about_a_builtin else MISSING_FACT, fact.line, note, fact.settled_by)
+    if proof.outcome != "same":
+        line = proof.line if proof.line in case.lines_of(change) else case.edited_line(change)
+        if proof.outcome == "different" and all(target.policy.purpose == "style" for target in case.near):
+            yield fault(ID, line, proof.note)
+        else:
+            yield doubt(ID, line, proof.note, RUNNING_IT if case.is_open_ended else None)
+
+
+def is_on_ruffs_word(case: Case, change: Change) -> bool:
+    """Whether the prover cannot decide, and `trust-ruff` admits the fix."""
+    proof = case.proofs[change]
+    if proof.is_proved or proof.outcome == "different" or proof.declared or not case.facts.trust_ruff:
+        return False
+    trusted = (f.can_be_trusted and is_selected(f.code, case.facts.trust_ruff) for f in case.fixed)
+    return case.is_ruffs_fix and all(trusted)
+
+
+def watched(facts: Facts, module: Module, scope: Scope, name: str) -> Watch | None:
+    """What makes a local variable more than a name for its value."""
+    bindings = scope.bindings.get(name, [])
+    if bindings and (reader := reflection.local_reader(module, facts, bindings[0], name, lambda node: False)):
+        return "name", str(reader)
+    reason = next(filter(None, (lifetime.evidence(module, facts, binding) for binding in bindings)), None)
+    return ("lifetime", str(reason)) if reason else None

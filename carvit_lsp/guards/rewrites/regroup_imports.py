@@ -1,0 +1,193 @@
+"""Sorts, splits or joins neighbouring imports, or takes a name from its newer home in the standard library.
+
+Every name ends up bound to the same object. Two imports may change places only if they bind different names, no `try`
+would notice a failure between them, and loading neither has an effect that the guards know of. They play through the
+project's imports in both orders, so that no circular import starts to fail. A `typing` alias may become its class only
+if it is used in annotations alone. Conditions: `version`.
+
+Accepted:
+
+    - import sys
+    - import os
+    + import os
+    + import sys
+    +
+      print(os.sep, sys.argv)
+
+Refused:
+
+    - import setup_paths
+    - import os
+    + import os
+    +
+    + import setup_paths
+    +
+      print(os.sep, setup_paths)
+    == setup_paths.py
+      import sys
+      sys.path.insert(0, "vendor")
+"""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from ...analysis import known
+from ...analysis.generated import is_evaluator
+from ...analysis.imports import Import, imports
+from ...analysis.introspection import Look, looks
+from ...analysis.module import Module
+from ...analysis.scopes import line_of
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt, fault
+from ..case import Case
+from ..changes import Change, Pairs
+from ..conditions import annotations, import_effects, probe, version
+
+ID = "regroup-imports"
+SUMMARY = "Regroups the imports."
+ASSUMES: tuple[Assumption, ...] = (Assumption.LIBRARIES, Assumption.NAME_ORDER, Assumption.ANNOTATIONS)
+
+_ALIKE_AT_RUN_TIME = ("TYPE_CHECKING", "assert_never", "cast", "final", "override", "reveal_type")
+
+
+@dataclass(frozen=True)
+class _Name:
+    """One name of an import. `origin` is what it loads; for `import a.b`, more than it binds."""
+
+    alias: ast.alias
+    bound: str
+    origin: str
+    is_from: bool
+
+    @property
+    def key(self) -> tuple[str, str, bool, str | None]:
+        return self.bound, self.origin, self.is_from, self.alias.asname
+
+
+def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+    """The comparison itself finds the runs of imports that differ."""
+    return None
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    old, new = ([name for name in _names(run) if name.alias not in case.comparison.added] for run in change.runs)
+    places = {name.key: place for place, name in reversed(list(enumerate(new)))}
+    had_keys = Counter(name.key for name in old)
+    fresh = [name for name in new if name.key not in had_keys]
+    order: list[tuple[_Name, int]] = []
+    for name in old:
+        line = name.alias.lineno
+        if name.key in places:
+            order.append((name, places[name.key]))
+        elif moved := next((other for other in fresh if other.bound == name.bound), None):
+            fresh.remove(moved)
+            order.append((name, places[moved.key]))
+            yield from (_moved if moved.origin != name.origin else _taken_from_its_package)(case, name, moved)
+        elif case.before.scopes.binding_at.get(name.alias) not in case.lost:
+            yield fault(ID, line, f"The import of `{name.origin}` on line {line} is lost. Keep it.")
+    for key, count in Counter(name.key for name in new).items():
+        if count > max(1, had_keys[key]):
+            yield fault(ID, line_of(change.node), f"The patch repeats the import of `{key[1]}`. Keep one.")
+    for name in fresh:
+        line = line_of(change.node)
+        yield fault(ID, line, f"The patch adds an import of `{name.origin}` near line {line}. Leave it out.")
+    for bound in {name.bound for name in old if name.bound != "*"}:
+        had, has = ([n.origin for n in names if n.bound == bound and "." not in n.alias.name] for names in (old, new))
+        if len(set(had + has)) > 1 and len(had + has) > 2 and had[-1:] != has[-1:]:
+            line = line_of(change.node)
+            yield fault(ID, line, f"`{bound}` would end up as another object than after line {line}. Keep the order.")
+    records = imports(case.before)
+    swapped = [(records[a.alias], records[b.alias]) for (a, i), (b, j) in combinations(order, 2) if i > j]
+    if swapped and (reason := next(_order_matters(case, swapped), None)):
+        line = line_of(change.node)
+        yield doubt(ID, line, f"The imports from line {line} on would run in another order, and {reason}.", reason)
+
+
+def _names(run: tuple[ast.stmt, ...]) -> list[_Name]:
+    found = []
+    for statement in run:
+        assert isinstance(statement, (ast.Import, ast.ImportFrom))
+        start = ""
+        if isinstance(statement, ast.ImportFrom):
+            start = "." * statement.level + (f"{statement.module}." if statement.module else "")
+        found += [_Name(a, a.asname or a.name.partition(".")[0], start + a.name, bool(start)) for a in statement.names]
+    return found
+
+
+def _taken_from_its_package(case: Case, name: _Name, new: _Name) -> Iterator[Problem]:
+    """`from a import b` for `import a.b as b` gives the same, unless the package has another `b`."""
+    line = name.alias.lineno
+    if name.is_from or not (name.alias.asname and new.is_from):
+        yield fault(ID, line, f"The import of `{name.origin}` on line {line} is written in another form. Keep it.")
+    elif other := case.facts.hiding_submodule(imports(case.before)[name.alias]):
+        yield doubt(ID, line, f"`{name.bound}` on line {line} may no longer be the submodule: {other}.", other)
+
+
+def _moved(case: Case, name: _Name, new: _Name) -> Iterator[Problem]:
+    before, line, origin = case.before, name.alias.lineno, new.origin
+    home, _, member = name.origin.rpartition(".")
+    record, binding = imports(before)[name.alias], before.scopes.binding_at.get(name.alias)
+    is_class = home in ("typing", "typing_extensions") and annotations.CLASS_OF.get(member) == origin
+    is_backport = home == "typing_extensions" and origin == f"typing.{member}" and member in annotations.IN_TYPING_SINCE
+    is_relocated = home == "collections" and origin == f"collections.abc.{member}"
+    if (
+        binding is None
+        or not (name.is_from and new.is_from)
+        or not (is_class or is_backport or is_relocated)
+        or case.facts.is_in_project(record)
+    ):
+        yield fault(ID, line, f"`{name.bound}` on line {line} would be `{origin}`, not `{name.origin}`. Keep it.")
+        return
+    if record.is_probe or isinstance(before.parent(before.statement(name.alias)), ast.ExceptHandler):
+        yield doubt(probe.ID, line, f"The import of `{name.origin}` on line {line} is part of a test of what is there.")
+    if is_relocated:
+        return
+    if is_backport:
+        yield from version.needs(case, line, (3, annotations.IN_TYPING_SINCE[member]), f"`{origin}`")
+    if member not in _ALIKE_AT_RUN_TIME:
+        for read in binding.scope.reads.get(binding.name, []):
+            yield from annotations.check(case, read.node, ID)
+        if record.is_global and (use := case.facts.outside_use(binding.name)):
+            yield doubt(ID, line, f"`{name.bound}` on line {line} would be another object, and {use}.", use)
+
+
+def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator[object]:
+    before, facts = case.before, case.facts
+    if look := next((look for look in looks(before) if look.kind == "globals" and _lists_names(before, look)), None):
+        yield f"{before.quote(look.node)} on line {line_of(look.node)} sees the order of the names"
+    if facts.inspector("order") and (use := facts.outside_use(swapped[0][0].bound)) and not use.is_certain:
+        yield use
+    for first, second in swapped:
+        if first.is_probe:
+            yield "a `try` would stop at another point"
+        for one, other in ((first, second), (second, first)):
+            if one.name == "*" and (other.name == "*" or facts.star_may_give(one, other.bound)):
+                yield f"the star import on line {one.line} may bind a name that line {other.line} binds"
+            if one.bound == other.bound and one.name != "*" and (one.name or one.alias) and one.parts != other.parts:
+                yield f"lines {first.line} and {second.line} both bind `{one.bound}`"
+            if facts.path.stem == "__init__" and one.bound in other.module[-1:] and one.module != other.module:
+                yield f"loading the submodule `{one.bound}` binds that name too"
+    crossing = [pair for pair in swapped if (pair[0].level, pair[0].module) != (pair[1].level, pair[1].module)]
+    for record in dict.fromkeys(record for pair in crossing for record in pair):
+        names = known.prefixes(record.parts) if record.module != ("__future__",) else ()
+        if known.any_listed("effect-imports", names, facts.effect_imports) or known.any_listed("early-imports", names):
+            yield f"`{record.dotted}` on line {record.line} has an effect of its own"
+        if import_effects.said_to_be_wanted(before, record) or _has_a_remark(before, record):
+            yield f"line {record.line} has a comment about that"
+    own = [record for pair in swapped for record in pair if facts.is_in_project(record)]
+    if own and (found := facts.reordering_difference(list(dict.fromkeys(own)), case.after.source)):
+        yield found
+
+
+def _lists_names(module: Module, look: Look) -> bool:
+    """`eval` and `exec` look names up, and do not go through them."""
+    return look.names is None and not (isinstance(look.node, ast.Call) and is_evaluator(module, look.node.func))
+
+
+def _has_a_remark(module: Module, record: Import) -> bool:
+    above = module.source.line(record.line - 1).lstrip()
+    remark = (module.source.line(record.line).partition("#")[2] + above * above.startswith("#")).lower()
+    return any(word in remark for word in ("first", "before", "after", "order", "last", "circular", "cycl"))

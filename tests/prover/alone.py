@@ -1,0 +1,20 @@
+"""A module with no project around it, judged without ruff or any file."""
+
+import textwrap
+from pathlib import PurePosixPath
+
+from carvit_lsp import guards
+from carvit_lsp.analysis.module import Module
+from carvit_lsp.core.source import Source
+
+
+class Alone:
+    path, python, line_length = PurePosixPath("m.py"), (3, 11), 120
+    effect_imports = keep_alive_calls = trust_ruff = ()
+
+    def __getattr__(self, question):
+        return lambda *arguments, **keywords: None
+
+
+def judged(old, new):
+    return guards.judge_refactoring(Module(Source(textwrap.dedent(old))), Source(textwrap.dedent(new)), Alone())

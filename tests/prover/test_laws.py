@@ -1,0 +1,119 @@
+"""Both forms of each law are run on values of its types. Without a condition, some value must tell them apart."""
+
+import itertools
+import random
+import re
+import textwrap
+
+import pytest
+from alone import judged
+from world import Probe, World
+
+from carvit_lsp.prover.laws import LAWS
+
+VALUES = {
+    "str": ['""', '"a"', '"ab"', '"é"'],
+    "bytes": ['b"a"'],
+    "int": ["0", "1", "3", "-2"],
+    "bool": ["True", "False"],
+    "float": ["1.0", "NAN"],
+    "NoneType": ["None"],
+    "list": ["[]", "[p, 1]"],
+    "tuple": ["()", '("a", "b")', "(int, str)", "(None,)"],
+    "dict": ["{}", '{"a": p, 1: q, None: 0}'],
+    "set": ["{1, 2}"],
+    "iterable": ["range(2)", "iter([1, 2])"],
+    "exception class": ["KeyError", "ValueError"],
+    "other": ["p", "q", "int", "str", "Sized()"],
+}
+FIXED = {
+    "lone-operand": {"TEXT": ['"<%s>"', '"%d"'], "X": [v for kind in VALUES if kind != "tuple" for v in VALUES[kind]]},
+    "join-a-generator": {"ITEMS": ["(str(i) for i in p)", "(i for i in q)"]},
+    "each-as-it-is": {"X": ["x"]},
+    "each-in-turn": {"X": ["x"]},
+    "print-nothing": {"OPTIONS": ["{}", '{"end": "a", "sep": "b"}']},
+    "suppress": {"ERRORS": ["KeyError", "LookupError", "Exception"], "BODY": ["p(); q()"]},
+    "bare-super": {"CLASS": ["Holder"], "SELF": ["self"]},
+}
+"""What stands for a name whose condition is not a type."""
+
+PROGRAM = """\
+import contextlib, io, mmap, os, re, resource, select, socket
+NAN = float("nan")
+class Sized:
+    def __iter__(self): return iter([1])
+    def __len__(self): return p() and 1
+class Holder:
+    def f(self):
+{}
+"""
+EXACT = [law for law in LAWS if not law.changes]
+
+
+def choices(law, name, free=None):
+    kinds = law.where[name].types if name in law.where and name != free else VALUES
+    return FIXED.get(law.name, {}).get(name) or [value for kind in sorted(kinds) for value in VALUES[kind]]
+
+
+def fillings(law, free=None):
+    """All of them, or a fixed few hundred."""
+    names = sorted(set(re.findall(r"(?<![.\w'-])[A-Z]+\b(?!-|\d)", law.first)))
+    every = list(itertools.product(*(choices(law, name, free) for name in names)))
+    for values in random.Random(0).sample(every, min(len(every), 150)):
+        yield dict(zip(names, values, strict=True))
+
+
+def outcome(law, form, filling, seed, capsys):
+    lines, form = [], textwrap.dedent(form).strip()
+    for name, value in filling.items():
+        if name in FIXED.get(law.name, {}) and (law.in_place or name == "BODY"):
+            form = re.sub(rf"\b{name}\b", lambda _, value=value: value, form)
+        else:
+            is_several = f"*{name}" in law.first and f"**{name}" not in law.first
+            lines.append(f"{name} = [{value}] * {1 + seed}" if is_several else f"{name} = {value}")
+    is_statement = form.startswith(("raise", "with", "try"))
+    lines.append(form if is_statement else f"result = {form}")
+    if not is_statement:
+        lines.append("return list(result) if type(result) is zip else getattr(result, '__thisclass__', result)")
+    world = World(seed, stops=False)
+    names = {"__name__": "laws", "p": Probe(world, "p"), "q": Probe(world, "q")}
+    exec(PROGRAM.format(textwrap.indent("\n".join(lines), " " * 8)), names)
+    return world.run(names["Holder"]().f), capsys.readouterr().out
+
+
+def differences(law, capsys, free=None):
+    for filling, seed in itertools.product(fillings(law, free), range(2)):
+        if outcome(law, law.first, filling, seed, capsys) != outcome(law, law.second, filling, seed, capsys):
+            yield filling
+
+
+@pytest.mark.parametrize("law", EXACT, ids=lambda law: law.name)
+def test_both_forms_do_the_same(law, capsys):
+    assert next(differences(law, capsys), None) is None
+
+
+@pytest.mark.parametrize(
+    ("law", "name"), [(law, name) for law in EXACT for name in law.where], ids=lambda each: getattr(each, "name", each)
+)
+def test_the_condition_is_needed(law, name, capsys):
+    assert next(differences(law, capsys, name), None)
+
+
+@pytest.mark.parametrize("law", [law for law in LAWS if law.changes], ids=lambda law: law.name)
+def test_a_declared_change_does_change_something(law, capsys):
+    assert next(differences(law, capsys), None)
+
+
+def test_a_law_whose_condition_is_unknown_names_the_fact():
+    verdict = judged("def f(k, d):\n    return k in d.keys()\n", "def f(k, d):\n    return k in d\n")
+    assert (verdict.verdict, verdict.guard, verdict.can_be_settled) == ("review", "missing-fact", True)
+    assert verdict.note == "`d` on line 2 may not be a plain `dict`. Apart from that, the line is proved."
+
+
+def test_a_declared_change_is_named_and_admits_nothing_else():
+    old = "def f(rows, log):\n    log(1)\n    return list(rows)[0]\n"
+    new = old.replace("list(rows)[0]", "next(iter(rows))")
+    verdict = judged(old, new)
+    assert (verdict.verdict, verdict.guard) == ("review", "declared-change")
+    assert "StopIteration, not IndexError" in verdict.note
+    assert judged(old, new.replace("log(1)", "log(2)")).guard == "prover"
