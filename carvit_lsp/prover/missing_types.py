@@ -34,7 +34,7 @@ def _wanted(event: Event, other: Event, source: ast.AST) -> tuple[Types, str] | 
     if event.op in _SHOWING and other.op != "percent" and event.args[0] != other.args[0]:
         return (
             standard.STR,
-            "would be formatted at another time, and may not be a plain `str`. Give each value a variable first.",
+            "would be formatted at another time than the next value is computed, and may not be a plain `str`.",
         )
     if event.op == "truth" and isinstance(source, (ast.Compare, ast.Call)) and other.op in ("return", "truth"):
         is_the_same = event.args[0] == other.args[0]

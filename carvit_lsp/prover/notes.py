@@ -63,6 +63,8 @@ def note(versions: Sequence[Version], parting: Parting) -> str:
     old, new = map(_doing, versions, parting.instructions, parting.events)
     if parting.values and (old.partition(" on line ")[0] == new or parting.events[OLD].op not in ENDINGS):
         story = f"the old code {old} {_with(versions, parting)}"
+    elif old.partition(" on line ")[0] == new and parting.events[OLD].op == "call":
+        story = f"the old code {old}, and the new code does so with other arguments"
     else:
         story = f"the old code {old}{' and' if parting.events[OLD].op in ENDINGS else ', where'} the new code {new}"
     story = f"If {conditions}, {story}." if conditions else f"{story[0].upper()}{story[1:]}."

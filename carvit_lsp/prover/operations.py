@@ -80,7 +80,7 @@ def _matches(state: State, instruction: Instruction, args: tuple[Value, ...]) ->
     if len(classes) == 1 and isinstance(classes[0], Term) and classes[0].op == "tuple":
         classes = list(map(state.resolved, classes[0].parts))
     if not all(_builtin_class(each) or state.is_a(each, standard.EXCEPTION_CLASS) for each in classes):
-        return Event("matches", None, (exception, *classes))
+        return Event("matches", None, (exception, *dict.fromkeys(classes)))
     for each in classes:
         if (outcome := asked(state, _is_instance(state, exception, each))) is not FAILS:
             return outcome

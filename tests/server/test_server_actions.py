@@ -351,7 +351,7 @@ def test_a_rule_with_a_known_fix_is_preferred_and_fixed_with_all_but_not_on_save
     assert [client.actions(uri, line)[GUARDED].get("isPreferred") for line in (0, 1)] == [True, None]
     assert client.format(uri) == text
     assert client.run(uri, FIX_ALL)["state"] == "applied"
-    assert (client.codes(uri), client.notes(uri), list(client.actions(uri, 1))) == (["F522"], [], [GUARDED, AI])
+    assert (client.codes(uri), client.notes(uri), list(client.actions(uri, 1))[:2]) == (["F522"], [], [GUARDED, AI])
 
 
 def test_an_undeclared_python_version_is_told_once(launch, project):

@@ -190,7 +190,8 @@ class Loops(Definitions, ABC):
     def _plainest(self, items: ast.expr) -> ast.expr:
         """What gives the same items in the same way."""
         match items:
-            case ast.List(elements):
+            case ast.List(elements) if self.attempt.uses_laws and self.version.differs(items):
+                self.attempt.laws["over-a-list"] = None
                 return ast.Tuple(elements, ast.Load())
             case ast.Call(ast.Attribute(mapping, "keys"), [], []) if self.attempt.uses_laws and self.version.differs(
                 items

@@ -37,11 +37,13 @@ class Strings(Loops, ABC):
 
     def formatted(self, node: ast.BinOp | ast.Call) -> Operand | None:
         """None unless it formats a constant text that one version has and the other has not."""
-        found = template(node)
-        if not found:
+        if not self.attempt.uses_laws:
+            return None
+        if not (found := template(node)):
             return self._with_starred_arguments(node) if isinstance(node, ast.Call) else None
         if found.lone or not self.version.differs(node):
             return None
+        self.attempt.laws["fields"] = None
         is_early = found.shows_early(self.attempt.outside.python)
         if is_early is None:
             self.attempt.depends_on_python |= len(found.fields) > 1

@@ -31,8 +31,9 @@ def without_percent(module: Module, node: ast.BinOp, facts: Facts) -> Iterator[S
     literal = module.source.text[start : gap.end() if gap else start].rstrip(" \t\r\n\\")
     values = [_inline(module, field.value) for field in found.fields]
     inlined = _rewritten(literal, lambda number, quote: _quoted(values[number], quote), specs, "f")
-    if inlined and facts.python >= (3, 6) and _keeps_its_order(module, facts, found):
-        if _fits(module, start, end, inlined, facts.line_length):
+    is_free, is_early = _any_order_will_do(module, facts, found), found.shows_early(facts.python)
+    if inlined and facts.python >= (3, 6) and (is_free or is_early):
+        if not is_free or _fits(module, start, end, inlined, facts.line_length):
             yield Splice(start, end, inlined)
             return
     if found.is_in_order and (text := _rewritten(literal, lambda number, quote: "", specs, "")):
@@ -110,10 +111,8 @@ def _quoted(code: str | None, quote: str) -> str | None:
     return None if other in code else code.replace(quote[0], other)
 
 
-def _keeps_its_order(module: Module, facts: Facts, found: Template) -> bool:
-    """An f-string formats each value before it evaluates the next."""
-    if found.shows_early(facts.python):
-        return True
+def _any_order_will_do(module: Module, facts: Facts, found: Template) -> bool:
+    """An f-string formats each value before it evaluates the next, and `.format` does not."""
     values = [field.value for field in found.fields]
     last = max((n for n, value in enumerate(values) if not _is_only_read(module, facts, value)), default=0)
     return all(is_one_of(types_of(module, facts, value), SCALARS | NONE) for value in values[:last])
