@@ -60,6 +60,10 @@ class Module:
         return [*self.nodes(ast.FunctionDef), *self.nodes(ast.AsyncFunctionDef)]
 
     @cached_property
+    def import_statements(self) -> list[ast.Import | ast.ImportFrom]:
+        return [*self.nodes(ast.Import), *self.nodes(ast.ImportFrom)]
+
+    @cached_property
     def strings(self) -> list[tuple[ast.Constant, str]]:
         return [(node, node.value) for node in self.nodes(ast.Constant) if isinstance(node.value, str)]
 

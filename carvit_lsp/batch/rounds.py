@@ -185,13 +185,12 @@ class Play:
         for kind in _by_kind(f for f in findings if not self._fixer.suspicion(self._snapshot, f)):
             if len(kind) >= _FEWEST_FOR_SHARED_NOTES and len(first := self._first_drafts(kind)) > 1:
                 group = self._grouping().judged(first)
-                if group.shared.shares and group.shared.whole.verdict == "review" and group.shared.whole.rewrites:
-                    lines = {f: lines_touched(self._snapshot.source, f, draft) for f, draft in group.drafts.items()}
-                    fixes_on = Counter(line for own in lines.values() for line in own)
-                    for finding, draft in group.drafts.items():
-                        if group.shared.problems[finding] and all(fixes_on[line] == 1 for line in lines[finding]):
-                            own = spliced(self._snapshot.source.text, draft.splices)
-                            self._admitted(self._share_of(group, finding, own))
+                lines = {f: lines_touched(self._snapshot.source, f, draft) for f, draft in group.drafts.items()}
+                fixes_on = Counter(line for own in lines.values() for line in own)
+                for finding, share in (group.shared.shares or {}).items():
+                    if share.verdict == "review" and all(fixes_on[line] == 1 for line in lines[finding]):
+                        own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
+                        self._admitted(self._share_of(group, finding, own))
 
     def _joined(self, admitted: dict[Finding, Result]) -> Round:
         """Patches that are safe apart need not be safe together."""

@@ -57,10 +57,10 @@ def _additions(before: Module, after: Module) -> dict[ast.AST, None]:
         )
         if is_plain and all(name and name != "__all__" and not had.get(name) for name in names):
             found[statement] = None
-        for node in ast.walk(statement):
-            if isinstance(node, (ast.Import, ast.ImportFrom)) and getattr(node, "module", "") != "__future__":
-                fresh = [alias for alias in node.names if _is_new_import(before, after, alias)]
-                found |= dict.fromkeys([*fresh, *[node] * (len(fresh) == len(node.names))])
+    for node in after.import_statements:
+        if getattr(node, "module", "") != "__future__":
+            fresh = [alias for alias in node.names if _is_new_import(before, after, alias)]
+            found |= dict.fromkeys([*fresh, *[node] * (len(fresh) == len(node.names))])
     return found
 
 

@@ -69,7 +69,9 @@ def needs(case: Case, line: int, python: tuple[int, int], what: str) -> Iterator
 def _newer_syntax(module: Module, statements: list[ast.stmt]) -> Iterator[tuple[int, tuple[int, int], str]]:
     """Ruff reports these only for a version that it is told."""
     text = module.source.text
-    for node in (node for statement in statements for node in ast.walk(statement)):
+    lines = {line for statement in statements for line in module.full_lines(statement)}
+    kinds = (*_NEWER_NODES, ast.List, ast.Tuple, ast.With, ast.AsyncWith, ast.FormattedValue)
+    for node in (node for kind in kinds for node in module.scopes.by_type.get(kind, ()) if line_of(node) in lines):
         if found := _NEWER_NODES.get(type(node)):
             yield line_of(node), *found
         match node:

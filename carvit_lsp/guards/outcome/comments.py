@@ -22,7 +22,7 @@ from ...analysis.module import Module, lines_of, statements
 from ...analysis.names import WORD
 from ...core.errors import excerpt
 from ...core.finding import spliced
-from ...core.source import Source
+from ...core.source import Source, moved_to
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
@@ -77,7 +77,7 @@ def _reworded(case: Case, old: list[Comment], new: list[Comment]) -> Iterator[Pr
     added = sorted((comment for twins in left.values() for comment in twins), key=lambda comment: comment.line)
     is_reworded = _words(lost) != _words(added) or any(PRAGMA.match(comment.text) for comment in (*lost, *added))
     flagged = {(finding.line, finding.policy.is_about) for finding in case.fixed}
-    is_ruffs = bool(lost) and _is_as_ruff_has_them(case, lost)
+    is_ruffs = is_reworded and bool(lost) and _is_as_ruff_has_them(case, lost)
     for comment in lost if is_reworded else ():
         quoted = f"The comment `{excerpt(comment.text)}` on line {comment.line}"
         if (comment.line, "noqa") in flagged and case.facts.has_own_selection:
@@ -127,7 +127,12 @@ def _is_the_finding(case: Case, comment: Comment) -> bool:
 def _comments_in_changed_lines(case: Case) -> tuple[list[Comment], list[Comment]]:
     first, last = case.hunks[0], case.hunks[-1]
     start = min(_clean_start(module, first.old.start) for module in (case.before, case.after))
-    return comments(case.before.source, start, last.old.stop), comments(case.after.source, start, last.new.stop)
+    old, new = comments(case.before.source, start, last.old.stop), comments(case.after.source, start, last.new.stop)
+    edited = {line for hunk in case.hunks for line in hunk.old}
+    places = {(comment.line, comment.text): comment for comment in new}
+    twins = {c: places.get((moved_to(c.line, case.hunks).start, c.text)) for c in old if c.line not in edited}
+    kept = set(twins.values())
+    return [comment for comment in old if not twins.get(comment)], [comment for comment in new if comment not in kept]
 
 
 def _clean_start(module: Module, line: int) -> int:
