@@ -222,11 +222,15 @@ class Walk:
         instruction, question = pauses[side]
         assert isinstance(question, Question)
         is_open = isinstance(question.condition, Symbol) or getattr(question.condition, "op", "") in ("is", "matches")
+        places = list(state.places)
         for outcome, each in ((True, state.copy()), (False, state)):
             each.decide(question.condition, outcome)
             each.path = Turn(each.path, side, instruction, outcome, question.condition, question.is_denied)
             each.is_exact &= is_open
-            self._arrive(each)
+            self._run(each, OLD)
+            self._run(each, NEW)
+            # A kept state may stand only for one that has moved on. Otherwise it would be its own proof.
+            (self._enqueue if each.places == places and not each.has_joined else self._store)(each)
 
     def _arrive(self, state: State) -> None:
         self._run(state, OLD)

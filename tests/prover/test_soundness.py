@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import combinations, product
 
 import pytest
 from alone import Alone, judged
@@ -62,3 +63,11 @@ def test_the_graph_logs_what_cpython_logs():
 def test_what_is_proved_logs_the_same():
     outcomes = Counter(map(check_pair, range(PROGRAMS * 2)))
     assert min(outcomes["proved"], outcomes["review"]) > PROGRAMS * 0.3, outcomes
+
+
+def test_handlers_are_the_same_just_if_they_catch_the_same():
+    kinds = (KeyError, IndexError, LookupError, ValueError)
+    code = "def f(g):\n    try:\n        g()\n    except ({}, {}):\n        g(1)\n"
+    for old, new in combinations(product(kinds, repeat=2), 2):
+        verdict = judged(*(code.format(*(kind.__name__ for kind in each)) for each in (old, new)))
+        assert verdict.accepted == all(issubclass(kind, old) == issubclass(kind, new) for kind in kinds), (old, new)
