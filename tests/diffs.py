@@ -1,10 +1,14 @@
 """Cases written as diffs. `== NAME` starts another file; the first is `target.py` unless it is named."""
 
+import os
 import re
 import subprocess
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
+
+import pytest
 
 CASES = Path(__file__).parent / "cases"
 
@@ -36,6 +40,12 @@ def load(name):
     parts = re.split(r"^### (.*)\n", (CASES / name).read_text(encoding="utf-8"), flags=re.MULTILINE)
     assert len(set(parts[1::2])) == len(parts[1::2])
     return dict(zip(parts[1::2], map(Diff.parse, parts[2::2]), strict=True))
+
+
+def need(library):
+    """The `traps` extra has the real libraries. In CI they must be there."""
+    if not find_spec(library):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{library} is not installed")
 
 
 def behaviour(root):

@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass
 from typing import Literal
 
+from . import known
 from .generated import Vocabulary, is_evaluator, vocabulary
 from .module import Module, once_per_module
 from .names import qualified
@@ -65,6 +66,13 @@ def looks(module: Module) -> list[Look]:
             found.append(Look("order", attribute))
         elif attribute.attr == "lineno" and mentions_frames and isinstance(attribute.ctx, ast.Load):
             found.append(Look("lines" if "catch_warnings" in module.source.text else "tracebacks", attribute))
+    for call in module.nodes(ast.Call):
+        called = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+        is_bare_fire = called == "Fire" and not call.args
+        if is_bare_fire or (
+            known.listed("namespace-calls", called) and not any(f.name == called for f in module.functions)
+        ):
+            found += [Look("locals", call), Look("globals", call)]
     origins: dict[tuple[object, str], str | None] = {}
     for name in module.nodes(ast.Name) if _spells_a_telling_name(module) else ():
         if isinstance(name.ctx, ast.Load):

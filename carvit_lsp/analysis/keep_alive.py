@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from . import known
 from .module import Module, once_per_node
 from .names import assigned_value, last_name, qualified
+from .scopes import DEFINITIONS
 
 _TAKING_METHODS = frozenset({"pop", "popleft", "popitem", "get_nowait", "__next__"})
 _LENDING_METHODS = frozenset({"get", "copy", "setdefault", "values", "items", "__enter__", "result"})
@@ -26,6 +27,7 @@ def makers(module: Module, value: ast.AST, *, outlives_scope: bool = True) -> se
             if bindings and bindings[0].scope.kind != "module":
                 own = (b for b in bindings if not isinstance(module.parent(b.node), ast.withitem))
                 values = {assigned_value(module, binding) for binding in own}
+                names.update(b.name for b in bindings if isinstance(b.node, DEFINITIONS))
                 scope, name = bindings[0].scope, bindings[0].name
                 values |= {added for read in scope.reads.get(name, []) for added in stored_in(module, read.node)}
                 pending += [found for found in values - seen if found]

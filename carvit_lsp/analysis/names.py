@@ -8,6 +8,12 @@ from .module import BUILTINS, Module
 from .scopes import Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
+CHANGING_METHODS = frozenset(
+    "add append appendleft clear difference_update discard extend extendleft insert intersection_update move_to_end "
+    "pop popitem popleft remove reverse rotate setdefault sort subtract update __delitem__ __setattr__ "
+    "__setitem__".split()
+)
+"""Of the standard containers."""
 
 
 def qualified(module: Module, node: ast.AST, _depth: int = 0) -> str | None:

@@ -66,9 +66,12 @@ class Engine:
                 played, summary = next(ahead, None) or (None, None)
                 with noting_errors(batch):
                     judged_at[batch] = start
-                    if not played or (patches > start and not self._holds(batch, played, to_the_line=False)):
+                    patches += bool(played and self.fixer.index.changed_on_disk())
+                    is_stale = patches > start
+                    while not played or (is_stale and not self._holds(batch, played, to_the_line=False)):
                         played, summary = Play(self.fixer, batch, stage, self.cancel).round(), None
-                        judged_at[batch] = patches
+                        is_stale = bool(played.after and self.fixer.index.changed_on_disk())
+                        judged_at[batch] = patches = patches + is_stale
                     batch.memory, batch.settled = played.memory, played
                     if played.after:
                         batch.advance(played.shares, played.after)

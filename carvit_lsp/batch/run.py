@@ -14,6 +14,7 @@ from ..journal import Journal
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..notebooks.ipynb import NotebookFile
 from ..project import find_root
+from ..project.scanning import CODE_SUFFIXES
 from ..system.config import load_config
 from ..system.files import SourceFile
 from ..system.parallel import Workers
@@ -190,6 +191,12 @@ class Run:
             return
         try:
             self._save_each(self._verifications[fixer].together(batches, work), only_try=True)
+            if saved := [path for path in fixer.index.changed_on_disk(at_once=True) if path.suffix in CODE_SUFFIXES]:
+                if self.report.wrote and not self._open_files.keys() >= set(saved):
+                    self._notice(
+                        f"Nothing was written, since {fixer.index.name(saved[0])} changed meanwhile. Run again."
+                    )
+                    return
             for only_try in (True, False):
                 for file in (file for file in files if not file.report.error):
                     self.save(file, only_try=only_try)

@@ -45,3 +45,6 @@ class Remark:
 
 RUNNING_IT = Remark("")
 """Settles a doubt that is only about the changed code itself."""
+
+READS_COMMENTS = "reads the comments in this file"
+"""What is said of a reader that sees no other change."""

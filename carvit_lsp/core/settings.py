@@ -72,3 +72,5 @@ class Settings:
     sandbox: Sandbox = "auto"
     run: RunSettings = field(default_factory=RunSettings)
     journal: JournalSettings = field(default_factory=JournalSettings)
+    inert_calls: tuple[str, ...] = ()
+    framework_names: tuple[str, ...] = ()

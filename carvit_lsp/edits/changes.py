@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..analysis.module import Module
 from ..analysis.scopes import DEFINITIONS
-from ..core.errors import SourceError
+from ..core.errors import CarvitError, SourceError
 from ..core.source import Source
 from ..core.verdict import Verdict, doubt, fault
 from ..guards.decision import FAILURE_GUARD
@@ -25,6 +25,7 @@ from ..project import Index
 from ..project.layout import PYTHON_SUFFIXES, location_of
 from ..project.neighbours import ProjectNeighbours
 from ..system.files import SourceFile, check_size
+from .importing import broken_imports
 
 _PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 
@@ -77,6 +78,19 @@ def is_python(path: Path, data: bytes) -> bool:
 
 def judge_change(index: Index, change: FileChange, removes: Collection[str], declaring: Declaring | None) -> Verdict:
     """The project's other files count as the index has them. Refresh it afterwards."""
+    verdict = _judge_alone(index, change, removes, declaring)
+    return _importing(index, [change]).get(change.path, verdict) if verdict.accepted else verdict
+
+
+def _importing(index: Index, changes: Sequence[FileChange]) -> dict[Path, Verdict]:
+    try:
+        return broken_imports(index, {change.path: change.texts for change in changes})
+    except CarvitError as error:
+        unknown = Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {error}"))
+        return {change.path: unknown for change in changes}
+
+
+def _judge_alone(index: Index, change: FileChange, removes: Collection[str], declaring: Declaring | None) -> Verdict:
     before, after = change.texts
     try:
         check_size(max(len(before or ""), len(after or "")))
@@ -100,6 +114,8 @@ def judge_changes(
     definitions = cache(_definitions)
     arrivals = {dump for c in changes for dump in definitions(c.texts[1]).keys() - definitions(c.texts[0]).keys()}
     index.refresh()
+    broken = _importing(index, changes)
+    index.refresh()
     for change in changes:
         if change in renamed.values():
             continue
@@ -107,15 +123,16 @@ def judge_changes(
         whole = FileChange(change.path, old.before, change.after)
         kept = definitions(whole.texts[1])
         moved = [name for dump, name in definitions(whole.texts[0]).items() if dump in arrivals and dump not in kept]
-        verdict = judge_change(index, whole, [*removes(old.path), *removes(change.path), *moved], declaring(whole))
+        verdict = _judge_alone(index, whole, [*removes(old.path), *removes(change.path), *moved], declaring(whole))
         if whole.after is None or change.path.suffix == NOTEBOOK_SUFFIX:
             index.refresh()
         else:
             index.put(change.path, whole.texts[1] or "")
         if verdict.accepted and location_of(old.path) != location_of(change.path):
-            if not (left := judge_change(index, old, [EVERYTHING], None)).accepted:
+            if not (left := _judge_alone(index, old, [EVERYTHING], None)).accepted:
                 verdict = left
             index.refresh()
+        verdict = broken.get(change.path, verdict) if verdict.accepted else verdict
         kind, old_name = (change.kind, None) if old is change else ("renamed", index.name(old.path))
         yield whole, FileVerdict.about(index.name(change.path), verdict, kind, old_name)
 

@@ -177,7 +177,9 @@ class Fixer:
         module, source = snapshot.module, snapshot.source
 
         def judge(after: str) -> Verdict:
-            return self.judge(snapshot, after) if self._other_judge else guards.judge_format(module, Source(after))
+            if self._other_judge:
+                return self.judge(snapshot, after)
+            return guards.judge_format(module, Source(after), self.facts(snapshot))
 
         result = Result(snapshot.path, None, source.text, "unsupported", "")
         if proposer != "model" or not source.text.strip():

@@ -15,6 +15,7 @@ class Facts(Protocol):
     """The module's path from the project root."""
     effect_imports: tuple[str, ...]
     keep_alive_calls: tuple[str, ...]
+    framework_names: tuple[str, ...]
     trust_ruff: tuple[str, ...]
     has_own_selection: bool
     """Whether the rules are those of Carvit's `select`, and not the project's."""
@@ -27,7 +28,7 @@ class Facts(Protocol):
     def line_length(self) -> int: ...
 
     def outside_use(self, name: str) -> Evidence | None:
-        """Other code that needs this module's global."""
+        """Other code that needs this module's global. `*` stands for any that no code spells."""
 
     def star_receivers(self, name: str) -> list[PurePath]:
         """The modules that have the name only through a star import of this one."""
@@ -55,11 +56,29 @@ class Facts(Protocol):
         `later` are imports that run after the module has loaded. On `busy` lines it runs code other than imports.
         """
 
-    def probing_importer(self, *, at_a_distance: bool) -> Evidence | None:
-        """Code that imports this module, or `at_a_distance` one of its importers, to see whether that works."""
+    def probing_importer(self) -> Evidence | None:
+        """Code that loads this module, or one that needs it, and would catch a failure."""
 
     def probing_caller(self, function: str) -> Evidence | None:
-        """Code that calls the function and catches ImportError."""
+        """Code that may call the function, and would catch an ImportError."""
+
+    def import_failure(self, record: Import) -> Evidence | None:
+        """Something that an import of a project module needs, and that may be missing."""
+
+    def source_reader(self) -> Evidence | None:
+        """Code that reads this module's file as text."""
+
+    def annotation_reader(self, line: int) -> Evidence | None:
+        """Code that reads the annotations of the definition on that line, or at 0 the module's."""
+
+    def docstring_reader(self, line: int) -> Evidence | None:
+        """Code that reads the docstring of the definition on that line, or at 0 the module's."""
+
+    def value_use(self, alias: str) -> Evidence | None:
+        """Code that compares with this alias from `typing`, or looks it up."""
+
+    def named_in_constant(self, constant: str, name: str) -> Evidence | None:
+        """A global string of another module that has the name as code."""
 
     def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A function or class of the project that has one of these names, and the trait."""
@@ -68,7 +87,10 @@ class Facts(Protocol):
         """A file that imports this module, inspects code in that way, and mentions `name`."""
 
     def rebinding(self, name: str) -> Evidence | None:
-        """Code that assigns a global or attribute of this name after import."""
+        """Code that assigns a global or attribute of this name after import, or reloads its source."""
+
+    def replacing(self, dotted: str) -> Evidence | None:
+        """Code that patches a standard object, the builtin of the same name, or this module's way to it."""
 
     def star_may_give(self, star: Import, name: str) -> bool:
         """Whether the star import can bind the name, as far as can be told."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 from ..analysis.module import Module
 from ..core.assumptions import Assumption
@@ -12,6 +13,7 @@ from ..core.verdict import Problem, Verdict, fault
 from . import formatting
 from .case import Case
 from .changes import Change
+from .conditions import text
 from .decision import guarded, problems_of, verdict_on
 from .facts import Facts
 from .outcome import compiles
@@ -100,9 +102,9 @@ def judge_together(
     return Shared(_UNCHANGED) if after.text == before.source.text else guarded(after, decide, Shared)
 
 
-def judge_format(before: Module, after: Source) -> Verdict:
+def judge_format(before: Module, after: Source, facts: Facts | None = None) -> Verdict:
     def decide(module: Module) -> Verdict:
-        if problem := next(formatting.check(before, module), None):
+        if problem := next(chain(formatting.check(before, module), text.check_layout(before, module, facts)), None):
             return Verdict.of(problem)
         assumptions = (str(Assumption.POSITIONS), str(Assumption.DOCSTRING_LAYOUT))
         return Verdict("accepted", None, "Changes only the layout.", assumptions=assumptions)

@@ -18,7 +18,10 @@ from .conditions import (
     probe,
     public_api,
     reflection,
+    roles,
     scope,
+    strings,
+    text,
     version,
 )
 from .outcome import comments, compiles, definitions, findings, header
@@ -87,7 +90,7 @@ REWRITES: dict[str, Rewrite] = {
     PROVED: proved,
     **{rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *LISTED, add_name, layout)},
 }
-CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, comments, findings, version)
+CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, text, comments, findings, version)
 
 DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
     ("Shape", (flagged_lines, block_headers, calls, new_names, same_tree)),
@@ -96,7 +99,21 @@ DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
     ("Imports and annotations", LISTED),
     (
         "Conditions",
-        (scope, other_files, public_api, import_effects, probe, reflection, positions, lifetime, builtin, version),
+        (
+            scope,
+            other_files,
+            roles,
+            public_api,
+            import_effects,
+            probe,
+            reflection,
+            strings,
+            text,
+            positions,
+            lifetime,
+            builtin,
+            version,
+        ),
     ),
     ("Outcome", (compiles, header, definitions, comments, findings)),
     ("Formatting", (formatting,)),

@@ -84,7 +84,10 @@ class Store:
         root = os.fsencode(project.resolve())
         if known := self.value("SELECT id FROM runs WHERE name = ? AND root = ?", run, root):
             return int(known)
-        setup = {name: getattr(settings, name) for name in ("select", "effect_imports", "keep_alive_calls")}
+        setup = {
+            name: getattr(settings, name)
+            for name in ("select", "effect_imports", "keep_alive_calls", "inert_calls", "framework_names")
+        }
         self.rows(
             "INSERT INTO runs (name, root, folder, door, time, model, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(run, root, os.fsencode(Path.cwd()), door, time.time(), settings.model.name),

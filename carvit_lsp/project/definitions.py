@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from ..analysis.introspection import looks
 from ..analysis.keep_alive import makers, stored_in
@@ -27,6 +28,10 @@ class Definition:
     bases: frozenset[str] = frozenset()
     entered: frozenset[str] = frozenset()
     """What the object that a `with` statement gets from it is made from."""
+    hands: frozenset[str] = frozenset()
+    """The calls that get one of its variables. Those in `hands_self` get what it makes, `own_calls` are on `self`."""
+    hands_self: frozenset[str] = frozenset()
+    own_calls: frozenset[str] = frozenset()
 
 
 def definitions(module: Module) -> dict[str, list[Definition]]:
@@ -37,9 +42,13 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
     for node, trait in _traits(module):
         for owner in _owners(module, node):
             traits[owner].add(trait)
+    handing: defaultdict[tuple[ast.AST, str], set[str]] = defaultdict(set)
     for call in module.nodes(ast.Call):
+        name, ways = last_name(module, call.func), list(_handing(module, call))
         for owner in _owners(module, call):
-            calls[owner].add(last_name(module, call.func))
+            calls[owner].add(name)
+            for way in ways:
+                handing[owner, way].add(name)
     for result in module.nodes(ast.Return):
         if result.value and (function := module.function_around(result)):
             sources[function] |= makers(module, result.value)
@@ -50,10 +59,10 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
     for function in module.functions:
         if function.name in ("__enter__", "__aenter__"):
             entered[module.scopes.scope_of[function].node] |= sources[function]
-    for store in module.nodes(ast.Assign):
-        owners = list(_owners(module, store)) if isinstance(store.targets[0], ast.Attribute) else []
-        if owners and isinstance(owners[-1], ast.ClassDef):
-            sources[owners[-1]] |= makers(module, store.value)
+    for member in (node for node in module.nodes(ast.Attribute) if getattr(node.value, "id", "") == "self"):
+        owners = (scope.node for scope in module.scopes.scope_of[member].outwards() if scope.kind == "class")
+        for owner in islice(owners, 1):
+            sources[owner].update(*(makers(module, value) for value in stored_in(module, member)))
 
     found: defaultdict[str, list[Definition]] = defaultdict(list)
     for definition in (*module.functions, *module.nodes(ast.ClassDef)):
@@ -67,12 +76,25 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
                 frozenset(calls[definition] | decorators),
                 frozenset(bases),
                 frozenset(entered[definition]),
+                *(frozenset(handing[definition, way]) for way in ("any", "self", "own")),
             )
         )
     for name, line, value in _stored_values(module):
         if made_from := frozenset(makers(module, value)):
             found[name].append(Definition(line, sources=made_from))
     return dict(found)
+
+
+def _handing(module: Module, call: ast.Call) -> Iterator[str]:
+    if isinstance(call.func, ast.Attribute) and last_name(module, call.func.value) in ("self", "super"):
+        yield from ("any", "own")
+    for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
+        root = argument.value if isinstance(argument, ast.Attribute) else argument
+        bindings = module.bindings_of(root) if isinstance(root, ast.Name) else []
+        if bindings and bindings[0].scope.kind == "function":
+            yield "any"
+            if bindings[0].name == "self" or not isinstance(bindings[0].node, ast.arg):
+                yield "self"
 
 
 def _stored_values(module: Module) -> Iterator[tuple[str, int, ast.expr]]:
@@ -108,6 +130,7 @@ def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
             yield look.node, look.kind
         elif look.kind == "collector":
             yield look.node, "finaliser"
+    yield from ((node, "finaliser") for node, text in module.strings if text == "__del__" or "def __del__" in text)
     yield from ((node, "holds-weakly") for node in _weak_holders(module))
     yield from ((node, "frames") for node in _frame_takers(module))
     yield from ((node, "far-frames") for node in _far_frames(module))

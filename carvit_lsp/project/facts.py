@@ -6,11 +6,14 @@ from pathlib import Path, PurePath
 
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
+from ..analysis.names import assigned_value
+from ..analysis.texts import names_as_code, texts
 from ..core.evidence import Evidence, Trait
 from ..core.settings import Settings
 from ..core.source import Source
 from ..lint.python_version import Target
-from . import shadowing
+from . import probing, readers, shadowing
+from .execution import World
 from .index import STAR, Index
 from .layout import Location, location_of
 from .loading import Loading
@@ -19,8 +22,6 @@ from .references import OWN
 from .reordering import Reordering
 from .traits import Traits
 from .uses import Uses
-
-_MAX_IMPORTERS = 20
 
 
 class ProjectFacts:
@@ -36,6 +37,8 @@ class ProjectFacts:
         self._source = source
         self._namespaces = Namespaces(index)
         self._traits = Traits(index, settings.keep_alive_calls)
+        self._inert_calls = settings.inert_calls
+        self.framework_names = settings.framework_names
         self.path = PurePath(index.name(self._file))
         self.effect_imports = settings.effect_imports
         self.keep_alive_calls = settings.keep_alive_calls
@@ -96,24 +99,44 @@ class ProjectFacts:
         self, dropped: Collection[Import], later: Collection[Import], busy: Collection[int]
     ) -> Evidence | None:
         with self._asking() as index:
-            loading = Loading(index, self._traits, self._file, self.effect_imports)
+            loading = Loading(index, World(index, self._inert_calls), self._file, self.effect_imports)
             return next(loading.differences(dropped, later, busy), None)
 
-    def probing_importer(self, *, at_a_distance: bool) -> Evidence | None:
-        homes = [self._home]
-        for home in homes:
-            for file, record in self._importers(home):
-                if record.is_probe:
-                    return Evidence(self._index.name(file), record.line, "catches a failure to load this module")
-                if at_a_distance and record.when == "always" and location_of(file) not in homes:
-                    homes += [location_of(file)] if len(homes) < _MAX_IMPORTERS else []
-        return None
+    def probing_importer(self) -> Evidence | None:
+        with self._asking() as index:
+            return index.remembered(("probed", self._home), lambda: probing.probing_importer(index, self._home))
 
     def probing_caller(self, function: str) -> Evidence | None:
         with self._asking() as index:
-            for file in index.mentioning(function):
-                if line := index.summary(file).probed_calls.get(function):
-                    return Evidence(index.name(file), line, f"catches an ImportError from `{function}`")
+            return index.remembered(("called", function), lambda: probing.probing_caller(index, function))
+
+    def import_failure(self, record: Import) -> Evidence | None:
+        with self._asking() as index:
+            return probing.import_failure(index, self._file, record)
+
+    def source_reader(self) -> Evidence | None:
+        with self._asking() as index:
+            return index.remembered(("source", self._file), lambda: readers.source_reader(index, self._file))
+
+    def annotation_reader(self, line: int) -> Evidence | None:
+        with self._asking() as index:
+            return readers.annotation_reader(index, self._file, line)
+
+    def docstring_reader(self, line: int) -> Evidence | None:
+        with self._asking() as index:
+            return readers.docstring_reader(index, self._file, line)
+
+    def value_use(self, alias: str) -> Evidence | None:
+        with self._asking() as index:
+            return readers.value_use(index, alias)
+
+    def named_in_constant(self, constant: str, name: str) -> Evidence | None:
+        with self._asking() as index:
+            for file in (file for file in index.defining(constant) if index.mentions(file, name)):
+                module = index.summary(file).parsed()
+                for binding in module.scopes.module.bindings.get(constant, []):
+                    if any(names_as_code(text, name) for text in texts(module, assigned_value(module, binding))):
+                        return Evidence(index.name(file), binding.line, f"names it in `{constant}`")
         return None
 
     def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
@@ -132,6 +155,23 @@ class ProjectFacts:
             for file in index.mentioning(name):
                 if line := index.summary(file).rebound.get(name):
                     return Evidence(index.name(file), line, f"assigns `{name}` again")
+            records = (record for record in index.summary(self._file).imports if name in (record.name, record.bound))
+            sources = {part for record in records for part in record.parts}
+            for file in index.mentioning("reload", "modules"):
+                for source, line in index.summary(file).reloaded.items():
+                    if source in sources or (sources and not source and file == self._file):
+                        return Evidence(
+                            index.name(file), line, f"reloads or replaces `{source}`" if source else "reloads modules"
+                        )
+        return None
+
+    def replacing(self, dotted: str) -> Evidence | None:
+        root, *_, name = dotted.split(".")
+        with self._asking() as index:
+            for file in index.mentioning(name, self._home[-1]):
+                for target in (dotted, f"builtins.{name}", f"{self._home[-1]}.{root}"):
+                    if line := index.summary(file).rebound.get(target):
+                        return Evidence(index.name(file), line, f"patches `{target}`")
         return None
 
     def star_may_give(self, star: Import, name: str) -> bool:
@@ -169,7 +209,7 @@ class ProjectFacts:
 
     def reordering_difference(self, moved: Collection[Import], after: Source) -> Evidence | None:
         with self._asking() as index:
-            reordering = Reordering(index, self._traits, self._file, self.effect_imports)
+            reordering = Reordering(index, World(index, self._inert_calls), self._file, self.effect_imports)
             return next(reordering.differences(moved, after), None)
 
     def _near(self) -> list[Path]:
@@ -177,15 +217,7 @@ class ProjectFacts:
 
     def _importers(self, home: Location) -> list[tuple[Path, Import]]:
         with self._asking() as index:
-            return [
-                (file, record)
-                for file in index.mentioning(home[-1])
-                if location_of(file) != home
-                for record in index.summary(file).imports
-                if home[-1] in record.parts[-2:]
-                for parts in {record.module, record.parts}
-                if home in index.layout.modules(record.level, parts, file)
-            ]
+            return probing.importers(index, home)
 
     @contextmanager
     def _asking(self) -> Iterator[Index]:

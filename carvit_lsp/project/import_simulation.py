@@ -2,21 +2,22 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from ..analysis import known
-from ..analysis.effects import Effect
 from ..analysis.imports import Import
 from .layout import Location, location_of
-from .steps import Load, Need, Steps, Target
+from .steps import Busy, Load, Need, Steps, Target
 
 
 class Event(NamedTuple):
-    """An effect, or with no `effect` just a point in time: a module has loaded, or a line of the edited one ran."""
+    """A module `runs` its own code from `line` to `end`, or has `loaded`. The edited one `takes` a name from a library,
+    or has `passed` a line of other code."""
 
+    kind: Literal["runs", "loaded", "takes", "passed"]
     target: Target
     line: int = 0
-    effect: Effect | None = None
+    end: int = 0
 
 
 class ImportSimulation:
@@ -41,7 +42,11 @@ class ImportSimulation:
         self.progress: dict[Target, int | None] = {}
         """The line that each module has reached; None once it has loaded."""
         self.events: dict[Event, None] = {}
-        self.early: set[tuple[Path, Need, int | None]] = set()
+        self.early: dict[tuple[Path, Need, int | None], tuple[Target, ...]] = {}
+        """Reads of what is not there yet, each with the modules that are loading then."""
+        self.circles: set[Target] = set()
+        """The modules that were loading when one of them was imported again."""
+        self._stack: list[Target] = []
 
     def play(self, entry: Location, later: Collection[Import]) -> Self:
         for package in (*self.steps.index.layout.ancestors(entry), entry):
@@ -66,22 +71,27 @@ class ImportSimulation:
         if target in self.progress:
             return
         self.progress[target] = 0
+        self._stack.append(target)
         file = self.steps.index.file_at(target) if isinstance(target, tuple) else None
         is_home = target == self.home
         for step in self.steps.of(self.file if is_home else file) if file else ():
             self.progress[target] = step.line
-            if isinstance(step, Effect):
-                self.events[Event(target, step.line, step)] = None
+            if isinstance(step, Busy):
+                self.events |= {} if is_home else {Event("runs", target, step.line, step.end): None}
             elif isinstance(step, Need):
                 if file and not (is_home and any(r.line == step.line and r.name == step.name for r in self.skipped)):
                     self._check(file, step)
             elif self._runs(step.record, is_home):
                 if is_home:
                     self._mark(step.line)
+                self.circles.update(self._stack if step.targets[-1] in self._stack else ())
                 yield from step.targets
+                if is_home and step.record.name and isinstance(step.targets[-1], str):
+                    self.events[Event("takes", step.record.dotted)] = None
         self.progress[target] = None
+        self._stack.pop()
         if not isinstance(target, str) or not known.is_standard(target) or self.steps.acts(target):
-            self.events[Event(target)] = None
+            self.events[Event("loaded", target)] = None
 
     def _runs(self, record: Import, is_home: bool) -> bool:
         if is_home and record in self.skipped:
@@ -93,7 +103,7 @@ class ImportSimulation:
     def _mark(self, line: int) -> None:
         """Notes the other code that the edited module ran before an import on this line."""
         if passed := [busy for busy in self.busy if busy < line]:
-            self.events[Event(self.home, max(passed))] = None
+            self.events[Event("passed", self.home, max(passed))] = None
 
     def _check(self, file: Path, need: Need) -> None:
         index, reached = self.steps.index, self.progress.get(need.location)
@@ -102,7 +112,7 @@ class ImportSimulation:
         bound = [binding.line for binding in summary.globals.get(need.name, [])]
         if submodule in index.layout and not bound:
             if submodule not in self.progress:
-                self.early.add((file, need, None))
+                self.early[file, need, None] = tuple(self._stack)
         elif reached is not None and not any(line < reached for line in bound):
             # A name that may come from a star import is there or not depending on how far the module has got.
-            self.early.add((file, need, None if bound else reached))
+            self.early[file, need, None if bound else reached] = tuple(self._stack)

@@ -1,51 +1,53 @@
 """The project's files. Each is scanned for its words at once, and parsed only when a question concerns it."""
 
 import dataclasses
-import errno
+import hashlib
 import math
 import os
 import re
-import stat
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ..core.errors import CarvitError, SourceError
-from ..system.files import MAX_FILE_BYTES, SourceFile
+from ..system.files import SourceFile
 from .layout import PYTHON_SUFFIXES, Layout, Location
-from .summary import INDEXED_SUFFIXES, PROSE_SUFFIXES, Summary, summarise
+from .scanning import CODE_SUFFIXES, Scan, Stamp, as_text, outermost, scan
+from .summary import Summary, summarise
 
-MAX_FILES = 50_000
 SECONDS_PER_QUESTION = 120
 STAR = "import:*"
 """The word that a file has if it may hold a star import."""
 
-_SKIPPED_FOLDERS = re.compile(
-    r"\.(git|hg|svn|tox|nox|eggs|cache|ipynb_checkpoints|\w+_cache)|__pycache__|__pypackages__|node_modules"
-    r"|(site|dist)-packages|.*\.(egg|dist)-info"
-)
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 # Apart, because a pattern that starts with a literal is searched for several times faster.
 _DEFINED = [
     re.compile(start + rb"([^\s(:=\[]+)")
     for start in (rb"def[ \t]+", rb"class[ \t]+", rb"\n(?=\w+ *[=:])", rb"self\.(?=\w+ *[=:])")
 ]
-_PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 _RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _NO_FILE = Summary.without_code()
+_UNREADABLE = "cannot:read"
+_WORK_PER_LOOK = 10
+"""A run spends at most a tenth of its time on watching the disk."""
+
+T = TypeVar("T")
+Results = dict[Hashable, tuple[object, dict[Path | str, object]]]
+"""By key, a result and what it rests on: the digest of each file, and the files that hold each word."""
 
 
 @dataclass
 class _Entry:
     """`stamp` is the file's time and size, or its text if that comes from memory. `marks` are words with a colon."""
 
-    stamp: tuple[int, int] | str
+    stamp: Stamp | str
+    digest: bytes
     words: bytes
     marks: bytes
     summary: Summary | None = None
@@ -64,7 +66,11 @@ class Index:
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, _Entry] = {}
         self._having: dict[str, list[Path]] = {}
-        self._links: list[Path] = []
+        self._buffers: set[Path] = set()
+        self._disk = Scan()
+        self._next_look = 0.0
+        self._results: Results = {}
+        self._bases: list[dict[Path | str, object]] = []
         self._layout: Layout | None = None
         self._is_fresh = False
 
@@ -72,7 +78,32 @@ class Index:
         """Has the next question look at the disk again, with `buffers` in place of those files."""
         with self.lock:
             self._overlay = {path.resolve(): text for path, text in (buffers or {}).items()}
-            self._is_fresh = False
+            self._buffers, self._is_fresh = set(self._overlay), False
+
+    def changed_on_disk(self, *, at_once: bool = False) -> list[Path]:
+        """Takes in what others have saved since the last look, and lists it. Unsaved buffers stay as they are."""
+        with self.lock:
+            if not self._is_fresh or not (at_once or time.monotonic() >= self._next_look):
+                return []
+            digests, self._is_fresh = {path: entry.digest for path, entry in self._entries.items()}, False
+            self._scan()
+            paths = digests.keys() | self._entries.keys()
+            return sorted(path for path in paths if digests.get(path) != self._state_of(path))
+
+    def remembered(self, key: Hashable, work_out: Callable[[], T], store: Results | None = None) -> T:
+        """Kept until something that `work_out` asked of the index changes. Only plain data may go in the own store."""
+        self._scan()
+        store = self._results if store is None else store
+        if key not in store or any(self._state_of(what) != was for what, was in store[key][1].items()):
+            self._bases.append({})
+            try:
+                store[key] = work_out(), self._bases[-1]
+            finally:
+                self._bases.pop()
+        result, basis = store[key]
+        for outer in self._bases[-1:]:
+            outer.update(basis)
+        return cast(T, result)
 
     def put(self, path: Path, text: str, summary: Summary | None = None) -> None:
         """Takes `text` for that file until the next refresh. Whoever has its summary already may hand that in."""
@@ -80,7 +111,7 @@ class Index:
             path = path if path in self._overlay else path.resolve()
             self._overlay[path] = text
             if path not in self._entries:
-                self._layout = None
+                self._layout, self._results = None, {}
             self._update(path, text)
             self._entries[path].summary = self._entries[path].summary or summary
 
@@ -120,11 +151,20 @@ class Index:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state, lock=threading.RLock())
 
+    @cached_property
+    def _top(self) -> Path:
+        return outermost(self.root)
+
+    @property
+    def unreadable(self) -> list[Path]:
+        """Files of code, and folders, that are there and cannot be opened."""
+        return [*self.mentioning(_UNREADABLE), *map(Path, self._disk.unreadable)]
+
     @property
     def layout(self) -> Layout:
         self._scan()
         if self._layout is None:
-            self._layout = Layout(self.root, self._entries)
+            self._layout = Layout(self.root, self._entries, self._top)
             for entry in self._entries.values():
                 entry.memo.clear()
         return self._layout
@@ -138,6 +178,8 @@ class Index:
                 self._having[word] = [path for path, entry in entries if needle in entry.marks]
             else:
                 self._having[word] = [path for path, entry in entries if needle in entry.words]
+        for basis in self._bases[-1:]:
+            basis.update({word: self._having[word] for word in words})
         if len(words) == 1:
             return list(self._having[words[0]])
         return list(dict.fromkeys(path for word in words for path in self._having[word]))
@@ -149,17 +191,21 @@ class Index:
     def names_of(self, path: Path) -> list[Path]:
         """The file, and the links to it: one module under several names."""
         self._scan()
-        return [path, *(link for link in self._links if link.resolve() == path)]
+        links = (link for link in self._disk.links if link.endswith(PYTHON_SUFFIXES))
+        return [path, *(link for link in map(Path, links) if link.resolve() == path)]
 
     def defining(self, name: str) -> list[Path]:
         return self.mentioning(f"def:{name}")
 
+    def is_python(self, path: Path) -> bool:
+        return path.suffix in PYTHON_SUFFIXES or self.summary(path).is_python
+
     def mentions(self, path: Path, word: str) -> bool:
-        entry = self._entries[path]
+        entry = self._consulted(path)
         return f" {word} ".encode() in (entry.marks if ":" in word else entry.words)
 
     def summary(self, path: Path) -> Summary:
-        entry = self._entries[path]
+        entry = self._consulted(path)
         if entry.summary is None:
             if time.monotonic() > self._deadline:
                 raise CarvitError("Reading the project took too long. Try again: what has been read is kept.")
@@ -187,29 +233,43 @@ class Index:
         return self.summary(path) if path else _NO_FILE
 
     def name(self, path: Path) -> str:
-        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+        return (Path(os.path.relpath(path, self.root)) if path.is_relative_to(self._top) else path).as_posix()
+
+    def _consulted(self, path: Path) -> _Entry:
+        for basis in self._bases[-1:]:
+            basis[path] = self._entries[path].digest
+        return self._entries[path]
+
+    def _state_of(self, what: Path | str) -> object:
+        if isinstance(what, str):
+            return self._having.get(what) or self.mentioning(what)
+        return self._entries[what].digest if what in self._entries else None
 
     def _scan(self) -> None:
         if self._is_fresh:
             return
-        known = {str(path): path for path in self._entries}
-        found = [(known.get(name) or Path(name), stamp, is_link) for name, stamp, is_link in _walk(self.root)]
-        stamps: dict[Path, tuple[int, int] | str] = {**{path: stamp for path, stamp, _ in found}, **self._overlay}
-        if self._layout is None or stamps.keys() != self._entries.keys():
-            self._layout = None
+        start, earlier, known = time.monotonic(), self._disk, {str(path): path for path in self._entries}
+        self._disk = scan(self._top, earlier)
+        self._next_look = (now := time.monotonic()) + (now - start) * _WORK_PER_LOOK
+        stamps: dict[Path, Stamp | str] = {known.get(name) or Path(name): s for name, s in self._disk.stamps.items()}
+        for path in self._overlay.keys() - self._buffers:  # What was saved since it was put is newer.
+            if earlier.stamps.get(str(path), stamps.get(path)) != stamps.get(path):
+                del self._overlay[path]
+        stamps |= self._overlay
+        if stamps.keys() != self._entries.keys():
+            self._layout, self._results = None, {}
             self._having.clear()
             ordered = sorted(stamps, key=lambda path: path.parts)
             self._entries = {path: self._entries.get(path) or _entry(path, stamps[path]) for path in ordered}
         for path, stamp in stamps.items():
             self._update(path, stamp)
-        self._links = [path for path, _, is_link in found if is_link and path.suffix in PYTHON_SUFFIXES]
         self._is_fresh = True
 
-    def _update(self, path: Path, stamp: tuple[int, int] | str) -> None:
+    def _update(self, path: Path, stamp: Stamp | str) -> None:
         old = self._entries.get(path)
         if old is None or old.stamp != stamp:
             new = _entry(path, stamp)
-            if old and old.summary and stamp and old.summary.code == stamp and path.suffix in PYTHON_SUFFIXES:
+            if old and old.summary and old.digest == new.digest and path.suffix in PYTHON_SUFFIXES:
                 new.summary, new.memo = old.summary, old.memo
             self._replace(path, new)
 
@@ -219,53 +279,24 @@ class Index:
             self._having.pop(word.decode(errors="replace"), None)
 
 
-def _walk(root: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:
-    """Each file, its stamp, and whether it is a link. What ruff or git ignore can import a module like any other."""
-    if root.parent == root and not (root / "pyproject.toml").exists():
-        raise CarvitError("The file is in no project folder, and Carvit does not search a whole disk.")
-    count = 0
-    for folder, folders, names in os.walk(root):
-        if folder != str(root) and not _ENVIRONMENT_MARKS.isdisjoint(folders + names):
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name)]
-        for path in (folder + os.sep + name for name in names if name.endswith(INDEXED_SUFFIXES) or "." not in name):
-            if (count := count + 1) > MAX_FILES:
-                raise CarvitError(
-                    f"{root} holds more than {MAX_FILES:,} files. Put a pyproject.toml at the project's real root."
-                )
-            try:
-                status = os.lstat(path)
-                if is_link := stat.S_ISLNK(status.st_mode):
-                    status = Path(path).stat()
-            except OSError as error:
-                if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
-                    continue
-                raise
-            is_code = path.endswith((*PYTHON_SUFFIXES, ".ipynb"))
-            if stat.S_ISREG(status.st_mode) and (is_code or status.st_size <= MAX_FILE_BYTES):
-                yield path, (status.st_mtime_ns, status.st_size), is_link
-
-
-def _entry(path: Path, stamp: tuple[int, int] | str) -> _Entry:
+def _entry(path: Path, stamp: Stamp | str) -> _Entry:
+    summary, marks = None, b""
     try:
-        data = stamp.encode(errors="replace") if isinstance(stamp, str) else path.read_bytes()
-    except OSError:
-        data = b""
-    is_other_program = not path.suffix and not isinstance(stamp, str) and not _PYTHON_SHEBANG.match(data)
-    if is_other_program or (path.suffix in PROSE_SUFFIXES and b">>>" not in data):
-        data = b""
-    elif path.suffix == ".ipynb":
+        data = stamp.encode(errors="replace") if isinstance(stamp, str) else as_text(path, path.read_bytes())
+    except OSError as error:
+        is_hidden_code = isinstance(error, PermissionError) and path.suffix in CODE_SUFFIXES
+        data, marks = b"", f"{_UNREADABLE} ".encode() * is_hidden_code
+    if path.suffix == ".ipynb":
         data = data.replace(b"\\n", b" ")
     elif path.suffix in PYTHON_SUFFIXES and not data.isascii() and not isinstance(stamp, str):
         try:
             data = SourceFile.read(path).text.encode()
         except SourceError:
-            return _Entry(stamp, _words(data), _marks(data), Summary.without_code(is_readable=False))
-    return _Entry(stamp, _words(data), _marks(data))
+            summary = Summary.without_code(is_readable=False)
+    return _Entry(stamp, hashlib.sha256(data).digest(), _words(data), _marks(data) + marks, summary)
 
 
-def _summarised(file: tuple[Path, tuple[int, int] | str]) -> Summary:
+def _summarised(file: tuple[Path, Stamp | str]) -> Summary:
     path, stamp = file
     try:
         return summarise(path, stamp if isinstance(stamp, str) else _read(path))
@@ -276,7 +307,7 @@ def _summarised(file: tuple[Path, tuple[int, int] | str]) -> Summary:
 def _read(path: Path) -> str:
     if path.suffix in PYTHON_SUFFIXES:
         return SourceFile.read(path).text
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return as_text(path, path.read_bytes()).decode("utf-8-sig", errors="replace")
 
 
 def _words(data: bytes) -> bytes:

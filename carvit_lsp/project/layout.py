@@ -1,7 +1,7 @@
 """Where the project starts, and which files a dotted name can mean in flat, `src/` and namespace layouts."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from ..analysis import known
@@ -30,8 +30,10 @@ def location_of(path: Path) -> Location:
 
 
 class Layout:
-    def __init__(self, root: Path, paths: Iterable[Path]) -> None:
-        self.root = root.parts
+    def __init__(self, root: Path, paths: Collection[Path], top: Path | None = None) -> None:
+        """`top` is the repository or workspace around `root`."""
+        self.root = (top or root).parts
+        self._projects = {root.parts, *(path.parts[:-1] for path in paths if path.name == "pyproject.toml")}
         self.files: dict[Location, list[Path]] = {}
         self.packages: set[Location] = set()
         self._named: defaultdict[str, list[Location]] = defaultdict(list)
@@ -82,8 +84,23 @@ class Layout:
         # A module inside a package is reached by its bare name when run as a script, or through `sys.path`.
         beside = [location for location in others if location[:-1] == importer.parts[:-1]]
         found = list(dict.fromkeys(importable + beside)) or others
+        if any(location in self.files and self._is_beside(location, importer) for location in found):
+            found = [location for location in found if self._is_beside(location, importer)]
         return sorted(found, key=lambda location: (not self._is_near(location, importer), location not in self.files))
 
     def _is_near(self, location: Location, importer: Path) -> bool:
         folder = location[:-1]
-        return importer.parts[: len(folder)] == folder or folder in ((*self.root, "src"), (*self.root, "lib"))
+        project = self._project_of(importer.parts)
+        return importer.parts[: len(folder)] == folder or folder in ((*project, "src"), (*project, "lib"))
+
+    def _is_beside(self, location: Location, importer: Path) -> bool:
+        """A project's own module hides one of the same name in a sibling project."""
+        return self._project_of(location) == self._project_of(importer.parts)
+
+    def _project_of(self, place: Location) -> Location:
+        return next((place[:n] for n in range(len(place) - 1, 0, -1) if place[:n] in self._projects), self.root)
+
+    def spellings(self, location: Location) -> list[str]:
+        """The dotted names under which a module can be imported, the longest first."""
+        last = len((*self.ancestors(location), location)[0]) - 1
+        return [".".join(location[start:]) for start in range(min(len(self.root), last), last + 1)]

@@ -6,23 +6,24 @@ from pathlib import Path
 from ..analysis import known
 from ..analysis.imports import Import
 from ..core.evidence import Evidence
-from .import_simulation import Event, ImportSimulation
+from .execution import World
+from .import_simulation import ImportSimulation
 from .index import Index
 from .layout import location_of
 from .namespaces import Namespaces
+from .ordering import Ordering
 from .steps import Load, Steps, Target
-from .traits import Traits
 
 
 class Importer:
     """The module whose imports are played through."""
 
-    def __init__(self, index: Index, traits: Traits, file: Path, effect_imports: tuple[str, ...]) -> None:
+    def __init__(self, index: Index, world: World, file: Path, effect_imports: tuple[str, ...]) -> None:
         self.index = index
-        self.traits = traits
         self.file = file
         self.home = location_of(file)
         self.steps = Steps(index, effect_imports)
+        self.ordering = Ordering(index, self.steps, world)
 
 
 class Loading(Importer):
@@ -60,37 +61,18 @@ class Loading(Importer):
                 )
                 yield from self._early_reads(before, after)
                 if entry == self.home:
-                    yield from self._changed_effects(before, after)
+                    yield from self.ordering.differences(list(before.events), list(after.events))
                     yield from self._lost_submodules([t for t in before.progress if t not in after.progress], dropped)
 
     def _early_reads(self, before: ImportSimulation, after: ImportSimulation) -> Iterator[Evidence]:
-        for file, need, _ in sorted(after.early - before.early, key=repr):
+        for file, need, _ in sorted(after.early.keys() - before.early.keys(), key=repr):
             name = "names" if need.name == "*" else f"`{need.name}`"
             yield Evidence(self.index.name(file), need.line, f"would ask `{need.location[-1]}` for {name} too early")
-
-    def _changed_effects(self, before: ImportSimulation, after: ImportSimulation) -> Iterator[Evidence]:
-        position = {event: number for number, event in enumerate(after.events)}
-        common = {event: None for event in before.events if event in position}
-        rank = {event: number for number, event in enumerate(sorted(common, key=position.__getitem__))}
-        seen, latest = 0, -1
-        for event in before.events:
-            is_moved = event in rank and not (rank[event] == seen and latest < seen)
-            if event in rank:
-                seen, latest = seen + 1, max(latest, rank[event])
-            if event not in rank or is_moved:
-                yield from self._describe(event, "would run at another time" if is_moved else "would no longer run")
-
-    def _describe(self, event: Event, consequence: str) -> Iterator[Evidence]:
-        if isinstance(event.target, str):
-            if self.steps.acts(event.target):
-                yield Evidence(event.target, 0, f"is imported for its effect, and {consequence}")
-        elif event.effect and (file := self.index.file_at(event.target)) and file != self.file:
-            if self.traits.is_real(event.effect, file):
-                yield Evidence(self.index.name(file), event.line, f"{event.effect.text} on import, which {consequence}")
 
     def _lost_submodules(self, lost: list[Target], dropped: Collection[Import]) -> Iterator[Evidence]:
         """Code that reads `package.sub` as an attribute without importing it, or asks whether it is loaded."""
         namespaces = Namespaces(self.index)
+        yield from self._siblings([target for target in lost if isinstance(target, str)], dropped)
         for target in lost:
             parts = tuple(target.split(".")) if isinstance(target, str) else target
             for file in self.index.mentioning("modules"):
@@ -120,6 +102,23 @@ class Loading(Importer):
                     ):
                         what = f"reads `{'.'.join(parts[-2:])}`, which this import loads"
                         yield Evidence(self.index.name(file), reference.line, what)
+
+    def _siblings(self, lost: list[str], dropped: Collection[Import]) -> Iterator[Evidence]:
+        """A standard submodule that some file reads and never imports is there only because another one loads it."""
+        packages = {name.partition(".")[0] for name in lost if known.listed("lazy-submodules", name)}
+        for package in sorted(packages):
+            for file in self.index.mentioning(package):
+                summary = self.index.summary(file)
+                imported = {
+                    record.parts[:2] for record in summary.imports if file != self.file or record not in dropped
+                }
+                for reference in summary.references:
+                    parts = reference.path.parts[:2]
+                    if parts[0] == package and parts not in imported and reference.how in ("read", "value"):
+                        if known.listed("lazy-submodules", name := ".".join(parts)):
+                            yield Evidence(
+                                self.index.name(file), reference.line, f"reads `{name}`, which this import may load"
+                            )
 
 
 def _loads_with_its_package(module: str) -> bool:

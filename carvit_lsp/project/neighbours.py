@@ -14,12 +14,8 @@ from ..system.files import SourceFile
 from .index import Index
 from .layout import PYTHON_SUFFIXES, location_of
 from .namespaces import Namespaces
+from .references import FILE_SUFFIXES
 from .uses import Uses
-
-# The string "config.json" names a file, and not the `json` that `config.py` imports.
-_FILE_SUFFIXES = frozenset(
-    "cfg conf csv db env html ini json lock log md pickle py sql sqlite3 toml txt xml yaml".split()
-)
 
 
 class ProjectNeighbours:
@@ -37,10 +33,10 @@ class ProjectNeighbours:
         with self._asking() as index:
             if set(index.mentioning(name)) <= {self._file}:
                 return None
-            for use in Uses(index, Namespaces(index), self._file, name).evidence():
+            for use in Uses(index, Namespaces(index), self._file, name).spelled():
                 if use.path == self.path.as_posix() or (by_star and "star import" not in use.what):
                     continue
-                if "by string" in use.what and name in _FILE_SUFFIXES:
+                if "by string" in use.what and name in FILE_SUFFIXES:
                     continue
                 if use.is_certain and not (use.what.startswith("imports") and self.has_submodule(name)):
                     return use

@@ -7,24 +7,26 @@ from typing import Literal, NamedTuple
 
 from ..analysis.exports import exports
 from ..analysis.imports import Import, imports
+from ..analysis.loaders import is_spelled_out, loads
 from ..analysis.module import BUILTINS, Module
-from ..analysis.names import last_name
 from ..analysis.scopes import Binding, line_of
 from ..analysis.snippets import embedded
+from ..analysis.texts import HOLE, texts
 
 OWN = -1
 """The level of a path that starts among the file's own globals."""
-ANY = "*"
-"""The part of a path that stands for a module name computed at run time."""
 
-How = Literal["import", "read", "string", "value", "lookup"]
-"""`value`: the thing named is handed to other code. `lookup`: its attributes are listed, or chosen at run time."""
+How = Literal["import", "read", "string", "value"]
+"""`value`: the thing named is handed on, or its attributes are listed or chosen at run time."""
 
 _DOTTED = re.compile(r"(?<![\w./-])[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
-_LOADERS = frozenset({"import_module", "__import__", "importorskip", "import_fresh_module", "reload"})
-_FILE_LOADERS = frozenset({"module_from_spec", "load_module", "load_source"})
-_ANY_LOADERS = _LOADERS | _FILE_LOADERS
-_LISTERS = frozenset({"getattr", "hasattr", "vars", "dir", "getmembers"})
+_IN_A_FILE = re.compile(r"(\w+)\.py::?(\w+)")
+_IMPORT_IN_TEXT = re.compile(r"\bfrom +(\w[\w.]*) +import +\(?([\w, ]+)")
+_TAKE_A_NAME = frozenset("getattr hasattr setattr delattr object multiple spy swap_attr".split())
+FILE_SUFFIXES = frozenset(
+    "cfg conf csv db env html ini json lock log md pickle py sql sqlite3 toml txt xml yaml".split()
+)
+"""`config.json` most likely names a file, and not the `json` that `config.py` imports."""
 
 
 class DottedPath(NamedTuple):
@@ -46,25 +48,55 @@ class Reference(NamedTuple):
 
 
 def references(module: Module) -> list[Reference]:
-    found = list(_Finder(module, is_embedded=False).references())
+    found = [reference for _, reference in _Finder(module, is_embedded=False).references()]
     for line, _, program in embedded(module):
         found += [reference._replace(line=line) for reference in embedded_references(program)]
     for node, text in module.strings:
         if len(text) < 300 and ("." in text or ":" in text) and not isinstance(module.parent(node), ast.Expr):
             if text.count(" ") <= 2:
                 found += string_references(text, node.lineno)
+    for call in module.nodes(ast.Call):
+        if call.args and isinstance(call.args[0], (ast.JoinedStr, ast.BinOp)):
+            found += (each for text in texts(module, call.args[0]) for each in _built(module, text, call))
     if module.star_imports and (declared := exports(module)):
         found += [Reference(DottedPath(OWN, (name,)), "read", declared.line) for name in declared.names]
     return _first_of_each(found)
 
 
 def embedded_references(program: Module) -> list[Reference]:
-    return [found._replace(at_import=False) for found in _Finder(program, is_embedded=True).references()]
+    return [found._replace(at_import=False) for _, found in _Finder(program, is_embedded=True).references()]
 
 
 def string_references(text: str, line: int) -> list[Reference]:
     paths = (DottedPath(0, tuple(re.split("[.:]", name)), 1) for name in _DOTTED.findall(text))
-    return [Reference(path, "string", line) for path in paths]
+    in_files = (DottedPath(0, parts, 1) for parts in _IN_A_FILE.findall(text))
+    return [Reference(path, "string", line) for path in (*paths, *in_files)]
+
+
+def text_references(text: str, line: int) -> list[Reference]:
+    """In a line of a file that is not Python."""
+    found = [r for r in string_references(text, line) if r.path.parts[-1] not in FILE_SUFFIXES or ":" in text]
+    for module, names in _IMPORT_IN_TEXT.findall(text):
+        paths = (DottedPath(0, (*module.split("."), name.split()[0]), 1) for name in names.split(",") if name.strip())
+        found += (Reference(path, "string", line) for path in paths)
+    return found
+
+
+def escaping(module: Module, path: DottedPath) -> list[ast.AST]:
+    """The expressions behind the file's references of kind `value` to that path."""
+    finder = _Finder(module, is_embedded=False)
+    return [node for node, reference in finder.references() if node and reference[:2] == (path, "value")]
+
+
+def _built(module: Module, text: str, call: ast.Call) -> list[Reference]:
+    """A target for a patch whose start is not known may be in any module that the file imports."""
+    if not text.startswith(f"{HOLE}."):
+        return string_references(text.replace(HOLE, "-"), call.lineno) if len(text) < 300 else []
+    rest = tuple(text.split(".")[1:])
+    if not all(part.isidentifier() for part in rest) or not re.search("patch|setattr", ast.unparse(call.func)):
+        return []
+    homes = {(record.level, parts) for record in imports(module).values() for parts in (record.module, record.parts)}
+    return [Reference(DottedPath(level, parts + rest, 1), "string", call.lineno) for level, parts in sorted(homes)]
 
 
 def import_path(record: Import) -> DottedPath:
@@ -92,23 +124,21 @@ class _Finder:
         self.imports = imports(module)
         self.variables: dict[object, list[DottedPath]] = {}
 
-    def references(self) -> Iterator[Reference]:
+    def references(self) -> Iterator[tuple[ast.AST | None, Reference]]:
         module = self.module
         for record in self.imports.values():
             if record.name not in (None, "*"):
-                yield Reference(import_path(record), "import", record.line, record.when == "always")
+                yield None, Reference(import_path(record), "import", record.line, record.when == "always")
         for name in module.nodes(ast.Name):
             if not isinstance(name.ctx, ast.Store):
                 paths = self.variables.get(module.scopes.variable_at[name])
                 if paths or (paths is None and (paths := self.paths(name, 0))):
                     yield from self.uses(name, paths)
-        loaders = (call for call in module.nodes(ast.Call) if _callee(call) in _ANY_LOADERS)
-        registry = (node for node in module.nodes(ast.Subscript) if getattr(node.value, "attr", "") == "modules")
-        for root in (*loaders, *registry):
+        for root in loads(module):
             if paths := self.paths(root, 0):
                 yield from self.uses(root, paths)
 
-    def uses(self, node: ast.AST, paths: list[DottedPath]) -> Iterator[Reference]:
+    def uses(self, node: ast.AST, paths: list[DottedPath]) -> Iterator[tuple[ast.AST, Reference]]:
         line, at_import = line_of(node), self.module.runs_at_import(node)
         attributes: list[str] = []
         while isinstance(parent := self.module.parent(node), ast.Attribute) and parent.attr != "__dict__":
@@ -116,26 +146,25 @@ class _Finder:
             node = parent
         how, keys = self.treatment(node, parent)
         for path in paths:
-            yield Reference(path.then(*attributes), how, line, at_import)
+            yield node, Reference(path.then(*attributes), how, line, at_import)
             for key in keys:
-                yield Reference(path.then(*attributes, key), "string", line)
+                yield node, Reference(path.then(*attributes, key), "string", line)
 
     def treatment(self, node: ast.AST, parent: ast.AST | None) -> tuple[How, list[str]]:
         """What the code does with the thing, and the attributes of it that it names by string."""
         match parent:
             case ast.Attribute():
-                return "lookup", []
+                return "value", []
             case ast.Call() if node in parent.args:
                 following = parent.args[parent.args.index(node) + 1 :][:1]
-                keys = [a.value for a in following if isinstance(a, ast.Constant) and isinstance(a.value, str)]
+                keys = [text for argument in following for text in texts(self.module, argument)]
                 if _callee(parent) == "multiple":
                     keys += [keyword.arg for keyword in parent.keywords if keyword.arg]
-                if keys:
-                    return "read", keys
-                return "lookup" if _callee(parent) in _LISTERS and node is parent.args[0] else "value", []
+                is_spelled = keys and _callee(parent) in _TAKE_A_NAME and not any(HOLE in key for key in keys)
+                return "read" if is_spelled else "value", [key for key in keys if key.isidentifier()]
             case ast.Call() | ast.Expr() | ast.Compare() | ast.BinOp() | ast.Subscript() | ast.Assert() | ast.If():
                 return "read", []
-            case ast.Assign(targets=[ast.Name()]):
+            case ast.Assign(targets=[ast.Name()]) if self.module.scopes.scope_of[parent].kind != "class":
                 return "read", []
         return "value", []
 
@@ -153,12 +182,11 @@ class _Finder:
                 return [path.then(node.attr) for path in self.paths(node.value, depth)]
             case ast.IfExp():
                 return self.paths(node.body, depth) + self.paths(node.orelse, depth)
-            case ast.Subscript(value=ast.Attribute(attr="modules")):
-                return _named_by(node.slice)
-            case ast.Call(args=[first, *_]) if _callee(node) in _LOADERS:
-                return self.paths(first, depth) or _named_by(first)
-            case ast.Call() if last_name(self.module, node) in _FILE_LOADERS:
-                return [DottedPath(0, (ANY,))]
+            case ast.Call(args=[first]) if _callee(node) == "reload":
+                return self.paths(first, depth)
+            case ast.Call() | ast.Subscript():
+                names = (name for name in loads(self.module).get(node, ()) if is_spelled_out(name))
+                return list(map(_module_path, names))
         return []
 
     def bound(self, binding: Binding, depth: int) -> list[DottedPath]:
@@ -186,16 +214,6 @@ def _callee(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 
-def _named_by(name: ast.expr) -> list[DottedPath]:
-    """The module that a string names, or the package under which a computed string names one."""
-    if isinstance(name, ast.Name) and name.id == "__name__":
-        return []
-    is_whole = isinstance(name, ast.Constant)
-    while isinstance(name, (ast.BinOp, ast.JoinedStr)):
-        name = name.left if isinstance(name, ast.BinOp) else name.values[0] if name.values else ast.Constant("")
-    text = name.value if isinstance(name, ast.Constant) and isinstance(name.value, str) else ""
-    level, parts = len(text) - len(text.lstrip(".")), text.lstrip(".").split(".")
-    if is_whole and all(part.isidentifier() for part in parts):
-        return [DottedPath(level, tuple(parts), len(parts))]
-    known = parts[:-1] if all(part.isidentifier() for part in parts[:-1]) and not level else []
-    return [DottedPath(0, (*known, ANY), len(known))]
+def _module_path(name: str) -> DottedPath:
+    parts = tuple(name.lstrip(".").split("."))
+    return DottedPath(len(name) - len(name.lstrip(".")), parts, len(parts))

@@ -8,7 +8,7 @@ from ..analysis import known
 from ..analysis.exports import star_gives
 from ..analysis.imports import Import
 from ..analysis.module import BUILTINS, Module
-from ..analysis.names import last_name
+from ..analysis.names import last_name, qualified
 from ..analysis.scopes import line_of
 from ..core.evidence import Evidence
 from .index import STAR, Index
@@ -57,14 +57,21 @@ def star_clash(index: Index, file: Path, name: str) -> Evidence | None:
 
 
 def reader(index: Index, file: Path, name: str) -> Evidence | None:
+    """A library's `__all__` does not count."""
     memo = index.memo(file)
     if (key := f"reads {name}") not in memo:
         module = index.summary(file).parsed()
         uses: list[ast.expr] = [node for node in module.nodes(ast.Attribute) if node.attr == name]
         uses += [node for node in module.nodes(ast.Name) if node.id == name]
         uses += [node for node, text in module.strings if text == name and name.startswith("__")]
-        memo[key] = next((line_of(node) for node in uses if _goes_through(module, node, name)), None)
-    return Evidence(index.name(file), cast(int, memo[key]), f"reads `{name}`") if memo[key] else None
+        read = (node for node in uses if _goes_through(module, node, name))
+        memo[key] = [(line_of(node), qualified(module, node) or "") for node in read]
+    for line, owner in cast(list[tuple[int, str]], memo[key]):
+        parts = tuple(owner.lstrip(".").split("."))
+        is_library = owner and owner[0] != "." and not index.layout.top_level(parts[0], file)
+        if name != "__all__" or not is_library:
+            return Evidence(index.name(file), line, f"reads `{name}`")
+    return None
 
 
 def _goes_through(module: Module, node: ast.expr, name: str) -> bool:

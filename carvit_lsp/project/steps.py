@@ -1,12 +1,13 @@
-"""A module's top level as a list of steps: what it loads, what it reads from other modules, and what it does."""
+"""A module's top level as a list of steps: what it loads, what it reads from other modules, and its own code."""
 
+import sys
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
 from ..analysis import known
-from ..analysis.effects import Effect
 from ..analysis.imports import Import
 from .index import Index
 from .layout import Location
@@ -32,7 +33,15 @@ class Need:
     name: str
 
 
-Step = Load | Need | Effect
+@dataclass(frozen=True, slots=True)
+class Busy:
+    """The module's own code, from `line` to the next import."""
+
+    line: int
+    end: int
+
+
+Step = Load | Need | Busy
 
 
 class Steps:
@@ -49,7 +58,11 @@ class Steps:
                 sources = self.index.layout.modules(record.level, record.module, file)
                 steps += [Need(record.line, source, "*") for source in sources[:1]]
             steps += [need for r in summary.references if r.at_import for need in self._needs(r, file)]
-            steps += summary.effects if summary.is_readable else [Effect(1, "cannot be parsed")]
+            lines = [*sorted(r.line for r in summary.imports if r.when in ("always", "maybe")), sys.maxsize]
+            starts = {
+                lines[bisect_right(lines, n)]: n for n in reversed(summary.busy_lines if summary.is_readable else [1])
+            }
+            steps += [Busy(start, end) for end, start in starts.items()]
             memo["steps"] = sorted(steps, key=lambda step: step.line)
         return cast(list[Step], memo["steps"])
 

@@ -7,26 +7,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..analysis.effects import Effect, call_effect, import_effects
 from ..analysis.exports import Exports, exports
 from ..analysis.garbage_collection import collector_paused
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
-from ..analysis.module import Module, ParseError
-from ..analysis.names import chain, last_name, qualified
+from ..analysis.loaders import loads
+from ..analysis.module import Module, ParseError, statements
+from ..analysis.names import CHANGING_METHODS, chain, last_name, qualified
 from ..analysis.parsed import borrowed, is_parsed, parsed
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
+from ..analysis.texts import FORMAT_FIELD, texts
 from ..core.source import Source
 from .definitions import Definition, definitions
-from .layout import PYTHON_SUFFIXES
-from .references import DottedPath, Reference, bound_paths, embedded_references, references, string_references
+from .references import DottedPath, Reference, bound_paths, embedded_references, references, text_references
+from .scanning import CODE_SUFFIXES, CONFIG_SUFFIXES, PROSE_SUFFIXES
 
-PROSE_SUFFIXES = (".rst", ".md", ".txt")
-CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
-INDEXED_SUFFIXES = (*PYTHON_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES, ".ipynb", ".pyx")
-
-_FORMAT_FIELD = re.compile(r"\{\w*\.(\w+)")
+_IMPORT_LINE = re.compile(r"^[ \t]*(from [\w.]+ )?import ", re.MULTILINE)
 _NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
 
 
@@ -45,19 +42,20 @@ class Summary:
         self.code = code
         self._own: Module | None = None
         self.is_readable = is_readable
+        self.is_python = True
 
     @classmethod
     def without_code(cls, found: Iterable[Reference] = (), is_readable: bool = True) -> Self:
         summary = cls("", is_readable)
-        summary.references = tuple(found)
+        summary.references, summary.is_python = tuple(found), False
         return summary
 
     def prepared(self) -> Self:
         """Works out the parts that most questions need, while the tree is at hand."""
         with collector_paused(), borrowed(self.code) as self._own:
             try:
-                _ = self.imports, self.references, self.globals, self.exports, self.effects, self.looks
-                _ = self.attributes, self.rebound
+                _ = self.imports, self.references, self.globals, self.exports, self.busy_lines, self.looks
+                _ = self.attributes, self.rebound, self.loads_by_name
             finally:
                 self._own = None
         return self
@@ -83,17 +81,47 @@ class Summary:
         return exports(self.parsed())
 
     @cached_property
-    def effects(self) -> list[Effect]:
-        return import_effects(self.parsed())
+    def busy_lines(self) -> list[int]:
+        """Where a statement other than an import starts, outside functions."""
+        module = self.parsed()
+        found = (s for s in statements(module.tree.body) if not isinstance(s, (ast.Import, ast.ImportFrom)))
+        return [statement.lineno for statement in found if module.runs_at_import(statement)]
+
+    @cached_property
+    def loads_by_name(self) -> bool:
+        return bool(loads(self.parsed()))
+
+    @cached_property
+    def names_in_strings(self) -> Mapping[str, list[tuple[int, str]]]:
+        """Strings that are one dotted name, or end in a file's name. Each with its line, and the call that gets it."""
+        module, found = self.parsed(), dict[str, list[tuple[int, str]]]()
+        for node, text in module.strings:
+            if re.fullmatch(r"[\w./\\-]{1,200}", text):
+                call = module.parent(node)
+                callee = last_name(module, call) if isinstance(call, ast.Call) else ""
+                found.setdefault(re.split(r"[/\\]", text)[-1] if "." in text else text, []).append(
+                    (node.lineno, callee)
+                )
+        return found
+
+    @cached_property
+    def changed(self) -> Mapping[str, int]:
+        """What is assigned again or changed in place, other than by its own module at import."""
+        return {**_changed(self.parsed()), **self.rebound}
+
+    @cached_property
+    def subclass_listings(self) -> Mapping[str, int]:
+        """The classes whose `__subclasses__` it asks for. An empty name may be any."""
+        return _subclass_listings(self.parsed())
+
+    @cached_property
+    def reloaded(self) -> Mapping[str, int]:
+        """Last names of the modules that it reloads or replaces in `sys.modules`. An empty name may be any."""
+        return _reloaded(self.parsed())
 
     @cached_property
     def looks(self) -> Mapping[Kind, int]:
         return {look.kind: line_of(look.node) for look in reversed(looks(self.parsed()))}
-
-    @cached_property
-    def harmless(self) -> Mapping[str, frozenset[str]]:
-        """Functions and classes whose call has no effect, provided that the imports which they call have none."""
-        return _harmless(self.parsed())
 
     @cached_property
     def definitions(self) -> Mapping[str, list[Definition]]:
@@ -106,22 +134,9 @@ class Summary:
         return _attributes(self.parsed())
 
     @cached_property
-    def lists_attributes(self) -> int | None:
-        """A line that goes through the attributes of whatever a local or loop variable holds."""
-        module = self.parsed()
-        for call in module.nodes(ast.Call):
-            if (
-                call.args
-                and isinstance(call.args[0], ast.Name)
-                and last_name(module, call) in ("dir", "vars", "getmembers")
-            ):
-                if call.args[0].id not in ("self", "cls") and not qualified(module, call.args[0]):
-                    return call.lineno
-        return None
-
-    @cached_property
     def rebound(self) -> Mapping[str, int]:
-        """Names that code assigns after import: through `global`, an attribute or a patching call."""
+        """Names that code assigns after import: through `global`, an attribute or a patching call. An attribute
+        is also there as `owner.name`."""
         return _rebound(self.parsed())
 
     @cached_property
@@ -136,9 +151,33 @@ class Summary:
         return _asks_if_loaded(self.parsed())
 
     @cached_property
-    def probed_calls(self) -> Mapping[str, int]:
-        """Functions called where an ImportError would be caught."""
-        return _probed_calls(self.parsed())
+    def probes_any_call(self) -> int | None:
+        """A call of a local variable, or of an item, where an ImportError would be caught."""
+        module = self.parsed()
+        for call in module.nodes(ast.Call):
+            bindings = module.bindings_of(call.func) if isinstance(call.func, ast.Name) else []
+            is_variable = any(isinstance(binding.node, (ast.Name, ast.arg)) for binding in bindings)
+            if (is_variable or isinstance(call.func, (ast.Subscript, ast.Call))) and probe_around(module, call):
+                return call.lineno
+        return None
+
+    @cached_property
+    def typing_values(self) -> Mapping[str, int]:
+        """Names from `typing` that are compared, passed or used as keys."""
+        module, found = self.parsed(), {}
+        for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)):
+            if (qualified(module, node) or "").startswith("typing."):
+                user = next(
+                    n
+                    for n in module.ancestry(node)
+                    if not isinstance(n, (ast.Name, ast.Attribute, ast.Subscript, ast.Tuple))
+                )
+                if isinstance(user, (ast.Dict, ast.Set, ast.Compare, ast.Call)) and last_name(module, user) not in (
+                    "cast",
+                    "TypeVar",
+                ):
+                    found[last_name(module, node)] = node.lineno
+        return found
 
     def parsed(self) -> Module:
         return self._own or parsed(Source(self.code))
@@ -146,16 +185,16 @@ class Summary:
 
 def summarise(path: Path, text: str) -> Summary:
     """The summary keeps the text and not the tree, which is many times larger."""
-    if path.suffix in CONFIG_SUFFIXES:
-        lines = enumerate(Source(text).lines, 1)
-        return Summary.without_code(found for number, line in lines for found in string_references(line, number))
+    is_code = path.suffix in CODE_SUFFIXES
     try:
-        if path.suffix in PROSE_SUFFIXES:
-            return Summary.without_code(embedded_references(doctest_program(text)))
-        code = notebook_program(text).source.text if path.suffix == ".ipynb" else text
-        return Summary(code) if is_parsed(code) else Summary(code).prepared()
+        if is_code or (path.suffix not in (*CONFIG_SUFFIXES, *PROSE_SUFFIXES) and _IMPORT_LINE.search(text)):
+            code = notebook_program(text).source.text if path.suffix == ".ipynb" else text
+            return Summary(code) if is_parsed(code) else Summary(code).prepared()
     except (ParseError, RecursionError):
-        return Summary.without_code(is_readable=False)
+        if is_code or re.match(r"#!.*(python|uv run)", text):
+            return Summary.without_code(is_readable=False)
+    found = [each for number, line in enumerate(Source(text).lines, 1) for each in text_references(line, number)]
+    return Summary.without_code(embedded_references(doctest_program(text)) + found if ">>>" in text else found)
 
 
 def _globals(module: Module) -> dict[str, list[Global]]:
@@ -175,11 +214,6 @@ def _globals(module: Module) -> dict[str, list[Global]]:
     }
 
 
-def _harmless(module: Module) -> dict[str, frozenset[str]]:
-    effects = ((name, call_effect(module, name)) for name in module.scopes.module.bindings)
-    return {name: e.callees if e else frozenset() for name, e in effects if e is None or not e.is_certain}
-
-
 def _attributes(module: Module) -> dict[str, int]:
     found: dict[str, int] = {}
     for node in module.nodes(ast.Attribute):
@@ -189,7 +223,7 @@ def _attributes(module: Module) -> dict[str, int]:
             is_own_member = getattr(root, "id", "") in ("self", "cls") and len(attributes) == 1
             if not is_own_member and not (bindings and isinstance(bindings[0].node, ast.alias)):
                 found[node.attr] = node.lineno
-    fields = {name: node.lineno for node, text in module.strings if "{" in text for name in _FORMAT_FIELD.findall(text)}
+    fields = {name: node.lineno for node, text in module.strings if "{" in text for name in FORMAT_FIELD.findall(text)}
     return fields | _string_arguments(module, "getattr|hasattr|attrgetter") | found
 
 
@@ -197,8 +231,14 @@ def _rebound(module: Module) -> dict[str, int]:
     found = {name: node.lineno for node in module.nodes(ast.Global) for name in node.names}
     for node in module.nodes(ast.Attribute):
         if not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") not in ("self", "cls"):
-            found[node.attr] = node.lineno
-    return _string_arguments(module, "setattr|patch|object|swap_attr") | found
+            found[node.attr] = found[f"{last_name(module, node.value)}.{node.attr}"] = node.lineno
+    for call in module.nodes(ast.Call):
+        if call.args and last_name(module, call.func) in ("setattr", "patch", "object", "swap_attr"):
+            owner, *others = call.args[:2]
+            names = [f"{last_name(module, owner)}.{name}" for other in others for name in texts(module, other)]
+            for parts in (target.split(".") for target in (*texts(module, owner), *names)):
+                found |= dict.fromkeys((parts[-1], ".".join(parts[-2:])), call.lineno)
+    return found
 
 
 def _string_arguments(module: Module, callees: str) -> dict[str, int]:
@@ -222,7 +262,42 @@ def _asks_if_loaded(module: Module) -> dict[str, int]:
     return found
 
 
-def _probed_calls(module: Module) -> dict[str, int]:
-    if "ImportError" not in module.source.text and "ModuleNotFoundError" not in module.source.text:
-        return {}
-    return {last_name(module, call.func): call.lineno for call in module.nodes(ast.Call) if probe_around(module, call)}
+def _changed(module: Module) -> dict[str, int]:
+    stores = (node.value for node in module.nodes(ast.Subscript) if not isinstance(node.ctx, ast.Load))
+    receivers = (node.value for node in module.nodes(ast.Attribute) if node.attr in CHANGING_METHODS)
+    found = {}
+    for node in (*stores, *receivers):
+        root = chain(node)[0]
+        bindings = module.bindings_of(root) if isinstance(root, ast.Name) else []
+        is_own = bindings and not qualified(module, root) and module.runs_at_import(node)
+        if not is_own and not (root is node and bindings and bindings[0].scope.kind == "function"):
+            found[last_name(module, node)] = node.lineno
+    return found
+
+
+def _subclass_listings(module: Module) -> dict[str, int]:
+    found = {}
+    for node in (node for node in module.nodes(ast.Attribute) if node.attr == "__subclasses__"):
+        name = last_name(module, node.value)
+        classes = (around.name for around in module.ancestry(node) if isinstance(around, ast.ClassDef))
+        found[next(classes, "") if name in ("cls", "__class__") else name * name[:1].isupper()] = node.lineno
+    return found
+
+
+def _reloaded(module: Module) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for call in module.nodes(ast.Call):
+        if last_name(module, call) == "reload" and call.args:
+            found[last_name(module, call.args[0]) if qualified(module, call.args[0]) else ""] = call.lineno
+    for table in (node for node in module.nodes(ast.Attribute) if node.attr == "modules"):
+        user = module.parent(table)
+        is_store = isinstance(user, ast.Subscript) and not isinstance(user.ctx, ast.Load)
+        is_given = isinstance(user, ast.Call) and last_name(module, user) in ("dict", "setitem", "delitem")
+        if is_store or is_given or getattr(user, "attr", "") in CHANGING_METHODS:
+            words = (part.value for part in ast.walk(module.statement(table)) if isinstance(part, ast.Constant))
+            names = [word.rpartition(".")[2] for word in words if isinstance(word, str)]
+            found |= dict.fromkeys(names or [""], table.lineno)
+    for node, text in module.strings:
+        if text == "sys.modules":
+            found[""] = node.lineno
+    return found

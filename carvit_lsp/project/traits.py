@@ -4,15 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from ..analysis import known
-from ..analysis.effects import Effect
 from ..analysis.introspection import SIGNS
 from ..core.evidence import Evidence, Trait
 from .definitions import FRAME_WORDS, Definition
 from .index import Index
-from .namespaces import Namespaces
-from .references import DottedPath
 
-_MAX_HOPS = 4
+_MAX_HOPS = 8
 _WORDING: dict[Trait, str] = {
     "finaliser": "acts when it is freed",
     "enters-finaliser": "hands its `with` block an object that acts when it is freed",
@@ -38,14 +35,15 @@ class Traits:
         onward: Callable[[Definition], Collection[str]] = {
             "finaliser": lambda definition: definition.sources,
             "enters-finaliser": lambda definition: definition.sources,
+            "fixture": lambda definition: definition.sources,
             "class-hook": lambda definition: definition.bases,
             "test-case": lambda definition: definition.bases,
         }.get(trait, lambda _: ())
-        weak = self._weak_holders() if trait == "finaliser" else set()
         for name, file, definition in self._reachable(names, onward):
-            if weak and ("holds-weakly" in definition.traits or not weak.isdisjoint(definition.calls)):
-                return self._evidence(name, file, definition, "has its objects held by weak references")
-            if trait in definition.traits:
+            is_made_here = trait == "finaliser" or (trait == "enters-finaliser" and definition.entered)
+            if is_made_here and (holder := self._held_weakly(definition)):
+                return self._evidence(name, file, definition, f"has its object held only weakly, by {holder}")
+            if trait in definition.traits or (trait == "fixture" and "fixture" in definition.sources):
                 return self._evidence(name, file, definition, _WORDING[trait])
             if trait == "enters-finaliser" and self.find(definition.entered, "finaliser"):
                 return self._evidence(name, file, definition, _WORDING[trait])
@@ -54,59 +52,18 @@ class Traits:
                     return self._evidence(name, file, definition, f"holds the result of `{call}(...)`")
         return None
 
-    def is_real(self, effect: Effect, file: Path) -> bool:
-        """Settles an effect that depends on what the file imports."""
-        if effect.base:
-            return self._watches_subclasses(effect.base, file)
-        return effect.is_certain or any(self._acts(callee, file, set()) for callee in effect.callees)
-
-    def _acts(self, callee: str, file: Path, seen: set[tuple[Path, str]]) -> bool:
-        parts = tuple(callee.lstrip(".").split("."))
-        path = DottedPath(len(callee) - len(callee.lstrip(".")), parts)
-        namespaces = Namespaces(self.index)
-        slots = [slot for slot in namespaces.follow(path, file)[0] if slot[1] == parts[-1]]
-        origins = [origin for slot in slots for _, origin in namespaces.providers(slot)[-1:]]
-        for origin in origins:
-            if isinstance(origin, str):
-                if not known.listed("effect-free-calls", origin):
-                    return True
-            elif (home := self.index.file_at(origin[0])) and (home, origin[1]) not in seen:
-                seen.add((home, origin[1]))
-                onward = self.index.summary(home).harmless.get(origin[1])
-                if onward is None or any(self._acts(name, home, seen) for name in onward):
-                    return True
-        return not origins
-
-    def _watches_subclasses(self, base: str, file: Path) -> bool:
-        """Whether defining a subclass may register it. A library's class may, as the models of an ORM do."""
-        name = base.rpartition(".")[2]
-        family = list(self._reachable([name], lambda definition: definition.bases))
-        bases = [(base, file)] + [
-            (effect.base, path)
-            for _, path, definition in family
-            for effect in self.index.summary(path).effects
-            if effect.base and effect.line == definition.line
-        ]
-        if any(self._is_from_a_library(*item) for item in bases) or self.find([name], "class-hook"):
-            return True
-        listers = self.index.mentioning("__subclasses__")
-        return any(
-            self.index.mentions(lister, member) for lister in listers for member in {name, *(n for n, _, _ in family)}
-        )
-
-    def _weak_holders(self) -> set[str]:
-        return {
-            name
-            for file in self.index.mentioning("weakref")
-            for name, found in self.index.summary(file).definitions.items()
-            if not name.startswith("__") and any("holds-weakly" in definition.traits for definition in found)
-        }
-
-    def _is_from_a_library(self, dotted: str, file: Path) -> bool:
-        package, _, rest = dotted.partition(".")
-        return (
-            bool(package and rest) and not known.is_standard(package) and not self.index.layout.top_level(package, file)
-        )
+    def _held_weakly(self, definition: Definition) -> str | None:
+        """The function that ends up holding weakly what the definition makes, or is given."""
+        if "holds-weakly" in definition.traits:
+            return "a weak reference"
+        for name, _, found in (
+            self._reachable(definition.hands, lambda each: each.hands) if self.index.mentioning("weakref") else ()
+        ):
+            if "holds-weakly" in found.traits:
+                return f"`{name}`"
+        helpers = (found for _, _, found in self._reachable(definition.own_calls, lambda each: each.own_calls))
+        handed = sorted(name for each in (definition, *helpers) for name in each.hands_self)
+        return (call := known.any_listed("weak-calls", handed)) and f"`{call}`"
 
     def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A callee that does so itself, or calls a function that looks past its own caller."""

@@ -4,24 +4,20 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from ..analysis import known
 from ..analysis.exports import star_gives
+from ..analysis.imports import Import
+from ..analysis.loaders import is_spelled_out
+from ..analysis.texts import HOLE, fits
 from ..core.evidence import Evidence
+from .escapes import Reach, loaders, may_load, naming, reaches_of_loader, reaches_of_value
 from .index import STAR, Index
-from .layout import PYTHON_SUFFIXES, Location, location_of
+from .layout import Location, location_of
 from .namespaces import Namespaces
-from .references import ANY, OWN, Reference
+from .references import OWN, Reference
+from .scanning import CONFIG_SUFFIXES, PROSE_SUFFIXES
 
 _WORDING = {"import": "imports it from", "string": "names it by string in"}
-_LOADER_WORDS = (
-    "import_module",
-    "__import__",
-    "modules",
-    "module_from_spec",
-    "load_module",
-    "load_source",
-    "run_path",
-    "run_module",
-)
 
 
 class Uses:
@@ -44,7 +40,7 @@ class Uses:
             for file in self.index.mentioning(STAR):
                 location = location_of(file)
                 is_near = self.index.mentions(file, holder[-1]) or file.parts[: len(holder)] == holder
-                if is_near and location not in found and file.suffix in PYTHON_SUFFIXES:
+                if is_near and location not in found:
                     lines = [
                         star.line
                         for star in self.index.summary(file).stars
@@ -56,26 +52,37 @@ class Uses:
 
     def evidence(self) -> Iterator[Evidence]:
         """Certain uses first."""
-        files = self._concerned()
-        named = [file for file in files if self.index.mentions(file, self.name)]
+        yield from sorted(self.spelled(), key=lambda use: not use.is_certain)
+        yield from self._indirect()
+        for path in self.index.unreadable:
+            yield Evidence(
+                self.index.name(path), 0, "cannot be read, and may use it. Make that readable, or have git ignore it"
+            )
+
+    def spelled(self) -> Iterator[Evidence]:
+        named = [file for file in self._concerned if self.index.mentions(file, self.name)]
         for file in named:
+            is_certain = self.index.is_python(file) or file.suffix in CONFIG_SUFFIXES
             for reference in self.index.summary(file).references:
                 if self._reads_it(reference, file):
                     what = _WORDING.get(reference.how, "reads it from") + " this module"
                     if reference.path.level == OWN:
                         what = "gets it from this module through a star import"
-                    yield Evidence(self.index.name(file), reference.line, what, is_certain=True)
+                    yield Evidence(self.index.name(file), reference.line, what, is_certain or reference.how != "string")
         for file in named:
             if not self.index.summary(file).is_readable:
                 yield Evidence(self.index.name(file), 1, "mentions it, and cannot be parsed")
+
+    def _indirect(self) -> Iterator[Evidence]:
         for holder in self.holders[1:]:
             if (line := self.index.summary_at(holder).looks.get("globals")) and (path := self.index.file_at(holder)):
                 yield Evidence(self.index.name(path), line, "looks through what it star-imports from this module")
         for file in self.index.running(self.file):
             if self.index.mentions(file, self.name):
                 yield Evidence(self.index.name(file), 0, "gets this file's names with `%run`, and mentions it")
-        yield from self._indirect(files)
-        yield from self._through_computed_imports()
+        yield from self._through_values()
+        yield from self._through_loaders()
+        yield from self._through_its_name()
 
     def _reads_it(self, reference: Reference, file: Path) -> bool:
         path = reference.path
@@ -84,50 +91,64 @@ class Uses:
         slots, _ = self.namespaces.follow(path, file)
         return any(name == self.name and location in self.holders for location, name in slots)
 
-    def _indirect(self, files: list[Path]) -> Iterator[Evidence]:
-        """The module object itself is searched, or handed to code that reads such an attribute from something."""
-        for file in files:
+    def _through_values(self) -> Iterator[Evidence]:
+        for file in self._concerned:
             for reference in self.index.summary(file).references:
-                if reference.how not in ("value", "lookup") or reference.path.parts[-1:] == (ANY,):
-                    continue
-                if self._handles.isdisjoint(reference.path.parts[-1:]):
-                    continue
-                if self.namespaces.follow(reference.path, file)[1].isdisjoint(self.holders):
-                    continue
-                if reference.how == "lookup" or self.index.summary(file).lists_attributes:
-                    yield Evidence(self.index.name(file), reference.line, "looks up this module's names at run time")
-                elif reader := self._loose_reader:
-                    what = f"hands this module on, and {reader}"
-                    yield Evidence(self.index.name(file), reference.line, what)
+                if reference.how == "value" and not self._handles.isdisjoint(reference.path.parts[-1:]):
+                    if not self.namespaces.follow(reference.path, file)[1].isdisjoint(self.holders):
+                        reaches = reaches_of_value(self.index, file, reference.path)
+                        yield from self._reached(
+                            reaches, file, reference.line, "has this module as a value", is_sure=True
+                        )
+
+    def _through_loaders(self) -> Iterator[Evidence]:
+        for loader in loaders(self.index):
+            if any(may_load(self.index, loader, holder) for holder in self.holders):
+                reaches = reaches_of_loader(self.index, loader)
+            elif loader.name == HOLE:  # The name may come from outside, as from a command line.
+                reaches = [reach for reach in reaches_of_loader(self.index, loader) if reach.pattern == self.name]
+            else:
+                continue
+            is_sure = is_spelled_out(loader.name)
+            start = "loads this module by name" if is_sure else "may load this module by a built name"
+            yield from self._reached(reaches, loader.file, loader.line, start, is_sure=is_sure)
+
+    def _through_its_name(self) -> Iterator[Evidence]:
+        """A library that is told a module's name loads it. Settings are named in the environment or in a file, too."""
+        for holder in self.holders if not self._is_free else ():
+            for file, line, callee in naming(self.index, holder):
+                if known.listed("reading-calls", callee):
+                    yield Evidence(
+                        self.index.name(file), line, f"names this module to `{callee}`, which reads its names"
+                    )
+                elif self.name.isupper() and callee != "getLogger" and file.suffix not in (".toml", ".cfg"):
+                    yield Evidence(self.index.name(file), line, "names this module, perhaps as one of settings")
+
+    def _reached(self, reaches: list[Reach], file: Path, line: int, start: str, *, is_sure: bool) -> Iterator[Evidence]:
+        """Code that is sure to have this very module, and goes through its names, may well want a standard function."""
+        is_member = any(record.name and record.module != ("typing",) for record in self._records)
+        for reach in sorted(reaches, key=lambda reach: HOLE in reach.pattern):
+            is_wanted = HOLE not in reach.pattern or (is_sure and is_member and reach.is_seen)
+            if fits(reach.pattern, self.name) and (is_wanted or not self._is_free):
+                is_there = (reach.path, reach.line) == (self.index.name(file), line)
+                onward = reach.what if is_there else f"`{reach.path}:{reach.line}` {reach.what}"
+                yield Evidence(self.index.name(file), line, f"{start}, and {onward}")
 
     @cached_property
-    def _loose_reader(self) -> Evidence | None:
-        for file in self.index.mentioning(self.name):
-            if line := self.index.summary(file).attributes.get(self.name):
-                return Evidence(self.index.name(file), line, f"reads `.{self.name}` from some object")
-        return None
+    def _records(self) -> list[Import]:
+        return [record for record in self.index.summary(self.file).imports if record.bound == self.name]
 
-    def _through_computed_imports(self) -> Iterator[Evidence]:
-        """Code that loads a module by a name that it computes, or keeps in a table."""
-        for file in self.index.mentioning(*_LOADER_WORDS):
-            if not any(self.index.mentions(file, word) for word in (self.name, *self.home[-2:])):
-                continue
-            summary = self.index.summary(file)
-            lines = [reference.line for reference in summary.references if self._may_be_computed(reference)]
-            if self.home[-1] in summary.strings and file != self.file:
-                lines += filter(None, (summary.strings.get(self.name), summary.attributes.get(self.name)))
-            for line in lines:
-                yield Evidence(self.index.name(file), line, "may read it from a module that is chosen at run time")
-
-    def _may_be_computed(self, reference: Reference) -> bool:
-        parts = reference.path.parts
-        if ANY not in parts:
-            return False
-        package, attributes = parts[: parts.index(ANY)], parts[parts.index(ANY) + 1 :]
-        if package and package[-1] not in self.home[:-1]:
-            return False
-        is_searched = bool(package) and package[-1] == self.home[-2] and not attributes and reference.how == "lookup"
-        return is_searched or attributes[:1] == (self.name,)
+    @cached_property
+    def _is_free(self) -> bool:
+        """Whether only code that spells the name would want it, and none does."""
+        records = self._records
+        own = (self.index.layout.modules(record.level, record.module, self.file) for record in records)
+        is_standard = records and all(known.is_standard(record.dotted) for record in records) and not any(own)
+        return bool(is_standard or self.name.startswith("_")) and not any(
+            self.name in summary.strings or self.name in summary.attributes or not summary.is_python
+            for file in self.index.mentioning(self.name)
+            if file.suffix not in PROSE_SUFFIXES and (summary := self.index.summary(file))
+        )
 
     @cached_property
     def _handles(self) -> set[str]:
@@ -141,6 +162,7 @@ class Uses:
                         handles.append(name)
         return set(handles)
 
+    @cached_property
     def _concerned(self) -> list[Path]:
         near = {file for holder in self.holders for file in self._near(holder)}
         own = {file for holder in self.holders for file in self.index.layout.files.get(holder, ())}

@@ -8,7 +8,7 @@ from .outcomes import FAILS, Operation, Outcome
 from .scalars import arithmetic, text
 from .state import Event, State
 from .types import standard
-from .values import EMPTY, NONE, Const, Private, Symbol, Term, Value, const, is_term
+from .values import EMPTY, NONE, Const, Named, Private, Symbol, Term, Value, const, is_term
 
 Args = tuple[Value, ...]
 
@@ -151,6 +151,9 @@ def _attribute(state: State, instruction: Instruction, args: Args) -> Outcome:
 
 def _call(state: State, instruction: Instruction, args: Args) -> Outcome:
     match args[0]:
+        case Named("builtin", "len") if len(args) == 2 and not instruction.detail:
+            if (content := _held(state, args[1])) and not any(is_term(part, "spread") for part in _segments(content)):
+                return const(len(_segments(content)))
         case Term("method", (held, Const(str(name)))) if not instruction.detail:
             owner, given = state.resolved(held), args[1:]
             if isinstance(owner, Private) and len(given) == 1:

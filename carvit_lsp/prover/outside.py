@@ -19,6 +19,9 @@ class Outside(Protocol):
     def patching(self, name: str) -> Evidence | None:
         """Code elsewhere that puts the name into this module."""
 
+    def replacing(self, dotted: str) -> Evidence | None:
+        """Code that patches a standard object, the builtin of the same name, or this module's way to it."""
+
     def star_may_give(self, star: Import, name: str) -> bool:
         """Whether the star import can bind the name, as far as can be told."""
 

@@ -106,6 +106,9 @@ class Version:
         claim = f"{self.quote(node)} on line {{}} may not be from the standard library"
         if shadow and not self.holds(node, claim, (str(shadow), None)):
             return ""
+        patcher = self.attempt.outside.replacing(name)
+        if patcher and not self.holds(node, claim, (str(patcher), patcher)):
+            return ""
         self.attempt.assumptions.add(Assumption.BUILTINS)
         return name
 

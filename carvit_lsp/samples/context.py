@@ -28,8 +28,17 @@ from ..rules import policy_for
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _REORDERING = "reordering_difference"
-_ONLY_RAISE_DOUBT = ("trait", "inspector", "patching", "rebinding")
+_ONLY_RAISE_DOUBT = ("trait", "inspector", "patching", "rebinding", "import_failure")
 """A decision that is the same with and without evidence for an answer to these is the same with any answer."""
+_NOT_IN_THE_FIRST_RELEASE = (
+    "annotation_reader",
+    "docstring_reader",
+    "named_in_constant",
+    "replacing",
+    "source_reader",
+    "value_use",
+)
+"""Its samples hold no answer to these, and are judged as if the project had no such evidence."""
 
 Place = tuple[str, int, int]
 """A finding's code, line and column."""
@@ -52,6 +61,8 @@ class Context:
     select: list[str] = field(default_factory=lambda: ["F"])
     effect_imports: list[str] = field(default_factory=list)
     keep_alive_calls: list[str] = field(default_factory=list)
+    inert_calls: list[str] = field(default_factory=list)
+    framework_names: list[str] = field(default_factory=list)
     findings: dict[str, list[Finding]] = field(default_factory=dict)
     answers: dict[str, object] = field(default_factory=dict)
     needs_receipt: bool = False
@@ -78,6 +89,8 @@ class Context:
         def answer(guess: Evidence | None, question: Question) -> object:
             key = question.key if question.key in self.answers or question.name not in self.answers else question.name
             if key not in self.answers:
+                if self.is_exported and question.name in _NOT_IN_THE_FIRST_RELEASE:
+                    return None
                 missing.append(key)
                 if self.is_exported and question.name in _ONLY_RAISE_DOUBT:
                     return guess
@@ -111,7 +124,9 @@ class Context:
     def from_json(cls, data: dict[str, Any]) -> Self:
         """Raises ValueError, TypeError or AttributeError for anything else than `to_json` gives."""
         lists = {
-            name: data[name] for name in ("standard", "select", "effect_imports", "keep_alive_calls") if name in data
+            name: data[name]
+            for name in ("standard", "select", "effect_imports", "keep_alive_calls", "inert_calls", "framework_names")
+            if name in data
         }
         if not all(
             isinstance(words, list) and all(isinstance(word, str) and word.isprintable() for word in words)
@@ -142,10 +157,17 @@ def _migrated(answers: dict[str, object]) -> dict[str, object]:
     """The first release keyed `reordering_difference` by the address of the new module, so no key can be found again.
 
     A sample has one new text, and the guards ask once for each run of imports. Where every stored answer was "no
-    difference", that is the answer for any of them.
+    difference", that is the answer for any of them. Two other questions have since changed their form.
     """
     asked = [answer for key, answer in answers.items() if key.startswith(f"{_REORDERING}(")]
-    return {**answers, _REORDERING: None} if asked and not any(asked) else answers
+    found = dict.fromkeys([_REORDERING] * bool(asked and not any(asked))) | answers
+    for key, answer in answers.items():
+        name = key.partition("(")[0]
+        if name == "probing_importer":  # It took an argument.
+            found.setdefault("probing_importer()", answer)
+        elif name == "reader_of" and answer and "__all__" not in key and "__slots__" not in key:
+            found.setdefault("annotation_reader", answer)
+    return found
 
 
 def _encoded(answer: object) -> object:

@@ -183,6 +183,8 @@ def _context(
             select=sorted({code for code, _, _ in sample.places}),
             effect_imports=run.setup["effect_imports"],
             keep_alive_calls=run.setup["keep_alive_calls"],
+            inert_calls=run.setup.get("inert_calls", []),
+            framework_names=run.setup.get("framework_names", []),
         )
         with suppress(CarvitError):
             verdict = context.judge(

@@ -105,6 +105,8 @@ def empty_project() -> Iterator[Callable[[Context], Fixer]]:
                 select=tuple(context.select),
                 effect_imports=tuple(context.effect_imports),
                 keep_alive_calls=tuple(context.keep_alive_calls),
+                inert_calls=tuple(context.inert_calls),
+                framework_names=tuple(context.framework_names),
             )
             return Fixer(root, settings)
 

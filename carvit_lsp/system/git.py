@@ -1,4 +1,4 @@
-"""Which files differ from a revision.
+"""Which files differ from a revision, and which git ignores.
 
 Git only lists files and prints what it has stored. `git diff` and `git status` would run the repository's own filters
 and monitors.
@@ -59,21 +59,30 @@ class Revision:
         return os.fsdecode(self._output(*arguments))
 
     def _output(self, *arguments: str) -> bytes:
-        command = ["git", "--no-pager", "-c", "core.fsmonitor=false", "-C", str(self.folder), *arguments]
         try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=os.environ | _OFFLINE,
-                timeout=_TIMEOUT_SECONDS,
-            )
+            done = _run(self.folder, *arguments)
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             raise CarvitError(f"--since needs git, which did not run: {error}") from error
         if done.returncode:
             reason = excerpt(done.stderr.decode(errors="replace"), 300).removeprefix("fatal: ")
             raise CarvitError(f"Git cannot find the revision `{self.name}` in {self.folder}: {reason}")
         return done.stdout
+
+
+def ignored_below(folder: Path) -> tuple[str, ...]:
+    """The ignored files, and folders with a closing separator. Where git does not run, nothing is ignored."""
+    try:
+        listed = _run(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").stdout
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return ()
+    return tuple(f"{folder / name}{os.sep * name.endswith('/')}" for name in os.fsdecode(listed).split("\0") if name)
+
+
+def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
+    return subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, env=os.environ | _OFFLINE, timeout=_TIMEOUT_SECONDS
+    )
 
 
 def _matches(file: Path, digest: str | None) -> bool:

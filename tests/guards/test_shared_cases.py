@@ -7,12 +7,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from diffs import need
 
 import carvit_lsp
+from carvit_lsp import guards
+from carvit_lsp.analysis.module import Module
+from carvit_lsp.core.source import Source
 
 CASES = Path(__file__).parents[1] / "cases"
 PATCHES = [json.loads(line) for line in (CASES / "patches.jsonl").read_bytes().splitlines()]
-PROJECTS = sorted(path.name for path in (CASES / "projects").iterdir())
+HARMLESS = [json.loads(line) for line in (CASES / "harmless.jsonl").read_bytes().splitlines()]
+PROJECTS = sorted([*(CASES / "projects").iterdir(), *(CASES / "traps").iterdir()])
 FIXABLE = {
     "f401-all-built-at-runtime",
     "f401-comment-loss",
@@ -37,31 +42,55 @@ def test_patch(project, case):
     assert verdict.guard != "guard-failure", verdict.note
 
 
-@pytest.fixture(params=PROJECTS)
+@pytest.mark.parametrize(
+    "case",
+    [case for case in HARMLESS if case["rule"] in ("F401", "F841", "I001", "RUF022")],
+    ids=lambda case: case["name"],
+)
+def test_harmless_finding_is_fixed(project, case):
+    root = project({**case["files"], "ruff.toml": 'target-version = "py311"'})
+    report = carvit_lsp.fix(root / "target.py", select=case["rule"], proposer="rules")
+    assert report.fixed
+    assert not report.kept, report.kept[0].note
+
+
+@pytest.fixture(params=PROJECTS, ids=lambda path: path.name)
 def copy(request, tmp_path):
-    root = shutil.copytree(CASES / "projects" / request.param, tmp_path / request.param)
+    root = shutil.copytree(request.param, tmp_path / request.param.name)
     (root / "pyproject.toml").touch()
     return root
 
 
-def rule(root):
-    return json.loads((root / "case.json").read_text())["rule"]
+def about(root):
+    return json.loads((root / "case.json").read_text())
 
 
 def output(root):
+    for library in about(root).get("needs", ()):
+        need(library)
     done = subprocess.run([sys.executable, "-B", "main.py"], cwd=root, capture_output=True, text=True)
     return done.returncode, done.stdout
 
 
+def fixed(root):
+    rule = about(root)["rule"]
+    how = {"mode": "format"} if rule == "format" else {"select": [rule, "F"]}
+    return carvit_lsp.fix(root, proposer="rules", **how)
+
+
 def test_bad_fix_is_not_accepted(copy):
-    verdict = carvit_lsp.guard(copy / "target.py", after=(copy / "bad.txt").read_text(), select=rule(copy))
+    target, after = copy / about(copy).get("target", "target.py"), (copy / "bad.txt").read_text()
+    if (rule := about(copy)["rule"]) == "format":
+        verdict = guards.judge_format(Module(Source(target.read_text())), Source(after))
+    else:
+        verdict = carvit_lsp.guard(target, after=after, select=rule)
     assert not verdict.accepted
     assert verdict.guard != "guard-failure", verdict.note
 
 
 def test_fixing_keeps_the_output_and_settles(copy):
     before = output(copy)
-    report = carvit_lsp.fix(copy, select=[rule(copy), "F"], proposer="rules")
+    report = fixed(copy)
     assert output(copy) == before
     assert bool(report.fixed) == (copy.name in FIXABLE), [result.note for result in report.kept]
-    assert not carvit_lsp.fix(copy, select=[rule(copy), "F"], proposer="rules").fixed
+    assert not fixed(copy).fixed

@@ -10,7 +10,7 @@ from carvit_lsp.core.source import Source
 
 class Alone:
     path, python, line_length = PurePosixPath("m.py"), (3, 11), 120
-    effect_imports = keep_alive_calls = trust_ruff = ()
+    effect_imports = keep_alive_calls = trust_ruff = framework_names = ()
 
     def __getattr__(self, question):
         return lambda *arguments, **keywords: None

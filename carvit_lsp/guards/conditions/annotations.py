@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from ...analysis import known
-from ...analysis.imports import defers_annotations
+from ...analysis.imports import defers_annotations, imports
 from ...analysis.module import Module
 from ...analysis.names import import_origin, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, line_of
-from ...core.evidence import RUNNING_IT
+from ...core.evidence import RUNNING_IT, Remark
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from . import version
@@ -43,8 +43,6 @@ IN_TYPING_SINCE = {
 }
 """The minor version of Python 3."""
 
-_READERS = ("__annotations__", "get_type_hints", "get_annotations", "annotation")
-
 
 def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
     """`use` reads the alias now, and will read the class."""
@@ -60,17 +58,37 @@ def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
         return
     is_local = isinstance(owner, ast.AnnAssign) and before.scopes.scope_of[owner].kind == "function"
     is_evaluated = not (defers_annotations(before) or is_local or isinstance(use, ast.Constant))
-    if case.facts.path.suffix != ".pyi" and (is_evaluated or _is_handed_over(before, owner)):
+    if case.facts.path.suffix != ".pyi" and (is_evaluated or _libraries_given(before, owner)):
         yield from version.needs(case, line, (3, 9), "A class as a generic")
     unions = (node for node in before.ancestry(use) if isinstance(node, ast.BinOp) and is_evaluated)
     if any(isinstance(getattr(side, "value", None), str) for union in unions for side in (union.left, union.right)):
         yield doubt(
             guard, line, f"On line {line}, `|` can join a string to a `typing` alias, but not to a class.", RUNNING_IT
         )
-    if reader := next(filter(None, (case.facts.reader_of(name, near=True) for name in _READERS)), None) or _fields(
-        before
-    ):
+    if reader := _reader(case, use, owner):
         yield doubt(guard, line, f"The annotation on line {line} would hold another object, and {reader}.", reader)
+
+
+def _reader(case: Case, use: ast.AST, owner: ast.AST) -> object:
+    before = case.before
+    if isinstance(owner, ast.AnnAssign) and before.scopes.scope_of[owner].kind == "function":
+        return None
+    holders = [node for node in before.ancestry(owner) if isinstance(node, DEFINITIONS)]
+    holders = holders[:1] + [
+        node
+        for node in holders[1:2]
+        if isinstance(node, ast.ClassDef) and getattr(holders[0], "name", "") == "__init__"
+    ]
+    libraries = _libraries_given(before, owner)
+    for origin in libraries:
+        is_own = any(case.facts.is_in_project(r) for r in imports(before).values() if origin.startswith(r.dotted))
+        if not is_own and not known.listed("alike-annotations", origin):
+            return Remark(f"`{origin}` may read it")
+    alias = last_name(before, use)
+    if (libraries or any(getattr(node, "bases", None) for node in holders)) and (value := case.facts.value_use(alias)):
+        return value
+    lines = [node.lineno for node in holders] or [0]
+    return next(filter(None, map(case.facts.annotation_reader, lines)), None)
 
 
 def builtin_for(module: Module, at: ast.AST, written: str) -> str | None:
@@ -94,21 +112,14 @@ def annotated(module: Module, node: ast.AST) -> ast.AST | None:
     return None
 
 
-def _is_handed_over(module: Module, owner: ast.AST) -> bool:
-    """Whether a base class or a decorator of some library gets the annotation, and may evaluate it."""
+def _libraries_given(module: Module, owner: ast.AST) -> list[str]:
+    """The imported base classes and decorators, but for standard ones, that get the annotation and may evaluate it."""
     match next(node for node in module.ancestry(owner) if isinstance(node, (ast.Module, *DEFINITIONS))):
         case ast.ClassDef(bases=bases, decorator_list=decorators):
             takers = [*bases, *decorators]
         case ast.FunctionDef() | ast.AsyncFunctionDef() as function if not isinstance(owner, ast.AnnAssign):
             takers = function.decorator_list
         case _:
-            return False
+            return []
     origins = (qualified(module, getattr(taker, "func", taker)) for taker in takers)
-    return any(
-        origin and not origin.startswith(".") and not known.is_standard(origin.partition(".")[0]) for origin in origins
-    )
-
-
-def _fields(module: Module) -> str | None:
-    calls = (call for call in module.nodes(ast.Call) if last_name(module, call) in ("fields", "signature"))
-    return next((f"{module.quote(call)} on line {call.lineno} can read it" for call in calls), None)
+    return [origin for origin in origins if origin and not origin.startswith(".") and not known.is_standard(origin)]

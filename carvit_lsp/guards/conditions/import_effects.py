@@ -1,8 +1,9 @@
 """Loading the module does nothing that the program needs.
 
-The guards play through the project's imports with and without the deleted ones. No project module that acts on import
-may stop loading, or load at another time; no circular import may start to fail; no submodule that another line reads
-as an attribute may go missing. Known effect modules, and imports whose comment says that they are wanted, stay too.
+The guards play through the project's imports with and without the deleted ones. A project module may stop loading, or
+load at another time, only if it is [inert](../deletions.md#inert-modules). No circular import may start to fail, and no
+submodule that some file reads as an attribute may go missing. Known effect modules, and imports whose
+comment says that they are wanted, stay too.
 
 Accepted:
 
@@ -36,11 +37,11 @@ from .scope import runs_code
 
 ID = "import-effects"
 
-_WANTED = re.compile(
-    r"#.*(side.?effect|register|monkey|patch|needed|required|do(n't| not) (remove|delete)|unused.?import|W0611"
-    r"|pyflakes|re-?export|(backward|api).*compat)",
-    re.IGNORECASE,
+_WANTED = re.compile(r"#.*(side.?effect|do(n't| not) (remove|delete)|unused.?import|W0611)", re.IGNORECASE)
+_WANTED_BESIDE = re.compile(
+    r"#.*\b(register|monkey|patch|needed|required|pyflakes|re-?export|(backward|api).*compat)", re.IGNORECASE
 )
+"""Above an import, such words are more often a heading for all that follows."""
 _BUILT_IN = frozenset({"sys", "os", "time", "math", "re", "itertools", "operator", "functools", "string", "io", "gc"})
 
 
@@ -81,8 +82,8 @@ def _known_effect(case: Case, record: Import, kept: list[Import]) -> Remark | No
 
 
 def said_to_be_wanted(module: Module, record: Import) -> str | None:
-    above = module.source.line(record.line - 1).lstrip()
-    if _WANTED.search(module.source.line(record.line)) or (record.line > 1 and _WANTED.match(above)):
+    beside, above = module.source.line(record.line), module.source.line(record.line - 1).lstrip()
+    if _WANTED.search(beside) or _WANTED_BESIDE.search(beside) or (record.line > 1 and _WANTED.match(above)):
         return "has a comment that says it is wanted"
     return None
 

@@ -86,6 +86,8 @@ def evidence(before: Module, facts: Facts, binding: Binding) -> object:
         return Remark(text, tuple(map(line_of, watchers)))
     if value is None:
         return facts.inspector("collector")
+    if isinstance(value, ast.Name) and any(isinstance(b.node, ast.ExceptHandler) for b in before.bindings_of(value)):
+        return Remark("an exception holds its arguments, and the variables of every frame that it has passed")
     if _TELLING_NAME.search(binding.name) and not isinstance(before.parent(binding.node), ast.withitem):
         return Remark("its name says so")
     above = before.source.line(binding.line - 1).lstrip()

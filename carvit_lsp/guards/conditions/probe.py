@@ -1,7 +1,7 @@
 """The import is not a test of whether something is available.
 
 It is one if a `try` or `pytest.raises` around it would notice a failure, if it is the fallback of such a test, if a
-function does nothing else, or if a caller or importer catches ImportError.
+function does nothing else, or if a caller, an importer or a loader of plugins would catch its failure.
 
 Accepted:
 
@@ -25,8 +25,9 @@ from collections.abc import Iterator
 
 from ...analysis import known
 from ...analysis.imports import Import, imports, probe_around
-from ...analysis.module import Module, statements
+from ...analysis.module import Module
 from ...analysis.scopes import Binding
+from ...analysis.values import is_literal
 from ...core.verdict import Problem, doubt
 from ..case import Case
 
@@ -50,13 +51,12 @@ def check(case: Case, binding: Binding, is_repeat: bool) -> Iterator[Problem]:
             reason = f"line {probe.lineno} notices if it fails"
     elif handler := _fallback_for(before, statement):
         reason = f"it is the fallback when the import before line {handler.lineno} fails"
-    elif function and _is_only_imports(function.body) and (not is_safe or function.name.startswith("test")):
+    elif function and _does_nothing_else(function.body) and (not is_safe or function.name.startswith("test")):
         reason = f"`{function.name}` does nothing else"
     elif not is_safe and not _is_loaded_anyway(case, record):
-        if function:
-            reason = case.facts.probing_caller(function.name)
-        else:
-            reason = case.facts.probing_importer(at_a_distance=not case.facts.is_in_project(record))
+        reason = case.facts.probing_caller(function.name) if function else case.facts.probing_importer()
+        if reason and case.facts.is_in_project(record):
+            reason = (need := case.facts.import_failure(record)) and f"{need}, and {reason}"
     if reason:
         yield doubt(ID, line, f"The import of `{record.dotted}` on line {line} may test that it is there: {reason}.")
 
@@ -69,14 +69,20 @@ def _fallback_for(module: Module, statement: ast.stmt) -> ast.ExceptHandler | No
     return None
 
 
-def _is_only_imports(body: list[ast.stmt]) -> bool:
-    """Imports, and at most `return True`."""
-    return all(
-        isinstance(statement, (ast.Import, ast.ImportFrom, ast.Pass))
-        or (isinstance(statement, (ast.Expr, ast.Return)) and getattr(statement.value, "value", 0) is True)
-        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-        for statement in statements(body)
-    )
+def _does_nothing_else(body: list[ast.stmt]) -> bool:
+    """Imports, and statements that use no name but to print, log or assert a constant."""
+    for statement in body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name("print") | ast.Attribute(ast.Name()) as callee, given)) if all(
+                map(is_literal, given)
+            ):
+                if not known.listed("plain-calls", getattr(callee, "attr", "print")):
+                    return False
+            case ast.Return(ast.Constant(value)) if value not in (True, None):
+                return False
+            case _ if not is_literal(statement):
+                return False
+    return True
 
 
 def _is_loaded_anyway(case: Case, record: Import) -> bool:

@@ -1,27 +1,26 @@
 """Nothing reaches the name without spelling it as code.
 
 That covers `locals`, `vars`, `dir`, `globals`, `eval` and `exec`, also under other names; frames, here or in a callee;
-doctests, type comments and code in strings, also code that the module generates; `"@name"` and other query strings.
+library calls that are listed as reading their caller's variables; doctests, type comments and generated code.
 An undefined name in the same function may be a misspelling of this one.
 
 Accepted:
 
-      def large(table):
-    -     cutoff = 10
-          return table.query("size > 10")
+      def label(size):
+    -     unit = "cm"
+          return eval("size")
 
 Refused:
 
-      def large(table):
-    -     cutoff = 10
-          return table.query("size > @cutoff")
+      def label(size):
+    -     unit = "cm"
+          return eval("size, unit")
 """
 
 import ast
 import re
 from collections.abc import Callable, Iterator
 
-from ...analysis import known
 from ...analysis.generated import is_evaluator
 from ...analysis.introspection import Look, looks
 from ...analysis.module import Module, lines_of, once_per_module, once_per_node
@@ -32,7 +31,7 @@ from ...core.evidence import Remark
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from ..facts import Facts
-from . import scope
+from . import scope, strings
 
 ID = "reflection"
 
@@ -50,6 +49,8 @@ def check(case: Case, binding: Binding, name: str | None = None) -> Iterator[Pro
         reason = _global_reader(case, binding, name)
     if reason:
         yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.", reason)
+    elif binding.scope.kind == "function" or scope.outlives_its_scope(case, binding):
+        yield from strings.check(case, binding, name)
 
 
 def local_reader(before: Module, facts: Facts, binding: Binding, name: str, is_removed: IsRemoved) -> object:
@@ -60,12 +61,6 @@ def local_reader(before: Module, facts: Facts, binding: Binding, name: str, is_r
         if look.kind == "frame-locals" or (look.kind == "locals" and before.is_within(look.node, function))
     ]:
         return _quoted(before, readers)
-    for node, text in before.strings:
-        if name in text and before.is_within(node, function) and not isinstance(before.parent(node), ast.Expr):
-            callees = (last_name(before, call) for call in before.ancestry(node) if isinstance(call, ast.Call))
-            is_query = name in WORD.findall(text) and known.any_listed("query-calls", callees)
-            if is_query or re.search(rf"(?<!\w)@{re.escape(name)}\b", text):
-                return Remark(f"the string on line {node.lineno} names it", (node.lineno,))
     for read in before.undefined:
         if before.is_within(read.node, function):
             return f"`{read.name}` on line {read.line} is undefined, and may be meant for it"
@@ -101,12 +96,6 @@ def _global_reader(case: Case, binding: Binding, name: str) -> object:
             return f"the code in the string on line {line} imports it"
     if line := _type_comments(before).get(name, 0):
         return f"the type comment on line {line} uses it"
-    for node, text in before.strings:
-        call = before.parent(node)
-        if name in text and isinstance(call, ast.Call) and name in WORD.findall(text):
-            is_query = known.listed("query-calls", last_name(before, call)) and re.search(rf"@{name}|{name}[.(]", text)
-            if is_query or last_name(before, call) == "ForwardRef":
-                return Remark(f"the string on line {node.lineno} names it", (node.lineno,))
     return case.facts.trait(_called(before), "frame-globals") or case.facts.inspector("frame-globals", name)
 
 

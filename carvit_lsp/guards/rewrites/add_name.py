@@ -35,7 +35,7 @@ from ...core.verdict import Problem, doubt, fault
 from ...prover.laws import STANDARD_NAMES
 from ..case import Case
 from ..changes import Change
-from ..conditions import annotations, version
+from ..conditions import annotations, roles, version
 from .drop_twin import first_running_part, is_plain_annotation
 
 ID = "add-name"
@@ -97,7 +97,7 @@ def _fresh(case: Case, binding: Binding, line: int) -> Iterator[Problem]:
     if binding.scope.kind != "module":
         return
     is_collected = is_test_file(facts.path) and known.listed("collected-names", name)
-    if is_collected or name.startswith("__") or known.listed("entry-names", f"{facts.path.name}:{name}"):
+    if is_collected or name.startswith("__") or roles.is_looked_up(facts, facts.path, name):
         yield doubt(ID, line, f"Python or a tool looks up the name `{name}` in such a module. Choose another name.")
     elif look := next((look for look in looks(before) if look.kind == "globals" and look.sees(name)), None):
         yield doubt(ID, line, f"{before.quote(look.node)} on line {line_of(look.node)} would see the new `{name}`.")

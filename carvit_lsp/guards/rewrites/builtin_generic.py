@@ -1,6 +1,6 @@
 """Writes `list[int]` for `typing.List[int]`, and likewise for the other aliases of classes.
 
-Only in annotations, quoted or not, and not where this module or a file that imports it reads annotations. The alias's
+Only in annotations, quoted or not, and not where the definition is handed to code that reads them. The alias's
 import may go with its last use. Conditions: `builtin`, `version`.
 
 Accepted:

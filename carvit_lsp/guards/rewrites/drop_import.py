@@ -99,7 +99,7 @@ def _same_value(case: Case, binding: Binding, earlier: Binding) -> Iterator[Prob
     )
     if record.name and known.listed("rebound-names", record.dotted):
         yield doubt(ID, line, f"`{record.dotted}` changes as a program runs, {advice}", RUNNING_IT)
-    elif (record.name or earlier.scope is not binding.scope) and (
+    elif (record.name or earlier.scope is not binding.scope or not known.is_standard(record.dotted)) and (
         found := case.facts.rebinding(record.name or binding.name)
     ):
         yield doubt(ID, line, f"{found}, {advice}", found)

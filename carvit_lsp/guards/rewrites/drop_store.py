@@ -1,7 +1,8 @@
 """Deletes an assignment whose value can neither raise nor run code.
 
-Such a value is a literal, a lambda, an empty builtin container or a name that is certain to be bound. Anything else,
-such as `a.b`, `len(text)` or arithmetic on variables, gives `review`. Conditions: `scope`, `reflection`, `lifetime`.
+Such a value is a literal, a lambda, a name that is certain to be bound, or whatever the prover shows to be idle, such
+as the length of a list. Others that look pure, such as `a.b`, give `review`. Conditions: `scope`, `reflection`,
+`lifetime`.
 
 Accepted:
 
@@ -19,10 +20,12 @@ Refused:
 import ast
 from collections.abc import Iterator
 
+from ...analysis.scopes import line_of
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
 from ...core.assumptions import Assumption
 from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
+from ...prover import Subject, prove
 from ..case import Case
 from ..changes import Change
 from ..conditions import lifetime, unused_binding
@@ -49,13 +52,26 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     for binding in case.bindings_lost_by(change):
         yield from unused_binding.check(case, binding)
         yield from lifetime.check(case, binding)
-    if part := first_live_part(before, store.value):
+    if (part := first_live_part(before, store.value)) and not _is_proved_idle(case, store):
         if is_likely_pure(before, store.value) and not is_watched(before, store):
             note = f"{before.quote(part)} on line {line} is most likely pure, but could raise or run code."
             yield doubt(ID, line, f"{note} If it does neither, the line can go.", RUNNING_IT)
         else:
             note = f"Line {line} evaluates {before.quote(part)}, which can raise or run code."
             yield fault(ID, line, f"{note} Keep the value and remove only the name.")
+
+
+def _is_proved_idle(case: Case, store: ast.stmt) -> bool:
+    """Whether the prover shows that the function does the same without its dead stores."""
+    before, after, function = case.before, case.after, case.before.function_around(store)
+    if function is None:
+        return False
+    had, has = (sorted((f for f in m.functions if f.name == function.name), key=line_of) for m in (before, after))
+    if len(had) != len(has):
+        return False
+    sides = (before, function), (after, has[had.index(function)])
+    old, new = (Subject(module, node, module.scopes.opened_by[node]) for module, node in sides)
+    return prove(old, new, case.facts, case.watched, case.old_line).is_proved
 
 
 def _fits(target: ast.expr, value: ast.expr) -> bool:

@@ -34,7 +34,7 @@ from ...core.verdict import Problem, doubt, fault
 from ...prover import Watch
 from ..case import Case
 from ..changes import Change
-from ..conditions import builtin, lifetime, reflection
+from ..conditions import builtin, lifetime, reflection, strings
 from ..facts import Facts
 
 ID = "prover"
@@ -75,7 +75,9 @@ def is_on_ruffs_word(case: Case, change: Change) -> bool:
 def watched(facts: Facts, module: Module, scope: Scope, name: str) -> Watch | None:
     """What makes a local variable more than a name for its value."""
     bindings = scope.bindings.get(name, [])
-    if bindings and (reader := reflection.local_reader(module, facts, bindings[0], name, lambda node: False)):
-        return "name", str(reader)
+    for first in bindings[:1]:
+        reader = reflection.local_reader(module, facts, first, name, lambda node: False)
+        if reader := reader or strings.evaluator(module, facts, first, name):
+            return "name", str(reader)
     reason = next(filter(None, (lifetime.evidence(module, facts, binding) for binding in bindings)), None)
     return ("lifetime", str(reason)) if reason else None

@@ -1,9 +1,9 @@
 """Sorts, splits or joins neighbouring imports, or takes a name from its newer home in the standard library.
 
 Every name ends up bound to the same object. Two imports may change places only if they bind different names, no `try`
-would notice a failure between them, and loading neither has an effect that the guards know of. They play through the
-project's imports in both orders, so that no circular import starts to fail. A `typing` alias may become its class only
-if it is used in annotations alone. Conditions: `version`.
+would notice a failure between them, and one of them is inert or cannot notice what the other does. The guards play
+through the project's imports in both orders, so that no circular import starts to fail. A `typing` alias may become its
+class only if it is used in annotations alone. Conditions: `version`.
 
 Accepted:
 
@@ -17,18 +17,20 @@ Accepted:
 Refused:
 
     - import setup_paths
-    - import os
-    + import os
-    +
+    - import helper
+    + import helper
     + import setup_paths
     +
-      print(os.sep, setup_paths)
+      print(helper, setup_paths)
+    == helper.py
+      LIMIT = 3
     == setup_paths.py
       import sys
       sys.path.insert(0, "vendor")
 """
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -51,6 +53,7 @@ SUMMARY = "Regroups the imports."
 ASSUMES: tuple[Assumption, ...] = (Assumption.LIBRARIES, Assumption.NAME_ORDER, Assumption.ANNOTATIONS)
 
 _ALIKE_AT_RUN_TIME = ("TYPE_CHECKING", "assert_never", "cast", "final", "override", "reveal_type")
+_ABOUT_ORDER = re.compile(r"\b(before|after|order|circular|cycl\w+)\b|\b(first|last)\b(?![ -]?party)")
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,7 @@ def _order_matters(case: Case, swapped: list[tuple[Import, Import]]) -> Iterator
     before, facts = case.before, case.facts
     if look := next((look for look in looks(before) if look.kind == "globals" and _lists_names(before, look)), None):
         yield f"{before.quote(look.node)} on line {line_of(look.node)} sees the order of the names"
-    if facts.inspector("order") and (use := facts.outside_use(swapped[0][0].bound)) and not use.is_certain:
+    if facts.inspector("order") and (use := facts.outside_use("*")):
         yield use
     for first, second in swapped:
         if first.is_probe:
@@ -190,4 +193,4 @@ def _lists_names(module: Module, look: Look) -> bool:
 def _has_a_remark(module: Module, record: Import) -> bool:
     above = module.source.line(record.line - 1).lstrip()
     remark = (module.source.line(record.line).partition("#")[2] + above * above.startswith("#")).lower()
-    return any(word in remark for word in ("first", "before", "after", "order", "last", "circular", "cycl"))
+    return _ABOUT_ORDER.search(remark) is not None

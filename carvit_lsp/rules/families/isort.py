@@ -17,9 +17,10 @@ RULES = (
         """,
         held="""
             import setup_paths
-            import os
+            import helper
 
-            print(os.sep, setup_paths)
+            print(helper, setup_paths)
+            == vendor/helper.py
             == setup_paths.py
             import sys
 

@@ -118,8 +118,8 @@ RULES = (
         codes=("UP020",),
         fixed="""
               import io
-            - print(io.open(__file__))
-            + print(open(__file__))
+            - print(io.open(0).name)
+            + print(open(0).name)
         """,
         held="""
             import io

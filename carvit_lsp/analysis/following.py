@@ -1,0 +1,275 @@
+"""Follows a value through variables, containers, attributes, parameters and results, to all that is done with it.
+
+Between functions it goes by name: a call reaches every definition that is called so, and a stored attribute every
+read of one that is called so.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from . import known
+from .module import Module
+from .names import chain, last_name, qualified
+from .scopes import COMPREHENSIONS, FUNCTIONS, Binding
+from .texts import FORMAT_FIELD, HOLE, texts
+
+Carried = Literal["module", "text", "definition"]
+"""A text lives on in the strings and paths that are made from it, and a class in its instances and subclasses."""
+
+Modules = Callable[[str, bool], Iterable[Module]]
+"""The modules that have a word or, with True, that define it."""
+
+_MOST_STEPS = 4000
+_MOST_MODULES = 60
+_STORING = frozenset("append appendleft add insert extend put setdefault update".split())
+_LENDING = frozenset("get pop popitem popleft copy values items keys setdefault".split())
+_PASSING = frozenset(
+    "list tuple set frozenset dict deque OrderedDict sorted reversed enumerate zip iter next filter chain cast reload "
+    "min max".split()
+)
+_PASSING_TEXT = frozenset(
+    "str dedent indent cleandoc format join replace joinpath Path PurePath abspath realpath resolve normpath".split()
+)
+_GENERIC = ("typing", "builtins.", "collections.")
+_LISTING = frozenset({"vars", "dir", "getmembers"})
+
+
+class End(NamedTuple):
+    """`name` is the attribute that is read, which may have holes, or the last name of the function that gets the value.
+
+    `lost` says that the value went where it cannot be followed.
+    """
+
+    kind: Literal["read", "listed", "handed", "annotation", "lost"]
+    module: Module
+    node: ast.AST
+    name: str = ""
+
+
+class _Place(NamedTuple):
+    """With `is_inside`, the expression may also be a container that holds the value, or a function that returns it."""
+
+    module: Module
+    node: ast.AST
+    is_inside: bool
+
+
+class Following:
+    def __init__(self, carried: Carried, modules: Modules) -> None:
+        self._carried = carried
+        self._modules = modules
+        self._seen: set[object] = set()
+        self._opened: set[Module] = set()
+
+    def ends(self, module: Module, start: ast.AST) -> Iterator[End]:
+        """`start` is an expression or a definition. The nearest ends come first."""
+        pending = [_Place(module, start, self._carried == "text")]
+        for place in pending:
+            for found in self._next(place):
+                if isinstance(found, End):
+                    yield found
+                elif self._is_new(found):
+                    pending.append(found)
+            if len(pending) > _MOST_STEPS or len(self._opened) > _MOST_MODULES:
+                yield End("lost", place.module, place.node)
+                return
+
+    def _is_new(self, key: object) -> bool:
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    def _next(self, place: _Place) -> Iterator[_Place | End]:
+        module, node, is_inside = place
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            yield from self._bound(module, module.scopes.binding_at[node], is_inside)
+            for decorator in node.decorator_list if self._carried == "definition" else ():
+                yield from self._decorated(module, decorator)
+            return
+        match parent := module.parent(node):
+            case ast.Attribute(ctx=ast.Load()):
+                yield from self._attribute(place, parent)
+            case ast.Call(func=callee) if callee is node:
+                yield from [_Place(module, parent, is_inside)] * (is_inside or self._carried == "definition")
+            case ast.Call():
+                yield from self._argument(place, parent, parent.args.index(node))  # type: ignore[arg-type]
+            case ast.keyword(name) if isinstance(call := module.parent(parent), ast.Call):
+                yield from self._argument(place, call, name)
+            case ast.AnnAssign(annotation=annotation) | ast.arg(annotation=annotation) if annotation is node:
+                yield End("annotation", module, node)
+            case ast.FunctionDef(returns=annotation) | ast.AsyncFunctionDef(returns=annotation) if annotation is node:
+                yield End("annotation", module, node)
+            case ast.Assign(targets):
+                yield from (found for target in targets for found in self._stored(module, target, is_inside))
+            case ast.AnnAssign(target) | ast.AugAssign(target) | ast.NamedExpr(target) if target is not node:
+                yield from self._stored(module, target, is_inside)
+                yield from [_Place(module, parent, is_inside)] * isinstance(parent, ast.NamedExpr)
+            case ast.For(target, source) | ast.AsyncFor(target, source) | ast.comprehension(target, source):
+                yield from self._stored(module, target, True) if source is node and is_inside else ()
+            case ast.withitem(_, ast.expr() as target):
+                yield from self._stored(module, target, is_inside)
+            case ast.arguments():
+                defaults = zip(reversed(parent.posonlyargs + parent.args), reversed(parent.defaults), strict=False)
+                pairs = (*defaults, *zip(parent.kwonlyargs, parent.kw_defaults, strict=True))
+                yield from self._parameters(place, (parameter for parameter, value in pairs if value is node))
+            case ast.Return() | ast.Yield() | ast.YieldFrom() if function := module.function_around(node):
+                is_implicit = function.name in ("__getitem__", "__iter__", "__next__", "__call__", "__get__")
+                yield End("lost", module, node) if is_implicit else _Place(module, function, True)
+            case ast.ClassDef(bases=bases) if node in bases and self._carried == "definition":
+                yield _Place(module, parent, False)
+            case ast.Subscript(value) if value is node or self._carried == "definition":
+                yield from [_Place(module, parent, is_inside)] * (is_inside or self._carried == "definition")
+            case ast.Subscript(value) if self._carried == "text" and (qualified(module, value) or "").startswith(
+                _GENERIC
+            ):
+                yield from [_Place(module, parent, True)] * (last_name(module, value) != "Literal")
+            case ast.Dict(keys) if node in keys and self._carried == "text":
+                pass
+            case ast.IfExp(test) if test is node:
+                pass
+            case ast.IfExp() | ast.BoolOp() | ast.Await():
+                yield _Place(module, parent, is_inside)
+            case ast.BinOp() | ast.JoinedStr() | ast.FormattedValue():
+                yield from [_Place(module, parent, True)] * (
+                    (is_inside and isinstance(parent, ast.BinOp)) or self._carried == "text"
+                )
+            case ast.expr() if isinstance(
+                parent, (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Starred, ast.Lambda, *COMPREHENSIONS)
+            ):
+                yield _Place(module, parent, True)
+
+    def _attribute(self, place: _Place, read: ast.Attribute) -> Iterator[_Place | End]:
+        module, is_called = place.module, getattr(place.module.parent(read), "func", None) is read
+        yield End("listed" if read.attr == "__dict__" else "read", module, read, read.attr)
+        if self._carried == "text":
+            is_kept = is_called and (read.attr in _LENDING | _PASSING_TEXT or hasattr(str, read.attr))
+        else:
+            is_kept = (place.is_inside and read.attr in _LENDING) or read.attr == "__class__"
+            is_kept |= self._carried == "definition" and not is_called and not read.attr.startswith("__")
+        yield from [_Place(module, read, place.is_inside)] * is_kept
+
+    def _argument(self, place: _Place, call: ast.Call, position: int | str | None) -> Iterator[_Place | End]:
+        module, name, origin = place.module, last_name(place.module, call.func), qualified(place.module, call.func)
+        is_standard = bool(origin and known.is_standard(origin))
+        if is_standard and position == 0 and name in ("getattr", "hasattr") and call.args[1:]:
+            yield from (End("read", module, call, text) for text in texts(module, call.args[1]))
+        elif self._carried == "module" and name == "format" and isinstance(call.func, ast.Attribute):
+            fields = (field for text in texts(module, call.func.value) for field in FORMAT_FIELD.findall(text))
+            yield from (End("read", module, call, field) for field in fields)
+        elif is_standard and name in _LISTING:
+            yield End("listed", module, call, name)
+        elif origin == "builtins.setattr" and position == 2:
+            names = texts(module, call.args[1])
+            yield from (found for attribute in names for found in self._reads_of(attribute, place.is_inside))
+            yield from [End("lost", module, call)] * any(HOLE in attribute for attribute in names)
+        elif (is_standard and name in _PASSING) or (self._carried == "text" and name in _PASSING_TEXT):
+            yield _Place(module, call, place.is_inside or name not in ("cast", "reload"))
+        elif origin == "builtins.type" and self._carried == "definition":
+            yield _Place(module, call, place.is_inside)
+        elif isinstance(call.func, ast.Attribute) and name in _STORING and not is_standard:
+            yield from self._stored(module, call.func.value, True)
+            yield from self._received(place, name, position, is_method=True)
+        else:
+            is_method = isinstance(call.func, ast.Attribute)
+            received = None if is_standard else list(self._received(place, name, position, is_method=is_method))
+            is_own = received is not None and any(self._definitions(name))
+            if not is_own or known.listed("query-calls" if self._carried == "text" else "reading-calls", name):
+                yield End("handed", module, call, name)
+            yield from received or ()
+
+    def _decorated(self, module: Module, decorator: ast.expr) -> Iterator[_Place | End]:
+        """A factory's inner functions get the definition."""
+        name = last_name(module, decorator)
+        is_standard = known.is_standard(qualified(module, getattr(decorator, "func", decorator)) or ".")
+        found = [] if is_standard else list(self._definitions(name))
+        yield from [End("handed", module, decorator, name)] * (not found)
+        for home, definition in found:
+            takers = ast.walk(definition) if isinstance(decorator, ast.Call) else [definition]
+            parameters = (p for node in takers if isinstance(node, FUNCTIONS) for p in node.args.args[:2])
+            yield from self._parameters(_Place(home, definition, False), (p for p in parameters if p.arg != "self"))
+
+    def _received(self, place: _Place, name: str, position: int | str | None, *, is_method: bool) -> Iterator[_Place]:
+        for module, definition in self._definitions(name):
+            members = definition.body if isinstance(definition, ast.ClassDef) else [definition]
+            functions = [f for f in members if isinstance(f, FUNCTIONS) and f.name in (name, "__init__", "__new__")]
+            if not functions:  # As in a dataclass, the argument may become any attribute that the class declares.
+                fields = (
+                    s.target.id for s in members if isinstance(s, ast.AnnAssign) and isinstance(s.target, ast.Name)
+                )
+                wanted = [position] if isinstance(position, str) else list(fields)[position or 0 :][:1]
+                yield from (found for field in wanted for found in self._reads_of(field, place.is_inside))
+            for function in functions:
+                given, listed = function.args, function.args.posonlyargs + function.args.args
+                listed = (
+                    listed[1:]
+                    if listed and listed[0].arg in ("self", "cls") and (is_method or function is not definition)
+                    else listed
+                )
+                if position is None or isinstance(place.node, ast.Starred):
+                    chosen = listed + given.kwonlyargs
+                elif isinstance(position, int):
+                    chosen = listed[position : position + 1]
+                else:
+                    chosen = [parameter for parameter in listed + given.kwonlyargs if parameter.arg == position]
+                rest = [] if chosen else filter(None, (given.vararg, given.kwarg))
+                yield from self._parameters(_Place(module, function, place.is_inside or not chosen), (*chosen, *rest))
+
+    def _parameters(self, place: _Place, parameters: Iterable[ast.arg]) -> Iterator[_Place]:
+        for parameter in parameters:
+            yield from self._bound(place.module, place.module.scopes.binding_at[parameter], place.is_inside)
+
+    def _stored(self, module: Module, target: ast.AST, is_inside: bool) -> Iterator[_Place | End]:
+        match target:
+            case ast.Name("__annotations__") | ast.Attribute(attr="__annotations__"):
+                yield End("annotation", module, target)
+            case ast.Name():
+                for binding in module.bindings_of(target)[:1]:
+                    yield from self._bound(module, binding, is_inside)
+                    if isinstance(binding.node, ast.alias):  # A container that another module owns.
+                        yield from self._named(binding.node.name, is_inside)
+            case ast.Attribute(attr=name):
+                yield from self._reads_of(name, is_inside)
+            case ast.Subscript(value) | ast.Starred(value) | ast.Call(ast.Attribute(value)):
+                yield from self._stored(module, value, True)
+            case ast.Tuple(parts) | ast.List(parts):
+                yield from (found for part in parts for found in self._stored(module, part, True))
+
+    def _bound(self, module: Module, binding: Binding, is_inside: bool) -> Iterator[_Place]:
+        scope, name = binding.scope, binding.name
+        if self._is_new((scope, name, is_inside)):
+            reads = (read.node for read in scope.reads.get(name, []) if isinstance(read.node, ast.Name))
+            yield from (_Place(module, node, is_inside) for node in reads)
+            if scope.kind == "class":
+                yield from self._reads_of(name, is_inside)
+            elif scope.kind == "module":
+                yield from self._named(name, is_inside)
+
+    def _named(self, name: str, is_inside: bool) -> Iterator[_Place]:
+        """Where other modules get a global."""
+        for module in self._having(name) if self._is_new(("global", name, is_inside)) else ():
+            for alias in (alias for alias in module.nodes(ast.alias) if alias.name == name):
+                yield from self._bound(module, module.scopes.binding_at[alias], is_inside)
+            reads: list[ast.expr] = [
+                node for node in module.nodes(ast.Attribute) if node.attr == name and qualified(module, chain(node)[0])
+            ]
+            if module.star_imports or name in module.scopes.module.bindings:
+                reads += (r.node for r in module.scopes.module.reads.get(name, []) if isinstance(r.node, ast.Name))
+            yield from (_Place(module, node, is_inside) for node in reads)
+
+    def _reads_of(self, attribute: str, is_inside: bool) -> Iterator[_Place]:
+        for module in self._having(attribute) if self._is_new(("attribute", attribute, is_inside)) else ():
+            reads = (node for node in module.nodes(ast.Attribute) if node.attr == attribute)
+            yield from (_Place(module, node, is_inside) for node in reads if isinstance(node.ctx, ast.Load))
+
+    def _definitions(self, name: str) -> Iterator[tuple[Module, ast.AST]]:
+        for module in self._having(name, is_defined=True):
+            yield from ((module, d) for d in (*module.functions, *module.nodes(ast.ClassDef)) if d.name == name)
+
+    def _having(self, word: str, *, is_defined: bool = False) -> Iterator[Module]:
+        """Past the limit it stops, and `ends` says that the value is lost."""
+        for module in self._modules(word, is_defined) if word.isidentifier() else ():
+            self._opened.add(module)
+            if len(self._opened) > _MOST_MODULES:
+                return
+            yield module

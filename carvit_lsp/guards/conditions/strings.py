@@ -1,0 +1,112 @@
+"""No string that has the name as code flows to something that may evaluate it: a library call, or an annotation.
+
+A string is followed through variables, attributes, containers and the module's own functions. The standard library,
+the project's other modules and calls such as `print` are known not to evaluate it.
+
+Accepted:
+
+      def large(table):
+    -     cutoff = 10
+          print("cutoff")
+          return table.query("size > 10")
+
+Refused:
+
+      def large(table):
+    -     cutoff = 10
+          condition = "size > @cutoff"
+          return table.query(condition)
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis import known
+from ...analysis.following import End, Following
+from ...analysis.imports import imports
+from ...analysis.module import Module, once_per_module, once_per_node
+from ...analysis.names import WORD, last_name, qualified
+from ...analysis.scopes import Binding, line_of
+from ...analysis.texts import names_as_code
+from ...core.evidence import Evidence, Remark
+from ...core.verdict import Problem, doubt
+from ..case import Case
+from ..facts import Facts
+
+ID = "strings"
+
+
+def check(case: Case, binding: Binding, name: str) -> Iterator[Problem]:
+    if reason := evaluator(case.before, case.facts, binding, name):
+        yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.", reason)
+
+
+def evaluator(module: Module, facts: Facts, binding: Binding, name: str) -> Remark | Evidence | None:
+    def sees_it(node: ast.AST) -> bool:
+        is_handler = isinstance(binding.node, ast.ExceptHandler)
+        return module.is_within(node, binding.node if is_handler else binding.scope.node)
+
+    for node, text in _strings_by_word(module).get(name, ()):
+        for end in _ends(module, node) if names_as_code(text, name) else ():
+            if sees_it(end.node) and _may_evaluate(module, facts, end, is_word=text.strip() == name):
+                line = line_of(end.node)
+                goal = f"`{end.name}`" if end.name else "an annotation"
+                goal += f" on line {line}" * (line != node.lineno)
+                return Remark(
+                    f"the string on line {node.lineno} names it and goes to {goal}, which may evaluate it", (line,)
+                )
+    for call, constant in _imported_queries(module):
+        if sees_it(call) and (found := facts.named_in_constant(constant, name)):
+            return Evidence(found.path, found.line, f"{found.what}, which line {call.lineno} evaluates")
+    return None
+
+
+def _may_evaluate(module: Module, facts: Facts, end: End, *, is_word: bool) -> bool:
+    """A lone word is far more often a key or a label than code, so it counts only where a call is known to evaluate."""
+    if end.kind == "annotation":
+        return not any(
+            isinstance(n, ast.Subscript) and last_name(module, n) in ("Literal", "Annotated")
+            for n in ast.walk(end.node)
+        )
+    if end.kind != "handed" or not isinstance(end.node, ast.Call):
+        return False
+    origin = qualified(module, end.node.func) or ""
+    if known.listed("query-calls", end.name) or known.listed("running-calls", origin):
+        return True
+    is_plain = (
+        known.is_standard(origin)
+        or known.listed("plain-calls", end.name)
+        or hasattr(str, end.name)
+        or hasattr(dict, end.name)
+    )
+    if is_word or is_plain:
+        return False
+    records = (record for record in imports(module).values() if origin.startswith(record.dotted))
+    return not any(map(facts.is_in_project, records))
+
+
+@once_per_module
+def _strings_by_word(module: Module) -> dict[str, list[tuple[ast.Constant, str]]]:
+    found: dict[str, list[tuple[ast.Constant, str]]] = {}
+    quoted = {read.node for read in module.scopes.reads}
+    for node, text in module.strings:
+        is_passed = node not in quoted and not isinstance(module.parent(node), ast.Expr)
+        for word in set(WORD.findall(text)) if is_passed else ():
+            found.setdefault(word, []).append((node, text))
+    return found
+
+
+@once_per_node
+def _ends(module: Module, node: ast.AST) -> list[End]:
+    return list(Following("text", lambda word, is_defined: [module]).ends(module, node))
+
+
+@once_per_module
+def _imported_queries(module: Module) -> list[tuple[ast.Call, str]]:
+    """The calls that evaluate a constant of another module, each with its name."""
+    calls = (
+        call for call in module.nodes(ast.Call) if call.args and known.listed("query-calls", last_name(module, call))
+    )
+    parts = ((call, part) for call in calls for part in ast.walk(call.args[0]))
+    origins = ((call, qualified(module, part)) for call, part in parts)
+    return [(call, origin.rpartition(".")[2]) for call, origin in origins if origin and not known.is_standard(origin)]

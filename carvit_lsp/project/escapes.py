@@ -1,0 +1,211 @@
+"""Where a module goes as an object, or is loaded by a built name, and which of its names are then read."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..analysis import known
+from ..analysis.following import Carried, End, Following
+from ..analysis.imports import probe_around
+from ..analysis.loaders import OF_AN_OBJECT, loads
+from ..analysis.module import Module
+from ..analysis.names import last_name
+from ..analysis.scopes import DEFINITIONS, line_of
+from ..analysis.texts import HOLE, OWN_NAME, OWN_PACKAGE, fits
+from ..core.evidence import Evidence
+from .index import Index
+from .layout import Location, location_of
+from .references import DottedPath, escaping
+from .scanning import PROSE_SUFFIXES
+
+_LOADER_WORDS = tuple(
+    "import_module __import__ importorskip modules getmodule module_from_spec load_module load_source "
+    "run_path run_module".split()
+)
+_LISTS_A_FOLDER = ("iter_modules", "listdir", "iterdir", "scandir", "glob")
+_LISTS_A_TREE = ("walk_packages", "walk", "rglob")
+_ONLY_NAME_IT = frozenset(
+    "print repr str id type isinstance ismodule callable format getfile getsourcefile setattr".split()
+)
+
+
+class Reach(NamedTuple):
+    """`pattern` fits the names that are read. `what` says so, as a clause. The read `is_seen` in the project."""
+
+    pattern: str
+    path: str
+    line: int
+    what: str
+    is_seen: bool = True
+
+
+class Loader(NamedTuple):
+    """`owner` is the outermost function or class around it. `probe` is the line that would notice a failure."""
+
+    file: Path
+    line: int
+    number: int
+    name: str
+    owner: str
+    probe: int
+
+
+class Trail:
+    """Follows values through the project's files."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._files: dict[Module, Path] = {}
+
+    def module(self, file: Path) -> Module:
+        self._files.setdefault(module := self._index.summary(file).parsed(), file)
+        return module
+
+    def ends(self, carried: Carried, module: Module, starts: Iterable[ast.AST]) -> Iterator[End]:
+        following = Following(carried, self._having)
+        return (end for start in starts for end in following.ends(module, start))
+
+    def home_of(self, node: ast.AST) -> Module:
+        return next(module for module in self._files if node in module.scopes.parent)
+
+    def evidence(self, end: End, what: str) -> Evidence:
+        return Evidence(self._index.name(self._files[end.module]), line_of(end.node), what)
+
+    def _having(self, word: str, is_defined: bool) -> Iterator[Module]:
+        files = self._index.defining(word) if is_defined else self._index.mentioning(word)
+        return (self.module(file) for file in files if self._index.is_python(file))
+
+
+def reaches_of_value(index: Index, file: Path, path: DottedPath) -> list[Reach]:
+    def work_out() -> list[Reach]:
+        module = (trail := Trail(index)).module(file)
+        return _reaches(trail, module, escaping(module, path))
+
+    return index.remembered(("value", file, path), work_out)
+
+
+def reaches_of_loader(index: Index, loader: Loader) -> list[Reach]:
+    def work_out() -> list[Reach]:
+        module = (trail := Trail(index)).module(loader.file)
+        node = list(loads(module))[loader.number]
+        if last_name(module, node) in ("run_path", "run_module") and not isinstance(module.parent(node), ast.Expr):
+            return [Reach(HOLE, index.name(loader.file), loader.line, "gets all its names")]
+        return _reaches(trail, module, [node])
+
+    return index.remembered(("loaded", loader), work_out)
+
+
+def loaders(index: Index) -> Iterator[Loader]:
+    """Every expression that gets another module by its name."""
+    for file in filter(index.is_python, index.mentioning(*_LOADER_WORDS)):
+        yield from index.remembered(("loaders", file), lambda file=file: _loaders(index, file))  # type: ignore[misc]
+
+
+def may_load(index: Index, loader: Loader, home: Location) -> bool:
+    """Whether the module fits the name's fixed parts, or the project's strings, folders or objects can supply it."""
+    own, spellings = location_of(loader.file), index.layout.spellings(home)
+    if loader.name in (OF_AN_OBJECT, "__main__"):
+        return _supplies_an_object(index, loader, home)
+    name = loader.name.replace(OWN_NAME, index.layout.spellings(own)[-1])
+    name = name.replace(OWN_PACKAGE, index.layout.spellings(loader.file.parts[:-1])[-1])
+    if name.startswith("."):  # The package is an argument of its own, and most likely the loader's.
+        return (
+            home[:-1] == loader.file.parts[:-1] or index.mentions(loader.file, home[-2])
+            if HOLE in name
+            else fits(f"{HOLE}{name}", spellings[0])
+        )
+    if re.search(r"\w", name):
+        return any(fits(name, spelling) for spelling in spellings)
+    return _supplies_a_name(index, loader, home)
+
+
+def naming(index: Index, home: Location) -> Iterator[tuple[Path, int, str]]:
+    """The strings and settings that are just the module's name, each with the call that gets it."""
+    spellings = index.layout.spellings(home)
+    for file in index.mentioning(home[-1]):
+        if file.suffix in PROSE_SUFFIXES or location_of(file) == home:
+            continue
+        summary = index.summary(file)
+        if not summary.is_python:
+            lines = (r.line for r in summary.references if ".".join(r.path.parts) in spellings)
+            yield from ((file, line, "") for line in lines)
+        else:
+            found = (each for name in (*spellings, f"{home[-1]}.py") for each in summary.names_in_strings.get(name, ()))
+            yield from ((file, line, callee) for line, callee in found)
+
+
+def _loaders(index: Index, file: Path) -> list[Loader]:
+    if not index.summary(file).loads_by_name:
+        return []
+    module, found = index.summary(file).parsed(), []
+    for number, (node, names) in enumerate(loads(module).items()):
+        owners = [around.name for around in module.ancestry(node) if isinstance(around, DEFINITIONS)]
+        probe = probe_around(module, node) if isinstance(node, ast.Call) and last_name(module, node) != "get" else None
+        for name in (name for name in names if name != OWN_NAME):
+            found.append(Loader(file, line_of(node), number, name, "".join(owners[-1:]), probe.lineno if probe else 0))
+    return found
+
+
+def _reaches(trail: Trail, module: Module, starts: Iterable[ast.AST]) -> list[Reach]:
+    found: dict[tuple[str, bool], Reach] = {}
+    for end in trail.ends("module", module, starts):
+        pattern, what = HOLE, "passes it where Carvit cannot follow"
+        if end.kind == "read":
+            pattern, what = (
+                end.name,
+                "reads a computed name from it" if HOLE in end.name else f"reads `{end.name}` from it",
+            )
+        elif end.kind == "listed":
+            what = "goes through its names"
+        elif end.kind == "handed":
+            what = f"passes it to `{end.name}`, which may read any of its names"
+        if end.kind != "annotation" and not (end.kind == "handed" and _is_only_shown(end)):
+            place, is_seen = trail.evidence(end, what), end.kind in ("read", "listed")
+            found.setdefault((pattern, is_seen), Reach(pattern, place.path, place.line, what, is_seen))
+    return list(found.values())
+
+
+def _is_only_shown(end: End) -> bool:
+    return end.name in _ONLY_NAME_IT or (
+        known.listed("plain-calls", end.name) and not end.name.startswith(("get", "set"))
+    )
+
+
+def _supplies_an_object(index: Index, loader: Loader, home: Location) -> bool:
+    """The module defines a class on the loader's, or hands its own things to the loader's code."""
+    file = index.file_at(home)
+    if not file or not loader.owner or not index.mentioning(f"def:{loader.owner}"):
+        return False
+    family = [loader.owner]
+    for name in family:
+        if index.mentions(file, name):
+            return True
+        for other in filter(index.is_python, index.mentioning(name)) if len(family) < 50 else ():
+            definitions = index.summary(other).definitions.items()
+            family += [n for n, found in definitions if n not in family and any(name in d.bases for d in found)]
+    return any(index.mentions(other, home[-1]) for other in index.mentioning(loader.owner) if other != loader.file)
+
+
+def _supplies_a_name(index: Index, loader: Loader, home: Location) -> bool:
+    folder = loader.file.parts[:-1]
+    is_named = [index.mentions(loader.file, part) for part in home[len(index.layout.root) : -1]]
+    if any(index.mentions(loader.file, word) for word in _LISTS_A_TREE) and (
+        home[: len(folder)] == folder or any(is_named)
+    ):
+        return True
+    callers = [loader.file, *(index.mentioning(loader.owner) if loader.owner else ())]
+    if any(index.mentions(loader.file, word) for word in _LISTS_A_FOLDER):
+        if (
+            home[:-1] == folder
+            or any(home[-2] in index.summary(file).strings for file in callers)
+            or any(is_named[-1:])
+        ):
+            return True
+    if any(home[-1] in index.summary(file).strings for file in callers if location_of(file) != home):
+        return True
+    settings = (f for f in index.mentioning(home[-1]) if not index.is_python(f) and f.suffix not in PROSE_SUFFIXES)
+    return any(naming(index, home)) or any(
+        file.name in index.summary(c).names_in_strings for file in settings for c in callers
+    )

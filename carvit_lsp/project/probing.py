@@ -1,0 +1,106 @@
+"""Code that would notice, and go on, if an import failed."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..analysis import known
+from ..analysis.imports import Import, probe_around
+from ..analysis.module import Module
+from ..analysis.names import qualified
+from ..analysis.scopes import line_of
+from ..core.evidence import Evidence
+from .escapes import Trail, loaders, may_load
+from .index import Index
+from .layout import Location, location_of
+
+_MOST_CALLERS = 40
+
+
+def importers(index: Index, home: Location) -> list[tuple[Path, Import]]:
+    return [
+        (file, record)
+        for file in index.mentioning(home[-1])
+        if location_of(file) != home
+        for record in index.summary(file).imports
+        if home[-1] in record.parts[-2:]
+        for parts in dict.fromkeys((record.module, record.parts))
+        if home in index.layout.modules(record.level, parts, file)
+    ]
+
+
+def probing_importer(index: Index, home: Location) -> Evidence | None:
+    homes, probes = [home], [loader for loader in loaders(index) if loader.probe]
+    for each in homes:
+        what = "this module" if each == home else f"`{each[-1]}`, which needs this module"
+        for file, record in importers(index, each):
+            if record.is_probe:
+                return Evidence(index.name(file), record.line, f"catches a failure to load {what}")
+            if record.when == "always" and location_of(file) not in homes:
+                homes.append(location_of(file))
+        if loader := next((loader for loader in probes if may_load(index, loader, each)), None):
+            return Evidence(index.name(loader.file), loader.line, f"catches a failure to load {what}")
+    return None
+
+
+def probing_caller(index: Index, function: str) -> Evidence | None:
+    """Goes up the callers by name. A function that is used as a value may be called wherever an unnamed one is."""
+    names, trail = [function], Trail(index)
+    for name in names:
+        what = f"catches a failure of `{name}`" + f", which calls `{function}`" * (name != function)
+        for file in filter(index.is_python, index.mentioning(name)):
+            module = trail.module(file)
+            for node in _mentions(module, name):
+                is_called = getattr(module.parent(node), "func", None) is node
+                if probe_around(module, node):
+                    return Evidence(index.name(file), line_of(node), what)
+                if not is_called and (catcher := _catches_any_call(index)):
+                    handed = f"uses `{name}` as a value, and {catcher}"
+                    return Evidence(index.name(file), module.full_lines(node).start, handed)
+                caller = module.function_around(node) if is_called else None
+                owner = caller and (module.parent(caller) if caller.name == "__init__" else caller)
+                if (found := getattr(owner, "name", name)) not in names and len(names) < _MOST_CALLERS:
+                    names.append(found)
+    return None
+
+
+def import_failure(index: Index, file: Path, record: Import) -> Evidence | None:
+    """Why an import may fail: a library that it needs, or a name that its module may not have."""
+    pending, seen = [(file, record)], set[Location]()
+    for importer, each in pending:
+        if not (found := index.layout.modules(each.level, each.parts, importer)[:1]):
+            found = index.layout.modules(each.level, each.module, importer)[:1]
+            summary = index.summary_at(found[0]) if found else None
+            is_there = summary and (each.name in summary.globals or summary.stars)
+            if not (is_there or (not found and not each.level and known.is_always_available(each.dotted))):
+                return Evidence(index.name(importer), each.line, f"needs `{each.dotted}`")
+        for location in (place for module in found for place in (*index.layout.ancestors(module), module)):
+            if location not in seen and location not in index.layout.ancestors(location_of(file)):
+                seen.add(location)
+                if source := index.file_at(location):
+                    needed = (
+                        r for r in index.summary(source).imports if r.when in ("always", "maybe") and not r.is_probe
+                    )
+                    pending += [(source, r) for r in needed]
+    return None
+
+
+def _mentions(module: Module, name: str) -> Iterator[ast.AST]:
+    """Reads of the name, and its definitions that a decorator of the project gets."""
+    reads: tuple[ast.Name | ast.Attribute, ...] = (*module.nodes(ast.Name), *module.nodes(ast.Attribute))
+    yield from (
+        n for n in reads if isinstance(n.ctx, ast.Load) and name in (getattr(n, "id", None), getattr(n, "attr", None))
+    )
+    for function in (function for function in module.functions if function.name == name):
+        origins = (qualified(module, getattr(decorator, "func", decorator)) for decorator in function.decorator_list)
+        yield from [function] * any(not known.is_standard(origin or ".") for origin in origins)
+
+
+def _catches_any_call(index: Index) -> Evidence | None:
+    def work_out() -> Evidence | None:
+        for file in filter(index.is_python, index.mentioning("except", "suppress")):
+            if line := index.summary(file).probes_any_call:
+                return Evidence(index.name(file), line, "catches a failure of whatever it calls")
+        return None
+
+    return index.remembered("catches any call", work_out)

@@ -1,0 +1,129 @@
+"""Which files belong to a project, and the text of each that can name Python code."""
+
+import contextlib
+import errno
+import os
+import pickletools
+import re
+import stat
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..core.errors import CarvitError
+from ..system.files import MAX_FILE_BYTES
+from ..system.git import ignored_below
+from .layout import PYTHON_SUFFIXES
+
+MAX_FILES = 50_000
+CODE_SUFFIXES = (*PYTHON_SUFFIXES, ".ipynb", ".pyx")
+PROSE_SUFFIXES = (".rst", ".md", ".txt")
+CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
+
+Stamp = tuple[int, int]
+"""A file's time and size."""
+
+_ALWAYS_READ = (*CODE_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES)
+_NEVER_READ = tuple(
+    ".png .jpg .jpeg .gif .webp .ico .svg .pdf .mp3 .mp4 .wav .ttf .otf .woff .woff2 .zip .gz .bz2 .xz .whl .so "
+    ".pyd .dll .pyc .mo .po .npy .parquet .csv .tsv .css .map .lock .log .tmp .swp .orig .rej .bak ~".split()
+)
+_PICKLE_SUFFIXES = (".pkl", ".pickle", ".pck", ".p")
+_SKIPPED_FOLDERS = re.compile(
+    r"\.(git|hg|svn|tox|nox|eggs|cache|ipynb_checkpoints|\w+_cache)|__pycache__|__pypackages__|node_modules"
+    r"|(site|dist)-packages|.*\.(egg|dist)-info"
+)
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+@dataclass
+class Scan:
+    stamps: dict[str, Stamp] = field(default_factory=dict)
+    links: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+    """The files and unreadable folders that count only if git does not ignore them."""
+    ignored: tuple[str, ...] = ()
+
+
+def outermost(root: Path) -> Path:
+    """The repository or workspace that a project is part of. A home folder under git is neither."""
+    top = root
+    for folder in (root, *root.parents):
+        if folder != root and folder in (Path.home(), folder.parent):
+            break
+        if (folder / ".git").exists():
+            return top if folder == root or f"{root}{os.sep}".startswith(ignored_below(folder)) else folder
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            members = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["tool"]["uv"]["workspace"][
+                "members"
+            ]
+            top = folder if members else top
+    return top
+
+
+def scan(top: Path, earlier: Scan) -> Scan:
+    """Code that ruff or git ignore can import a module like any other, so it counts."""
+    if top.parent == top and not (top / "pyproject.toml").exists():
+        raise CarvitError("The file is in no project folder, and Carvit does not search a whole disk.")
+    found, paths, closed = Scan(), list[str](), list[OSError]()
+    for folder, folders, names in os.walk(top, onerror=closed.append):
+        if folder != str(top) and not _ENVIRONMENT_MARKS.isdisjoint(folders + names):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name)]
+        for name in (name for name in names if not name.endswith(_NEVER_READ)):
+            (paths if name.endswith(_ALWAYS_READ) or "." not in name else found.others).append(folder + os.sep + name)
+        _check_count(top, len(paths))
+    found.others += [f"{error.filename}{os.sep}" for error in closed if isinstance(error, PermissionError)]
+    is_known = found.others == earlier.others or not (top / ".git").exists()
+    found.ignored = earlier.ignored if is_known else ignored_below(top)
+    paths += (path for path in found.others if not path.startswith(found.ignored))
+    _check_count(top, len(paths))
+    for path in paths:
+        _add(found, path)
+    return found
+
+
+def as_text(path: Path, data: bytes) -> bytes:
+    """A pickle stands for the dotted names that it loads, and any other binary file for nothing."""
+    if path.suffix in _PICKLE_SUFFIXES or re.match(rb"\x80[\x02-\x05]", data):
+        return "\n".join(_pickled_names(data)).encode(errors="replace")
+    return b"" if b"\0" in data and path.suffix not in CODE_SUFFIXES else data
+
+
+def _add(found: Scan, path: str) -> None:
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            status = Path(path).stat()
+            found.links.append(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            found.unreadable.append(path)
+        return
+    if path.endswith(os.sep):
+        found.unreadable.append(path)
+    elif stat.S_ISREG(status.st_mode) and (path.endswith(CODE_SUFFIXES) or status.st_size <= MAX_FILE_BYTES):
+        found.stamps[path] = status.st_mtime_ns, status.st_size
+
+
+def _check_count(top: Path, count: int) -> None:
+    if count > MAX_FILES:
+        raise CarvitError(
+            f"{top} holds more than {MAX_FILES:,} files. Put a pyproject.toml at the project's real root."
+        )
+
+
+def _pickled_names(data: bytes) -> list[str]:
+    """The instructions are only listed, never carried out."""
+    names, pushed, memo = [], list[object]([None, None]), dict[object, object]()
+    with contextlib.suppress(ValueError):
+        for operation, argument, _ in pickletools.genops(data):
+            if operation.name in ("GLOBAL", "STACK_GLOBAL"):
+                names.append(str(argument or f"{pushed[-2]} {pushed[-1]}").replace(" ", "."))
+            if operation.name == "MEMOIZE" or operation.name.endswith("PUT"):
+                memo[len(memo) if argument is None else argument] = pushed[-1]
+            elif operation.name != "FRAME":
+                pushed = [pushed[-1], memo.get(argument) if operation.name.endswith("GET") else argument]
+    return names
