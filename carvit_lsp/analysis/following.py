@@ -18,7 +18,7 @@ Carried = Literal["module", "text", "definition"]
 """A text lives on in the strings and paths that are made from it, and a class in its instances and subclasses."""
 
 Modules = Callable[[str, bool], Iterable[Module]]
-"""The modules that have a word or, with True, that define it."""
+"""The modules that import a name or read it as an attribute or, with True, that define it."""
 
 _MOST_STEPS = 4000
 _MOST_MODULES = 60
@@ -29,7 +29,8 @@ _PASSING = frozenset(
     "min max".split()
 )
 _PASSING_TEXT = frozenset(
-    "str dedent indent cleandoc format join replace joinpath Path PurePath abspath realpath resolve normpath".split()
+    "str dedent indent cleandoc format join replace joinpath Path PurePath abspath realpath resolve normpath "
+    "glob rglob".split()
 )
 _GENERIC = ("typing", "builtins.", "collections.")
 _LISTING = frozenset({"vars", "dir", "getmembers"})
@@ -228,8 +229,13 @@ class Following:
                     yield from self._bound(module, binding, is_inside)
                     if isinstance(binding.node, ast.alias):  # A container that another module owns.
                         yield from self._named(binding.node.name, is_inside)
-            case ast.Attribute(attr=name):
+                        for owner in self._having(binding.node.name, is_defined=True):
+                            for own in owner.scopes.module.bindings.get(binding.node.name, [])[:1]:
+                                yield from self._bound(owner, own, is_inside)
+            case ast.Attribute(owner, name):
                 yield from self._reads_of(name, is_inside)
+                if self._carried == "module" and getattr(owner, "id", "") not in ("self", "cls"):
+                    yield End("handed", module, target, ast.unparse(target))  # It may be a library's object.
             case ast.Subscript(value) | ast.Starred(value) | ast.Call(ast.Attribute(value)):
                 yield from self._stored(module, value, True)
             case ast.Tuple(parts) | ast.List(parts):
@@ -253,7 +259,7 @@ class Following:
             reads: list[ast.expr] = [
                 node for node in module.nodes(ast.Attribute) if node.attr == name and qualified(module, chain(node)[0])
             ]
-            if module.star_imports or name in module.scopes.module.bindings:
+            if module.star_imports:
                 reads += (r.node for r in module.scopes.module.reads.get(name, []) if isinstance(r.node, ast.Name))
             yield from (_Place(module, node, is_inside) for node in reads)
 

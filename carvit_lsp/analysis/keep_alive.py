@@ -25,16 +25,23 @@ def makers(module: Module, value: ast.AST, *, outlives_scope: bool = True) -> se
                 continue
             bindings = module.bindings_of(node) if isinstance(node, ast.Name) else []
             if bindings and bindings[0].scope.kind != "module":
-                own = (b for b in bindings if not isinstance(module.parent(b.node), ast.withitem))
-                values = {assigned_value(module, binding) for binding in own}
-                names.update(b.name for b in bindings if isinstance(b.node, DEFINITIONS))
-                scope, name = bindings[0].scope, bindings[0].name
-                values |= {added for read in scope.reads.get(name, []) for added in stored_in(module, read.node)}
-                pending += [found for found in values - seen if found]
-                seen.update(pending)
+                values, defined = _given_to(module, bindings[0].node)
+                names.update(defined)
+                pending += values - seen
+                seen.update(values)
             else:
                 names.add(last_name(module, node))
     return names - {""}
+
+
+@once_per_node
+def _given_to(module: Module, first: ast.AST) -> tuple[set[ast.AST], list[str]]:
+    """What goes into the local variable that the node binds, and its name if it is a function or a class."""
+    scope, name = (binding := module.scopes.binding_at[first]).scope, binding.name
+    own = (b for b in scope.bindings[name] if not isinstance(module.parent(b.node), ast.withitem))
+    values: set[ast.AST] = {value for binding in own if (value := assigned_value(module, binding))}
+    values |= {added for read in scope.reads.get(name, []) for added in stored_in(module, read.node)}
+    return values, [b.name for b in scope.bindings[name] if isinstance(b.node, DEFINITIONS)]
 
 
 def stored_in(module: Module, node: ast.AST) -> list[ast.expr]:
@@ -75,8 +82,8 @@ def _passed_on(module: Module, call: ast.Call) -> Iterator[ast.AST]:
 
 
 def _may_return_itself(module: Module, receiver: ast.expr) -> bool:
-    """`Lease.create()` and `Lease().start()` may both give a `Lease`."""
-    return last_name(module, receiver)[:1].isupper()
+    """`Lease.create()` and `lease().start()` may both give a `Lease`."""
+    return last_name(module, receiver)[:1].isupper() or isinstance(receiver, ast.Call)
 
 
 def _is_held_anyway(module: Module, node: ast.AST) -> bool:
@@ -93,12 +100,15 @@ def _is_held_anyway(module: Module, node: ast.AST) -> bool:
         if len(scope.bindings.get(name, [])) > 1 or any(read.deletes for read in scope.reads.get(name, [])):
             return False
     # The function may go on to replace the attribute, or take the item out of its container.
-    name = last_name(module, node)
-    for other in ast.walk(function):
-        if isinstance(other, (ast.Attribute, ast.Subscript)) and not isinstance(other.ctx, ast.Load):
-            if last_name(module, other) == name:
-                return False
-        elif isinstance(other, ast.Attribute) and other.attr in (*_TAKING_METHODS, "clear", "remove"):
-            if last_name(module, other.value) == name:
-                return False
-    return True
+    return last_name(module, node) not in _emptied(module, function)
+
+
+@once_per_node
+def _emptied(module: Module, function: ast.AST) -> set[str]:
+    found = set()
+    for node in ast.walk(function):
+        if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
+            found.add(last_name(module, node))
+        elif isinstance(node, ast.Attribute) and node.attr in (*_TAKING_METHODS, "clear", "remove"):
+            found.add(last_name(module, node.value))
+    return found

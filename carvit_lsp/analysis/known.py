@@ -22,7 +22,8 @@ def is_standard(module: str) -> bool:
 
 
 def is_always_available(module: str) -> bool:
-    return is_standard(module) and not listed("optional-modules", module.partition(".")[0])
+    package = module.partition(".")[0]
+    return package == "__future__" or (is_standard(module) and not listed("optional-modules", package))
 
 
 def prefixes(parts: Sequence[str]) -> list[str]:

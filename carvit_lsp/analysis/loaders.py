@@ -1,16 +1,34 @@
 """Expressions that get a module by a name, and not by an import statement."""
 
 import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from . import known
 from .module import Module, once_per_module
-from .names import assigned_value, last_name, qualified
-from .texts import HOLE, texts
+from .names import WORD, assigned_value, ingredients, last_name, qualified
+from .texts import texts
 
 OF_AN_OBJECT = "\3"
 """Stands for the name of the module that defined some class or function."""
+BY_FILE = "\4"
+"""Stands for the name of a module that is loaded from a path."""
 
+_LISTS_A_FOLDER = frozenset({"iter_modules", "listdir", "iterdir", "scandir", "glob", "iglob"})
+_LISTS_A_TREE = frozenset({"walk_packages", "rglob"})
 _BY_NAME = frozenset({"import_module", "__import__", "importorskip", "import_fresh_module", "run_module"})
 _BY_FILE = frozenset({"module_from_spec", "load_module", "load_source", "run_path"})
+
+
+class Listing(NamedTuple):
+    """A call that lists a folder. Its path is made from `words`, from the module's own place, or from a parameter."""
+
+    is_tree: bool
+    words: frozenset[str]
+    is_own: bool
+    is_given: bool
+    pattern: str
 
 
 @once_per_module
@@ -26,12 +44,38 @@ def loads(module: Module) -> dict[ast.AST, list[str]]:
                     found[node] = _names(module, name)
             case ast.Call(ast.Name(called) | ast.Attribute(attr=called), given):
                 if called in _BY_NAME and given:
-                    found[node] = _names(module, given[0])
+                    levels = (*given[4:], *(keyword.value for keyword in node.keywords if keyword.arg == "level"))
+                    dots = "." * any(getattr(level, "value", 1) for level in levels)
+                    found[node] = [dots + name for name in _names(module, given[0])]
                 elif called == "getmodule":
                     found[node] = [OF_AN_OBJECT]
                 elif called in _BY_FILE:
-                    found[node] = [HOLE]
+                    found[node] = [BY_FILE]
     return found
+
+
+def listings(module: Module) -> Iterator[Listing]:
+    for call in module.nodes(ast.Call):
+        name = last_name(module, call)
+        if name in _LISTS_A_FOLDER | _LISTS_A_TREE or qualified(module, call.func) == "os.walk":
+            found = folder_in(module, call)
+            yield found._replace(is_tree=found.is_tree or name not in _LISTS_A_FOLDER)
+
+
+def folder_in(module: Module, call: ast.Call) -> Listing:
+    """What the receiver and the arguments of a call tell of a folder."""
+    given = [*call.args, *call.keywords, *([call.func.value] if isinstance(call.func, ast.Attribute) else [])]
+    parts = [part for node in given for part in ingredients(module, node)]
+    strings = [node.value for node in parts if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    imported = {last_name(module, node) for node in parts if not known.is_standard(qualified(module, node) or "sys")}
+    names = {node.id for node in parts if isinstance(node, ast.Name)}
+    return Listing(
+        is_tree=any("*/" in text for text in strings),
+        words=frozenset(imported.union(*map(WORD.findall, strings))),
+        is_own=not names.isdisjoint(("__file__", "__path__", "__name__", "__package__")) or not (strings or imported),
+        is_given=any(isinstance(node, ast.arg) for node in parts) or any(name.isupper() for name in imported),
+        pattern=next((text.rpartition("/")[2] for text in strings if re.search(r"\*[^/]*\.py$", text)), "*"),
+    )
 
 
 def is_spelled_out(name: str) -> bool:

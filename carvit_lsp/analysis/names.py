@@ -73,6 +73,18 @@ def assigned_value(module: Module, binding: Binding) -> ast.expr | None:
     return node.iter if isinstance(node, (ast.For, ast.AsyncFor, ast.comprehension)) else None
 
 
+def ingredients(module: Module, node: ast.AST) -> list[ast.AST]:
+    """The nodes of an expression and of all that is assigned to its variables, and the parameters among those."""
+    found, seen = list(ast.walk(node)), set[Binding]()
+    for part in found:
+        for binding in module.bindings_of(part) if isinstance(part, ast.Name) else ():
+            if binding not in seen:
+                seen.add(binding)
+                value = assigned_value(module, binding)
+                found += ast.walk(value) if value else [binding.node] * isinstance(binding.node, ast.arg)
+    return found
+
+
 def import_origin(module: Module, binding: Binding) -> str | None:
     """The dotted name of what an import binds, with leading dots if it is relative."""
     alias, statement = binding.node, module.parent(binding.node)

@@ -29,7 +29,7 @@ class Definition:
     entered: frozenset[str] = frozenset()
     """What the object that a `with` statement gets from it is made from."""
     hands: frozenset[str] = frozenset()
-    """The calls that get one of its variables. Those in `hands_self` get what it makes, `own_calls` are on `self`."""
+    """What gets one of its variables. Those in `hands_self` get what it makes, `own_calls` are on `self`."""
     hands_self: frozenset[str] = frozenset()
     own_calls: frozenset[str] = frozenset()
 
@@ -49,6 +49,10 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
             calls[owner].add(name)
             for way in ways:
                 handing[owner, way].add(name)
+    for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)):
+        if isinstance(module.parent(node), (ast.Subscript, ast.Attribute)) and stored_in(module, node):
+            for owner in _owners(module, node):
+                handing[owner, "any"].add(last_name(module, node))
     for result in module.nodes(ast.Return):
         if result.value and (function := module.function_around(result)):
             sources[function] |= makers(module, result.value)
@@ -68,11 +72,12 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
     for definition in (*module.functions, *module.nodes(ast.ClassDef)):
         decorators = {last_name(module, decorator) for decorator in definition.decorator_list}
         bases = {last_name(module, base) for base in getattr(definition, "bases", ())}
+        hooks = {last_name(module, keyword.value) for keyword in getattr(definition, "keywords", ())}
         found[definition.name].append(
             Definition(
                 definition.lineno,
                 frozenset(traits[definition] | _declared_traits(definition, decorators)),
-                frozenset(sources[definition] | bases),
+                frozenset(sources[definition] | bases | hooks | decorators),
                 frozenset(calls[definition] | decorators),
                 frozenset(bases),
                 frozenset(entered[definition]),
@@ -81,7 +86,8 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
         )
     for name, line, value in _stored_values(module):
         if made_from := frozenset(makers(module, value)):
-            found[name].append(Definition(line, sources=made_from))
+            is_weak = any(maker.startswith("Weak") for maker in made_from)
+            found[name].append(Definition(line, frozenset({"holds-weakly"} if is_weak else ()), made_from))
     return dict(found)
 
 
@@ -130,7 +136,11 @@ def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
             yield look.node, look.kind
         elif look.kind == "collector":
             yield look.node, "finaliser"
-    yield from ((node, "finaliser") for node, text in module.strings if text == "__del__" or "def __del__" in text)
+    if spelled := [node for node, text in module.strings if text == "__del__" or "def __del__" in text]:
+        generators = (
+            call for call in module.nodes(ast.Call) if last_name(module, call) in ("exec", "type", "new_class")
+        )
+        yield from ((node, "finaliser") for node in (*spelled, *generators))
     yield from ((node, "holds-weakly") for node in _weak_holders(module))
     yield from ((node, "frames") for node in _frame_takers(module))
     yield from ((node, "far-frames") for node in _far_frames(module))

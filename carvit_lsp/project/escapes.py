@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis import known
 from ..analysis.following import Carried, End, Following
 from ..analysis.imports import probe_around
-from ..analysis.loaders import OF_AN_OBJECT, loads
+from ..analysis.loaders import BY_FILE, OF_AN_OBJECT, Listing, folder_in, loads
 from ..analysis.module import Module
 from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, line_of
@@ -24,8 +25,6 @@ _LOADER_WORDS = tuple(
     "import_module __import__ importorskip modules getmodule module_from_spec load_module load_source "
     "run_path run_module".split()
 )
-_LISTS_A_FOLDER = ("iter_modules", "listdir", "iterdir", "scandir", "glob")
-_LISTS_A_TREE = ("walk_packages", "walk", "rglob")
 _ONLY_NAME_IT = frozenset(
     "print repr str id type isinstance ismodule callable format getfile getsourcefile setattr".split()
 )
@@ -42,13 +41,14 @@ class Reach(NamedTuple):
 
 
 class Loader(NamedTuple):
-    """`owner` is the outermost function or class around it. `probe` is the line that would notice a failure."""
+    """`owner` is the outermost definition around it, and `function` the innermost. Line `probe` notices a failure."""
 
     file: Path
     line: int
     number: int
     name: str
     owner: str
+    function: str
     probe: int
 
 
@@ -74,7 +74,7 @@ class Trail:
         return Evidence(self._index.name(self._files[end.module]), line_of(end.node), what)
 
     def _having(self, word: str, is_defined: bool) -> Iterator[Module]:
-        files = self._index.defining(word) if is_defined else self._index.mentioning(word)
+        files = self._index.defining(word) if is_defined else self._index.taking(word)
         return (self.module(file) for file in files if self._index.is_python(file))
 
 
@@ -111,11 +111,8 @@ def may_load(index: Index, loader: Loader, home: Location) -> bool:
     name = loader.name.replace(OWN_NAME, index.layout.spellings(own)[-1])
     name = name.replace(OWN_PACKAGE, index.layout.spellings(loader.file.parts[:-1])[-1])
     if name.startswith("."):  # The package is an argument of its own, and most likely the loader's.
-        return (
-            home[:-1] == loader.file.parts[:-1] or index.mentions(loader.file, home[-2])
-            if HOLE in name
-            else fits(f"{HOLE}{name}", spellings[0])
-        )
+        is_near = home[:-1] == loader.file.parts[:-1] or home[-2] in index.summary(loader.file).folder_words
+        return fits(f"{HOLE}{name}", spellings[0]) and (is_near or HOLE not in name)
     if re.search(r"\w", name):
         return any(fits(name, spelling) for spelling in spellings)
     return _supplies_a_name(index, loader, home)
@@ -143,8 +140,19 @@ def _loaders(index: Index, file: Path) -> list[Loader]:
     for number, (node, names) in enumerate(loads(module).items()):
         owners = [around.name for around in module.ancestry(node) if isinstance(around, DEFINITIONS)]
         probe = probe_around(module, node) if isinstance(node, ast.Call) and last_name(module, node) != "get" else None
+        probe = module.statement(node) if last_name(module, node) == "importorskip" else probe
         for name in (name for name in names if name != OWN_NAME):
-            found.append(Loader(file, line_of(node), number, name, "".join(owners[-1:]), probe.lineno if probe else 0))
+            found.append(
+                Loader(
+                    file,
+                    line_of(node),
+                    number,
+                    name,
+                    "".join(owners[-1:]),
+                    "".join(owners[:1]),
+                    probe.lineno if probe else 0,
+                )
+            )
     return found
 
 
@@ -188,24 +196,34 @@ def _supplies_an_object(index: Index, loader: Loader, home: Location) -> bool:
     return any(index.mentions(other, home[-1]) for other in index.mentioning(loader.owner) if other != loader.file)
 
 
+def _listings(index: Index, loader: Loader, callers: list[Path]) -> Iterator[tuple[Path, Listing]]:
+    """A folder that the loader's code is given is whatever its callers pass."""
+    for file in dict.fromkeys(callers):
+        for listing in index.summary(file).listings:
+            yield file, listing
+            for caller in dict.fromkeys(callers) if listing.is_given else ():
+                module = index.summary(caller).parsed()
+                for call in module.nodes(ast.Call):
+                    if last_name(module, call) in (loader.owner, loader.function):
+                        given = folder_in(module, call)
+                        words = index.summary(caller).folder_words if given.is_given else given.words
+                        yield caller, listing._replace(words=frozenset(words), is_own=given.is_own or given.is_given)
+
+
 def _supplies_a_name(index: Index, loader: Loader, home: Location) -> bool:
-    folder = loader.file.parts[:-1]
-    is_named = [index.mentions(loader.file, part) for part in home[len(index.layout.root) : -1]]
-    if any(index.mentions(loader.file, word) for word in _LISTS_A_TREE) and (
-        home[: len(folder)] == folder or any(is_named)
-    ):
-        return True
-    callers = [loader.file, *(index.mentioning(loader.owner) if loader.owner else ())]
-    if any(index.mentions(loader.file, word) for word in _LISTS_A_FOLDER):
-        if (
-            home[:-1] == folder
-            or any(home[-2] in index.summary(file).strings for file in callers)
-            or any(is_named[-1:])
-        ):
+    callers = [loader.file, *filter(index.is_python, index.mentioning(loader.owner) if loader.owner else ())]
+    folders = [home[:length] for length in range(len(index.layout.root), len(home))]
+    for file, listing in index.remembered(("listings", loader), lambda: list(_listings(index, loader, callers))):
+        is_listed = (
+            folder[-1] in listing.words or (listing.is_own and folder == file.parts[:-1])
+            for folder in (folders if listing.is_tree else folders[-1:])
+        )
+        if fnmatch(f"{home[-1]}.py", listing.pattern) and any(is_listed):
             return True
-    if any(home[-1] in index.summary(file).strings for file in callers if location_of(file) != home):
-        return True
-    settings = (f for f in index.mentioning(home[-1]) if not index.is_python(f) and f.suffix not in PROSE_SUFFIXES)
-    return any(naming(index, home)) or any(
-        file.name in index.summary(c).names_in_strings for file in settings for c in callers
-    )
+    is_reached_by_last_name = loader.name == BY_FILE or not index.layout.ancestors(home)
+    if is_reached_by_last_name:
+        if any(home[-1] in index.summary(file).strings for file in callers if location_of(file) != home):
+            return True
+        if any(not index.is_python(f) and f.suffix not in PROSE_SUFFIXES for f in index.mentioning(home[-1])):
+            return True
+    return any(naming(index, home))

@@ -1,13 +1,14 @@
 """Answers the guards' questions about the project around one version of one file."""
 
+import ast
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from ..analysis.imports import Import
 from ..analysis.introspection import Kind
-from ..analysis.names import assigned_value
-from ..analysis.texts import names_as_code, texts
+from ..analysis.names import assigned_value, ingredients
+from ..analysis.texts import names_as_code
 from ..core.evidence import Evidence, Trait
 from ..core.settings import Settings
 from ..core.source import Source
@@ -18,6 +19,7 @@ from .index import STAR, Index
 from .layout import Location, location_of
 from .loading import Loading
 from .namespaces import Namespaces
+from .rebinding import rebinding
 from .references import OWN
 from .reordering import Reordering
 from .traits import Traits
@@ -134,9 +136,14 @@ class ProjectFacts:
         with self._asking() as index:
             for file in (file for file in index.defining(constant) if index.mentions(file, name)):
                 module = index.summary(file).parsed()
-                for binding in module.scopes.module.bindings.get(constant, []):
-                    if any(names_as_code(text, name) for text in texts(module, assigned_value(module, binding))):
-                        return Evidence(index.name(file), binding.line, f"names it in `{constant}`")
+                values = (
+                    assigned_value(module, binding)
+                    for binding in module.scopes.binding_at.values()
+                    if binding.name == constant
+                )
+                for part in (part for value in values if value for part in ingredients(module, value)):
+                    if isinstance(part, ast.Constant) and names_as_code(str(part.value), name):
+                        return Evidence(index.name(file), part.lineno, f"names it in `{constant}`")
         return None
 
     def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
@@ -148,22 +155,15 @@ class ProjectFacts:
             for file in dict.fromkeys(file for file, _ in self._importers(self._home)):
                 if (line := index.summary(file).looks.get(kind)) and (name is None or index.mentions(file, name)):
                     return Evidence(index.name(file), line, "imports this module and inspects it")
+                if kind == "frame-locals" and name and index.mentions(file, name):
+                    called = {record.name or "" for record in index.summary(file).imports}
+                    if reader := self._traits.find(called | set(index.summary(file).attributes), kind):
+                        return reader
         return None
 
     def rebinding(self, name: str) -> Evidence | None:
         with self._asking() as index:
-            for file in index.mentioning(name):
-                if line := index.summary(file).rebound.get(name):
-                    return Evidence(index.name(file), line, f"assigns `{name}` again")
-            records = (record for record in index.summary(self._file).imports if name in (record.name, record.bound))
-            sources = {part for record in records for part in record.parts}
-            for file in index.mentioning("reload", "modules"):
-                for source, line in index.summary(file).reloaded.items():
-                    if source in sources or (sources and not source and file == self._file):
-                        return Evidence(
-                            index.name(file), line, f"reloads or replaces `{source}`" if source else "reloads modules"
-                        )
-        return None
+            return rebinding(index, self._file, name)
 
     def replacing(self, dotted: str) -> Evidence | None:
         root, *_, name = dotted.split(".")

@@ -34,6 +34,7 @@ _RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _NO_FILE = Summary.without_code()
 _UNREADABLE = "cannot:read"
+_TAKING = "."
 _WORK_PER_LOOK = 10
 """A run spends at most a tenth of its time on watching the disk."""
 
@@ -197,6 +198,17 @@ class Index:
     def defining(self, name: str) -> list[Path]:
         return self.mentioning(f"def:{name}")
 
+    def taking(self, name: str) -> list[Path]:
+        """The Python files that may get a name from elsewhere: by an import, or as an attribute."""
+        bases, self._bases = self._bases, []
+        try:
+            found = [path for path in self.mentioning(name) if self.summary(path).takes(name)]
+        finally:
+            self._bases = bases
+        for basis in bases[-1:]:
+            basis[f"{_TAKING}{name}"] = found
+        return found
+
     def is_python(self, path: Path) -> bool:
         return path.suffix in PYTHON_SUFFIXES or self.summary(path).is_python
 
@@ -241,6 +253,8 @@ class Index:
         return self._entries[path]
 
     def _state_of(self, what: Path | str) -> object:
+        if isinstance(what, str) and what.startswith(_TAKING):
+            return self.taking(what.removeprefix(_TAKING))
         if isinstance(what, str):
             return self._having.get(what) or self.mentioning(what)
         return self._entries[what].digest if what in self._entries else None

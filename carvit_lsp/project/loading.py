@@ -9,10 +9,11 @@ from ..core.evidence import Evidence
 from .execution import World
 from .import_simulation import ImportSimulation
 from .index import Index
-from .layout import location_of
+from .layout import Location, location_of
 from .namespaces import Namespaces
 from .ordering import Ordering
 from .steps import Load, Steps, Target
+from .uses import Uses
 
 
 class Importer:
@@ -84,6 +85,8 @@ class Loading(Importer):
                 continue
             if isinstance(target, tuple) and target[-1] in self.index.summary_at(target[:-1]).globals:
                 continue
+            if isinstance(target, tuple):
+                yield from self._package_readers(namespaces, target)
             # In `from library import name`, the name is seldom a submodule, so only the edited file is held to it.
             is_guess = isinstance(target, str) and any(r.name and r.parts == parts for r in dropped)
             for file in (
@@ -102,6 +105,16 @@ class Loading(Importer):
                     ):
                         what = f"reads `{'.'.join(parts[-2:])}`, which this import loads"
                         yield Evidence(self.index.name(file), reference.line, what)
+
+    def _package_readers(self, namespaces: Namespaces, module: Location) -> Iterator[Evidence]:
+        """Loading a submodule binds its name in the package, so the package must not be searched for it."""
+        package, name = self.index.file_at(module[:-1]), module[-1]
+        lost = f"`{name}` would be missing from its package"
+        if package and (line := self.index.summary(package).looks.get("globals")) and package != self.file:
+            yield Evidence(self.index.name(package), line, f"looks through its own names, and {lost}")
+        if module[:-1] in self.index.layout and len(module) > len(self.index.layout.root) + 1:
+            for use in Uses(self.index, namespaces, package or Path(*module[:-1], "__init__.py"), name).indirect():
+                yield Evidence(use.path, use.line, f"{use.what.replace('this module', 'the package')}. {lost}")
 
     def _siblings(self, lost: list[str], dropped: Collection[Import]) -> Iterator[Evidence]:
         """A standard submodule that some file reads and never imports is there only because another one loads it."""

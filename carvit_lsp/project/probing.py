@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..analysis import known
-from ..analysis.imports import Import, probe_around
+from ..analysis.imports import Import, imports, probe_around
 from ..analysis.module import Module
 from ..analysis.names import qualified
 from ..analysis.scopes import line_of
@@ -15,6 +15,7 @@ from .index import Index
 from .layout import Location, location_of
 
 _MOST_CALLERS = 40
+_NEAREST_CALLERS = 4
 
 
 def importers(index: Index, home: Location) -> list[tuple[Path, Import]]:
@@ -30,21 +31,43 @@ def importers(index: Index, home: Location) -> list[tuple[Path, Import]]:
 
 
 def probing_importer(index: Index, home: Location) -> Evidence | None:
-    homes, probes = [home], [loader for loader in loaders(index) if loader.probe]
+    homes, found = [home], list(loaders(index))
     for each in homes:
         what = "this module" if each == home else f"`{each[-1]}`, which needs this module"
         for file, record in importers(index, each):
             if record.is_probe:
                 return Evidence(index.name(file), record.line, f"catches a failure to load {what}")
-            if record.when == "always" and location_of(file) not in homes:
+            if record.when in ("always", "maybe") and location_of(file) not in homes:
                 homes.append(location_of(file))
-        if loader := next((loader for loader in probes if may_load(index, loader, each)), None):
-            return Evidence(index.name(loader.file), loader.line, f"catches a failure to load {what}")
+            elif record.when == "later" and (
+                caller := _catches_import_errors_of(index, _function_at(index, file, record))
+            ):
+                return Evidence(caller.path, caller.line, f"{caller.what}, which loads {what}")
+        for loader in (loader for loader in found if may_load(index, loader, each)):
+            if loader.probe:
+                return Evidence(index.name(loader.file), loader.line, f"catches a failure to load {what}")
+            if caller := _catches_import_errors_of(index, loader.function):
+                return Evidence(caller.path, caller.line, f"{caller.what}, which may load {what}")
     return None
 
 
-def probing_caller(index: Index, function: str) -> Evidence | None:
-    """Goes up the callers by name. A function that is used as a value may be called wherever an unnamed one is."""
+def _catches_import_errors_of(index: Index, function: str) -> Evidence | None:
+    """At this distance only a handler counts that is seen around a call."""
+    return (
+        index.remembered(("caught", function), lambda: probing_caller(index, function, as_a_value=False))
+        if function
+        else None
+    )
+
+
+def _function_at(index: Index, file: Path, record: Import) -> str:
+    module = index.summary(file).parsed()
+    alias = next(alias for alias, each in imports(module).items() if each == record)
+    return getattr(module.function_around(alias), "name", "")
+
+
+def probing_caller(index: Index, function: str, *, as_a_value: bool = True) -> Evidence | None:
+    """Goes up the callers by name. A function that is used as a value may be called under any handler."""
     names, trail = [function], Trail(index)
     for name in names:
         what = f"catches a failure of `{name}`" + f", which calls `{function}`" * (name != function)
@@ -54,12 +77,21 @@ def probing_caller(index: Index, function: str) -> Evidence | None:
                 is_called = getattr(module.parent(node), "func", None) is node
                 if probe_around(module, node):
                     return Evidence(index.name(file), line_of(node), what)
-                if not is_called and (catcher := _catches_any_call(index)):
-                    handed = f"uses `{name}` as a value, and {catcher}"
+                if (
+                    as_a_value
+                    and not is_called
+                    and isinstance(node, ast.expr)
+                    and _is_that_function(module, node, name)
+                ):
+                    return Evidence(index.name(file), node.lineno, f"hands `{name}` to code that may catch its failure")
+                if as_a_value and isinstance(node, ast.stmt) and (catcher := _catches_any_call(index)):
+                    handed = f"gives `{name}` to a decorator, and {catcher}"
                     return Evidence(index.name(file), module.full_lines(node).start, handed)
                 caller = module.function_around(node) if is_called else None
                 owner = caller and (module.parent(caller) if caller.name == "__init__" else caller)
-                if (found := getattr(owner, "name", name)) not in names and len(names) < _MOST_CALLERS:
+                if (found := getattr(owner, "name", name)) not in names and len(names) < (
+                    _MOST_CALLERS if as_a_value else _NEAREST_CALLERS
+                ):
                     names.append(found)
     return None
 
@@ -94,6 +126,13 @@ def _mentions(module: Module, name: str) -> Iterator[ast.AST]:
     for function in (function for function in module.functions if function.name == name):
         origins = (qualified(module, getattr(decorator, "func", decorator)) for decorator in function.decorator_list)
         yield from [function] * any(not known.is_standard(origin or ".") for origin in origins)
+
+
+def _is_that_function(module: Module, node: ast.expr, name: str) -> bool:
+    """Not a variable of the same name, nor a class, of which only a call runs anything."""
+    bindings = module.bindings_of(node) if isinstance(node, ast.Name) else []
+    is_variable = any(isinstance(binding.node, (ast.Name, ast.arg)) for binding in bindings)
+    return not is_variable and not name[:1].isupper() and not isinstance(module.parent(node), ast.Attribute)
 
 
 def _catches_any_call(index: Index) -> Evidence | None:

@@ -14,23 +14,26 @@ from .layout import location_of
 from .probing import importers
 
 _OPENING = frozenset({"open", "read_text", "read_bytes", "getsource", "getsourcelines", "getline", "getlines"})
-_ANNOTATION_READERS = ("__annotations__", "get_type_hints", "get_annotations", "resolve_types")
+_ANNOTATION_READERS = ("__annotations__", "get_type_hints", "get_annotations", "resolve_types", "help", "render_doc")
 _GIVES_ANNOTATIONS_AS = {
     **dict.fromkeys(("fields", "fields_dict", "__dataclass_fields__"), ("type",)),
     **dict.fromkeys(("signature", "getfullargspec"), ("annotation", "return_annotation", "annotations")),
 }
 """These count only in a file that also reads one of those attributes."""
-_DOCSTRING_READERS = ("__doc__",)
+_DOCSTRING_READERS = ("__doc__", "help", "render_doc")
 
 
 def source_reader(index: Index, file: Path) -> Evidence | None:
     """Follows the file's name, and `__file__`, to a call that reads a file."""
     home, trail = location_of(file), Trail(index)
-    for other in filter(index.is_python, index.mentioning(*_OPENING)):
-        is_named = index.mentions(other, "__file__") and (other == file or index.mentions(other, home[-1]))
-        if not is_named and not (index.mentions(other, file.stem) and index.mentions(other, "py")):
-            continue
-        if is_named or file.name in index.summary(other).names_in_strings:
+    candidates = dict.fromkeys([file, *index.mentioning(file.stem, home[-1], "glob", "rglob")])
+    for other in (
+        path
+        for path in candidates
+        if path.suffix == ".py" and (path == file or index.mentions(path, "py") or index.mentions(path, "__file__"))
+    ):
+        wanted = {file.name, home[-1], *[""] * (other == file)}
+        if any(name in wanted or "*" in name for name in index.summary(other).files_named):
             module = trail.module(other)
             for end in trail.ends("text", module, _naming(index, module, other, file)):
                 if end.name in _OPENING and end.kind in ("read", "handed") and not _is_written(end):
@@ -46,9 +49,16 @@ def annotation_reader(index: Index, file: Path, line: int) -> Evidence | None:
     """For the definition, or at 0 the module, whose annotations are about to change."""
     for end, evidence in _handed_on(index, file, line, (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS)):
         attributes = {node.attr for node in end.module.nodes(ast.Attribute)}
-        if end.name in _ANNOTATION_READERS or attributes & set(_GIVES_ANNOTATIONS_AS.get(end.name, attributes)):
+        is_shown = end.name == "signature" and isinstance(
+            end.module.parent(end.node), (ast.Call, ast.FormattedValue, ast.BinOp)
+        )
+        if (
+            is_shown
+            or end.name in _ANNOTATION_READERS
+            or attributes & set(_GIVES_ANNOTATIONS_AS.get(end.name, attributes))
+        ):
             return Evidence(evidence.path, evidence.line, f"{evidence.what} its annotations")
-    return None
+    return _shown_in_a_doctest(index, file, line, (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS))
 
 
 def docstring_reader(index: Index, file: Path, line: int) -> Evidence | None:
@@ -58,7 +68,7 @@ def docstring_reader(index: Index, file: Path, line: int) -> Evidence | None:
         )
         if not is_copied:
             return Evidence(evidence.path, evidence.line, f"{evidence.what} it")
-    return None
+    return _shown_in_a_doctest(index, file, line, _DOCSTRING_READERS)
 
 
 def value_use(index: Index, alias: str) -> Evidence | None:
@@ -84,6 +94,16 @@ def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) ->
         for end in trail.ends("definition", trail.home_of(start), [start]):
             if end.name in readers or (end.kind == "lost" and _has_a_general_reader(index, readers)):
                 yield end, trail.evidence(end, "reads" if end.name else "passes it on to code that may read")
+
+
+def _shown_in_a_doctest(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Evidence | None:
+    module = index.summary(file).parsed()
+    for name in (node.name for node in (*module.functions, *module.nodes(ast.ClassDef)) if node.lineno == line):
+        for other in index.mentioning(name):
+            examples = index.summary(other).examples if any(index.mentions(other, word) for word in readers) else ()
+            if any(name in words and not words.isdisjoint(readers) for words in examples):
+                return Evidence(index.name(other), 0, f"inspects `{name}` in a doctest")
+    return None
 
 
 def _receivers(trail: Trail, index: Index, module: Module, definition: ast.ClassDef) -> Iterator[ast.AST]:
@@ -125,6 +145,10 @@ def _naming(index: Index, module: Module, other: Path, file: Path) -> Iterator[a
         parts = tuple(part for part in text.replace("\\", "/").split("/") if part not in ("", ".", ".."))
         if parts and file.parts[-len(parts) :] == parts and not _is_another_one(index, other, file, parts):
             yield node
+        elif "*" in text and text.endswith(".py") and other != file and parts and file.match("/".join(parts)):
+            # Code that goes through all the modules is most often a check of their style. A digest sees every change.
+            if text.removesuffix(".py").strip("*/") or index.mentions(other, "hashlib"):
+                yield node
     yield from (
         node for node in module.nodes(ast.Name) if node.id == "__file__" and other == file and _is_whole(module, node)
     )

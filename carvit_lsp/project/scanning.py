@@ -28,7 +28,6 @@ _NEVER_READ = tuple(
     ".png .jpg .jpeg .gif .webp .ico .svg .pdf .mp3 .mp4 .wav .ttf .otf .woff .woff2 .zip .gz .bz2 .xz .whl .so "
     ".pyd .dll .pyc .mo .po .npy .parquet .csv .tsv .css .map .lock .log .tmp .swp .orig .rej .bak ~".split()
 )
-_PICKLE_SUFFIXES = (".pkl", ".pickle", ".pck", ".p")
 _SKIPPED_FOLDERS = re.compile(
     r"\.(git|hg|svn|tox|nox|eggs|cache|ipynb_checkpoints|\w+_cache)|__pycache__|__pypackages__|node_modules"
     r"|(site|dist)-packages|.*\.(egg|dist)-info"
@@ -87,8 +86,12 @@ def scan(top: Path, earlier: Scan) -> Scan:
 
 def as_text(path: Path, data: bytes) -> bytes:
     """A pickle stands for the dotted names that it loads, and any other binary file for nothing."""
-    if path.suffix in _PICKLE_SUFFIXES or re.match(rb"\x80[\x02-\x05]", data):
-        return "\n".join(_pickled_names(data)).encode(errors="replace")
+    if (
+        path.suffix not in CODE_SUFFIXES
+        and re.match(rb"\x80[\x02-\x05]|[c(\]}]", data)
+        and (names := _pickled_names(data))
+    ):
+        return "\n".join(names).encode(errors="replace")
     return b"" if b"\0" in data and path.suffix not in CODE_SUFFIXES else data
 
 
@@ -118,7 +121,7 @@ def _check_count(top: Path, count: int) -> None:
 def _pickled_names(data: bytes) -> list[str]:
     """The instructions are only listed, never carried out."""
     names, pushed, memo = [], list[object]([None, None]), dict[object, object]()
-    with contextlib.suppress(ValueError):
+    try:
         for operation, argument, _ in pickletools.genops(data):
             if operation.name in ("GLOBAL", "STACK_GLOBAL"):
                 names.append(str(argument or f"{pushed[-2]} {pushed[-1]}").replace(" ", "."))
@@ -126,4 +129,6 @@ def _pickled_names(data: bytes) -> list[str]:
                 memo[len(memo) if argument is None else argument] = pushed[-1]
             elif operation.name != "FRAME":
                 pushed = [pushed[-1], memo.get(argument) if operation.name.endswith("GET") else argument]
+    except ValueError:
+        return names if data[:1] == b"\x80" else []
     return names

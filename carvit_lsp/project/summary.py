@@ -2,18 +2,19 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ..analysis import known
 from ..analysis.exports import Exports, exports
 from ..analysis.garbage_collection import collector_paused
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
-from ..analysis.loaders import loads
+from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
-from ..analysis.names import CHANGING_METHODS, chain, last_name, qualified
+from ..analysis.names import CHANGING_METHODS, WORD, chain, ingredients, last_name, qualified
 from ..analysis.parsed import borrowed, is_parsed, parsed
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
@@ -55,7 +56,7 @@ class Summary:
         with collector_paused(), borrowed(self.code) as self._own:
             try:
                 _ = self.imports, self.references, self.globals, self.exports, self.busy_lines, self.looks
-                _ = self.attributes, self.rebound, self.loads_by_name
+                _ = self.attributes, self.rebound, self.loads_by_name, self.files_named
             finally:
                 self._own = None
         return self
@@ -92,6 +93,28 @@ class Summary:
         return bool(loads(self.parsed()))
 
     @cached_property
+    def holds_only_settings(self) -> bool:
+        own = [s for s in self.parsed().tree.body if not isinstance(s, (ast.Import, ast.ImportFrom))]
+        targets = [t for s in own if isinstance(s, ast.Assign) for t in s.targets]
+        is_plain = all(isinstance(s, ast.Assign) or isinstance(getattr(s, "value", None), ast.Constant) for s in own)
+        return is_plain and bool(targets) and all(getattr(target, "id", "").isupper() for target in targets)
+
+    @cached_property
+    def examples(self) -> list[frozenset[str]]:
+        """The words of each line of its doctests."""
+        return _examples(self.code)
+
+    @cached_property
+    def listings(self) -> list[Listing]:
+        return list(listings(self.parsed()))
+
+    @cached_property
+    def folder_words(self) -> set[str]:
+        """The words of its imports and of its strings without spaces: all by which it can name a folder."""
+        paths = (text for _, text in self.parsed().strings if " " not in text)
+        return {*(part for record in self.imports for part in record.parts), *WORD.findall(" ".join(paths))}
+
+    @cached_property
     def names_in_strings(self) -> Mapping[str, list[tuple[int, str]]]:
         """Strings that are one dotted name, or end in a file's name. Each with its line, and the call that gets it."""
         module, found = self.parsed(), dict[str, list[tuple[int, str]]]()
@@ -116,7 +139,7 @@ class Summary:
 
     @cached_property
     def reloaded(self) -> Mapping[str, int]:
-        """Last names of the modules that it reloads or replaces in `sys.modules`. An empty name may be any."""
+        """The modules that it reloads, replaces, or writes to by computed names. An empty name may be any."""
         return _reloaded(self.parsed())
 
     @cached_property
@@ -130,7 +153,7 @@ class Summary:
 
     @cached_property
     def attributes(self) -> Mapping[str, int]:
-        """Attributes read from objects that are not imports, directly or by string."""
+        """Attributes read from anything but the standard library, directly or by string."""
         return _attributes(self.parsed())
 
     @cached_property
@@ -179,6 +202,17 @@ class Summary:
                     found[last_name(module, node)] = node.lineno
         return found
 
+    @cached_property
+    def files_named(self) -> set[str]:
+        """Strings that end in `.py`, and the modules whose `__file__` it reads. An empty name is its own."""
+        module = self.parsed()
+        found = {text.replace("\\", "/").rpartition("/")[2] for _, text in module.strings if text.endswith(".py")}
+        found |= {last_name(module, node.value) for node in module.nodes(ast.Attribute) if node.attr == "__file__"}
+        return found | {"" for _ in module.scopes.module.reads.get("__file__", ())}
+
+    def takes(self, name: str) -> bool:
+        return f".{name}" in self.code or any(record.name in (name, "*") for record in self.imports)
+
     def parsed(self) -> Module:
         return self._own or parsed(Source(self.code))
 
@@ -194,7 +228,13 @@ def summarise(path: Path, text: str) -> Summary:
         if is_code or re.match(r"#!.*(python|uv run)", text):
             return Summary.without_code(is_readable=False)
     found = [each for number, line in enumerate(Source(text).lines, 1) for each in text_references(line, number)]
-    return Summary.without_code(embedded_references(doctest_program(text)) + found if ">>>" in text else found)
+    summary = Summary.without_code(embedded_references(doctest_program(text)) + found if ">>>" in text else found)
+    summary.examples = _examples(text)
+    return summary
+
+
+def _examples(text: str) -> list[frozenset[str]]:
+    return [frozenset(WORD.findall(line)) for line in re.findall(r">>>(.*)", text)]
 
 
 def _globals(module: Module) -> dict[str, list[Global]]:
@@ -219,9 +259,8 @@ def _attributes(module: Module) -> dict[str, int]:
     for node in module.nodes(ast.Attribute):
         if node.attr not in found and isinstance(node.ctx, ast.Load):
             root, attributes = chain(node)
-            bindings = module.bindings_of(root) if isinstance(root, ast.Name) else []
             is_own_member = getattr(root, "id", "") in ("self", "cls") and len(attributes) == 1
-            if not is_own_member and not (bindings and isinstance(bindings[0].node, ast.alias)):
+            if not is_own_member and not known.is_standard(qualified(module, root) or "."):
                 found[node.attr] = node.lineno
     fields = {name: node.lineno for node, text in module.strings if "{" in text for name in FORMAT_FIELD.findall(text)}
     return fields | _string_arguments(module, "getattr|hasattr|attrgetter") | found
@@ -284,11 +323,24 @@ def _subclass_listings(module: Module) -> dict[str, int]:
     return found
 
 
+def _written_namespaces(module: Module) -> Iterator[ast.expr]:
+    """Objects that are given attributes whose names the code does not spell."""
+    for call in module.nodes(ast.Call):
+        name = last_name(module, call)
+        is_computed = name in ("setattr", "object") and call.args[1:] and not isinstance(call.args[1], ast.Constant)
+        yield from call.args[:1] if is_computed or name in ("vars", "multiple") else ()
+    yield from (node.value for node in module.nodes(ast.Attribute) if node.attr == "__dict__")
+
+
 def _reloaded(module: Module) -> dict[str, int]:
     found: dict[str, int] = {}
     for call in module.nodes(ast.Call):
         if last_name(module, call) == "reload" and call.args:
             found[last_name(module, call.args[0]) if qualified(module, call.args[0]) else ""] = call.lineno
+    for target in _written_namespaces(module):
+        is_loaded = any(part in loads(module) for part in ingredients(module, target))
+        if is_loaded or qualified(module, target):
+            found["" if is_loaded else last_name(module, target)] = target.lineno
     for table in (node for node in module.nodes(ast.Attribute) if node.attr == "modules"):
         user = module.parent(table)
         is_store = isinstance(user, ast.Subscript) and not isinstance(user.ctx, ast.Load)

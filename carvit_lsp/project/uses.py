@@ -7,13 +7,14 @@ from pathlib import Path
 from ..analysis import known
 from ..analysis.exports import star_gives
 from ..analysis.imports import Import
-from ..analysis.loaders import is_spelled_out
+from ..analysis.loaders import BY_FILE, is_spelled_out
 from ..analysis.texts import HOLE, fits
 from ..core.evidence import Evidence
 from .escapes import Reach, loaders, may_load, naming, reaches_of_loader, reaches_of_value
 from .index import STAR, Index
 from .layout import Location, location_of
 from .namespaces import Namespaces
+from .probing import importers
 from .references import OWN, Reference
 from .scanning import CONFIG_SUFFIXES, PROSE_SUFFIXES
 
@@ -53,7 +54,7 @@ class Uses:
     def evidence(self) -> Iterator[Evidence]:
         """Certain uses first."""
         yield from sorted(self.spelled(), key=lambda use: not use.is_certain)
-        yield from self._indirect()
+        yield from self.indirect()
         for path in self.index.unreadable:
             yield Evidence(
                 self.index.name(path), 0, "cannot be read, and may use it. Make that readable, or have git ignore it"
@@ -73,7 +74,7 @@ class Uses:
             if not self.index.summary(file).is_readable:
                 yield Evidence(self.index.name(file), 1, "mentions it, and cannot be parsed")
 
-    def _indirect(self) -> Iterator[Evidence]:
+    def indirect(self) -> Iterator[Evidence]:
         for holder in self.holders[1:]:
             if (line := self.index.summary_at(holder).looks.get("globals")) and (path := self.index.file_at(holder)):
                 yield Evidence(self.index.name(path), line, "looks through what it star-imports from this module")
@@ -91,21 +92,26 @@ class Uses:
         slots, _ = self.namespaces.follow(path, file)
         return any(name == self.name and location in self.holders for location, name in slots)
 
+    def hand_overs(self) -> Iterator[Reach]:
+        """Where the module goes to code that Carvit does not read."""
+        return (reach for _, _, reaches in self._values() for reach in reaches if not reach.is_seen)
+
     def _through_values(self) -> Iterator[Evidence]:
+        for file, line, reaches in self._values():
+            yield from self._reached(reaches, file, line, "has this module as a value", is_sure=True)
+
+    def _values(self) -> Iterator[tuple[Path, int, list[Reach]]]:
         for file in self._concerned:
             for reference in self.index.summary(file).references:
                 if reference.how == "value" and not self._handles.isdisjoint(reference.path.parts[-1:]):
                     if not self.namespaces.follow(reference.path, file)[1].isdisjoint(self.holders):
-                        reaches = reaches_of_value(self.index, file, reference.path)
-                        yield from self._reached(
-                            reaches, file, reference.line, "has this module as a value", is_sure=True
-                        )
+                        yield file, reference.line, reaches_of_value(self.index, file, reference.path)
 
     def _through_loaders(self) -> Iterator[Evidence]:
         for loader in loaders(self.index):
             if any(may_load(self.index, loader, holder) for holder in self.holders):
                 reaches = reaches_of_loader(self.index, loader)
-            elif loader.name == HOLE:  # The name may come from outside, as from a command line.
+            elif loader.name in (HOLE, BY_FILE):  # The name may come from outside, as from a command line.
                 reaches = [reach for reach in reaches_of_loader(self.index, loader) if reach.pattern == self.name]
             else:
                 continue
@@ -114,15 +120,34 @@ class Uses:
             yield from self._reached(reaches, loader.file, loader.line, start, is_sure=is_sure)
 
     def _through_its_name(self) -> Iterator[Evidence]:
-        """A library that is told a module's name loads it. Settings are named in the environment or in a file, too."""
-        for holder in self.holders if not self._is_free else ():
+        """A library that is told a module's name loads it. It is after settings, or after the project's own things."""
+        if self._is_free:
+            return
+        is_own = any(self.index.layout.modules(record.level, record.module, self.file) for record in self._records)
+        for holder in self.holders:
+            is_dotted = bool(self.index.layout.ancestors(holder))
             for file, line, callee in naming(self.index, holder):
                 if known.listed("reading-calls", callee):
-                    yield Evidence(
-                        self.index.name(file), line, f"names this module to `{callee}`, which reads its names"
-                    )
-                elif self.name.isupper() and callee != "getLogger" and file.suffix not in (".toml", ".cfg"):
-                    yield Evidence(self.index.name(file), line, "names this module, perhaps as one of settings")
+                    what = f"names this module to `{callee}`, which reads its names"
+                elif (known.listed("plain-calls", callee) and callee != "setdefault") or any(
+                    (loader.file, loader.line) == (file, line) for loader in loaders(self.index)
+                ):
+                    continue
+                elif self.name.isupper() or (is_own and is_dotted and not self._has_a_loader):
+                    what = "names this module, so a framework may load it and read its names"
+                else:
+                    continue
+                yield Evidence(self.index.name(file), line, what)
+        summary = self.index.summary_at(self.home)
+        if self.name.isupper() and summary.holds_only_settings and not importers(self.index, self.home):
+            yield Evidence(
+                self.index.name(self.file), 0, "has only settings and no importer, so a framework may read it"
+            )
+
+    @cached_property
+    def _has_a_loader(self) -> bool:
+        """Then a string that names the module is most likely for that loader, which is followed."""
+        return any(may_load(self.index, loader, self.home) for loader in loaders(self.index))
 
     def _reached(self, reaches: list[Reach], file: Path, line: int, start: str, *, is_sure: bool) -> Iterator[Evidence]:
         """Code that is sure to have this very module, and goes through its names, may well want a standard function."""
@@ -136,7 +161,7 @@ class Uses:
 
     @cached_property
     def _records(self) -> list[Import]:
-        return [record for record in self.index.summary(self.file).imports if record.bound == self.name]
+        return [record for record in self.index.summary_at(self.home).imports if record.bound == self.name]
 
     @cached_property
     def _is_free(self) -> bool:

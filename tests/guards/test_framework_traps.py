@@ -7,8 +7,8 @@ from diffs import behaviour, load, need
 
 import carvit_lsp
 
-TRAPS = load("framework_traps.diff")
-LIBRARY = re.compile(r"^ *(?:from|import) (click|django|duckdb|flask|jinja2|pandas|sqlalchemy)\b", re.MULTILINE)
+TRAPS = load("framework_traps.diff") | load("more_framework_traps.diff")
+LIBRARY = re.compile(r"^ *(?:from|import) (click|django|duckdb|flask|jinja2|numpy|pandas|sqlalchemy)\b", re.MULTILINE)
 
 
 @pytest.mark.parametrize("title", TRAPS)

@@ -70,7 +70,8 @@ def _fallback_for(module: Module, statement: ast.stmt) -> ast.ExceptHandler | No
 
 
 def _does_nothing_else(body: list[ast.stmt]) -> bool:
-    """Imports, and statements that use no name but to print, log or assert a constant."""
+    """Imports, and statements that use no name but to print a constant or to return one of the modules."""
+    imported = {alias.name for statement in body if isinstance(statement, ast.Import) for alias in statement.names}
     for statement in body:
         match statement:
             case ast.Expr(ast.Call(ast.Name("print") | ast.Attribute(ast.Name()) as callee, given)) if all(
@@ -80,6 +81,8 @@ def _does_nothing_else(body: list[ast.stmt]) -> bool:
                     return False
             case ast.Return(ast.Constant(value)) if value not in (True, None):
                 return False
+            case ast.Return(ast.Name(name)) if name in imported:
+                pass
             case _ if not is_literal(statement):
                 return False
     return True

@@ -25,7 +25,7 @@ from ...analysis import known
 from ...analysis.following import End, Following
 from ...analysis.imports import imports
 from ...analysis.module import Module, once_per_module, once_per_node
-from ...analysis.names import WORD, last_name, qualified
+from ...analysis.names import WORD, ingredients, last_name, qualified
 from ...analysis.scopes import Binding, line_of
 from ...analysis.texts import names_as_code
 from ...core.evidence import Evidence, Remark
@@ -55,9 +55,9 @@ def evaluator(module: Module, facts: Facts, binding: Binding, name: str) -> Rema
                 return Remark(
                     f"the string on line {node.lineno} names it and goes to {goal}, which may evaluate it", (line,)
                 )
-    for call, constant in _imported_queries(module):
+    for call, constant in _imported_code(module):
         if sees_it(call) and (found := facts.named_in_constant(constant, name)):
-            return Evidence(found.path, found.line, f"{found.what}, which line {call.lineno} evaluates")
+            return Evidence(found.path, found.line, f"{found.what}, which line {call.lineno} may have evaluated")
     return None
 
 
@@ -71,7 +71,7 @@ def _may_evaluate(module: Module, facts: Facts, end: End, *, is_word: bool) -> b
     if end.kind != "handed" or not isinstance(end.node, ast.Call):
         return False
     origin = qualified(module, end.node.func) or ""
-    if known.listed("query-calls", end.name) or known.listed("running-calls", origin):
+    if _is_known_to_evaluate(module, end.node):
         return True
     is_plain = (
         known.is_standard(origin)
@@ -102,11 +102,20 @@ def _ends(module: Module, node: ast.AST) -> list[End]:
 
 
 @once_per_module
-def _imported_queries(module: Module) -> list[tuple[ast.Call, str]]:
-    """The calls that evaluate a constant of another module, each with its name."""
-    calls = (
-        call for call in module.nodes(ast.Call) if call.args and known.listed("query-calls", last_name(module, call))
-    )
-    parts = ((call, part) for call in calls for part in ast.walk(call.args[0]))
-    origins = ((call, qualified(module, part)) for call, part in parts)
-    return [(call, origin.rpartition(".")[2]) for call, origin in origins if origin and not known.is_standard(origin)]
+def _imported_code(module: Module) -> list[tuple[ast.expr, str]]:
+    """What may evaluate a constant of another module, or make a docstring of it. Each with the constant's name."""
+    takers: list[ast.expr] = [call for call in module.nodes(ast.Call) if _is_known_to_evaluate(module, call)]
+    definitions = (*module.functions, *module.nodes(ast.ClassDef))
+    takers += (call for node in definitions for call in node.decorator_list if isinstance(call, ast.Call))
+    takers += (s.value for s in module.nodes(ast.Assign) if last_name(module, s.targets[0]) == "__doc__")
+    found = []
+    for taker in takers:
+        given = taker.args[:1] if isinstance(taker, ast.Call) and taker.args else [taker]
+        origins = (qualified(module, part) for value in given for part in ingredients(module, value))
+        found += [(taker, origin.rpartition(".")[2]) for origin in origins if origin and not known.is_standard(origin)]
+    return found
+
+
+def _is_known_to_evaluate(module: Module, call: ast.Call) -> bool:
+    is_query = known.listed("query-calls", last_name(module, call))
+    return is_query or known.listed("running-calls", qualified(module, call.func) or "")

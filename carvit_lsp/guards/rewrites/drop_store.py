@@ -20,12 +20,14 @@ Refused:
 import ast
 from collections.abc import Iterator
 
+from ...analysis.names import is_builtin
 from ...analysis.scopes import line_of
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
 from ...core.assumptions import Assumption
 from ...core.evidence import RUNNING_IT
 from ...core.verdict import Problem, doubt, fault
 from ...prover import Subject, prove
+from ...prover.types.inference import types_of
 from ..case import Case
 from ..changes import Change
 from ..conditions import lifetime, unused_binding
@@ -64,7 +66,8 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
 def _is_proved_idle(case: Case, store: ast.stmt) -> bool:
     """Whether the prover shows that the function does the same without its dead stores."""
     before, after, function = case.before, case.after, case.before.function_around(store)
-    if function is None:
+    read = (node for node in ast.walk(store) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
+    if function is None or not all(is_builtin(before, node) or types_of(before, case.facts, node) for node in read):
         return False
     had, has = (sorted((f for f in m.functions if f.name == function.name), key=line_of) for m in (before, after))
     if len(had) != len(has):

@@ -8,11 +8,13 @@ import re
 import string
 import struct
 from abc import abstractmethod
+from dataclasses import replace
 
 from ...analysis import known
 from ...analysis.names import CHANGING_METHODS
 from .machine import Machine
 from .objects import (
+    NEVER,
     OWN_FILE,
     UNKNOWN,
     Arguments,
@@ -89,8 +91,15 @@ class Calls(Machine):
         bases, given = self.real(bases), self.real(named.pop("metaclass", ()))
         bases = Values(*(self._bases_in(base) for base in bases))
         inherited = (base.metaclasses for base in bases if isinstance(base, Class))
-        made = Class(self.file, name=name, attributes=attributes, bases=bases, metaclasses=Values(given, *inherited))
-        own, lineage = Values([made]), list(made.lineage())[1:]
+        made = Class(
+            self.file,
+            name=name,
+            attributes=attributes,
+            bases=bases,
+            metaclasses=Values(given, *inherited),
+            declared=frozenset(attributes),
+        )
+        own, lineage = Values([made]), made.lineage[1:]
         for library in (base for base in (*lineage, *made.metaclasses) if isinstance(base, Library)):
             if not self.is_plain_base(library.dotted):
                 what = f"makes `{name}`, a subclass of " + (
@@ -109,10 +118,10 @@ class Calls(Machine):
         for meta in made.metaclasses:
             if isinstance(meta, Class):
                 self.making.append(made)
-                if new := self.inherited(meta.lineage(), "__new__"):
+                if new := self.inherited(meta.lineage, "__new__"):
                     self.call(new, Arguments([Values([meta]), *parts], named))
                 self.making.pop()
-                if start := self.inherited(meta.lineage(), "__init__"):
+                if start := self.inherited(meta.lineage, "__init__"):
                     self.call(start, Arguments([own, *parts], named))
                 made.items.add(self.contents(parts[2]).keys() - Values(*attributes.values()).keys())
             elif not isinstance(meta, Library):
@@ -128,7 +137,7 @@ class Calls(Machine):
         self.step()
         match callee:
             case Function():
-                return self._function(callee, arguments)
+                return self._once(callee, arguments)
             case Method(str(name), receiver):
                 return self._provided(name, receiver, arguments)
             case Method(function, receiver) if not isinstance(function, str) and receiver:
@@ -142,6 +151,22 @@ class Calls(Machine):
             case Library(dotted):
                 return self._library(dotted, arguments)
         return self._unlisted("")
+
+    def _once(self, function: Function, arguments: Arguments) -> Values:
+        """Another module's function does the same each time that it gets nothing of this one's."""
+        if any(
+            isinstance(value, (Method, Super)) or getattr(value, "owner", None) == self.file
+            for value in (function, *arguments.all)
+        ):
+            return self._function(function, arguments)
+        key = (
+            function,
+            *map(tuple, (arguments.loose, *arguments.positional)),
+            *((k, *v) for k, v in arguments.named.items()),
+        )
+        if key not in self.done:
+            self.done[key] = self._function(function, arguments)
+        return self.done[key]
 
     def _function(self, function: Function, arguments: Arguments) -> Values:
         if sum(running is function for running, _, _ in self.stack) > 1:
@@ -166,13 +191,13 @@ class Calls(Machine):
         return frame.results
 
     def _instance(self, kind: Class, arguments: Arguments) -> Values:
-        if Library("builtins.type") in kind.lineage() or Library("abc.ABCMeta") in kind.lineage():
+        if Library("builtins.type") in kind.lineage or Library("abc.ABCMeta") in kind.lineage:
             return self._new_type(arguments.positional, Values([kind]))
         made = Values([instance := Instance(self.file, of=kind)])
         self.special([kind], ["__call__"], arguments)
-        if new := self.inherited(kind.lineage(), "__new__"):
+        if new := self.inherited(kind.lineage, "__new__"):
             made = self.call(new, arguments.after(Values([kind]))) or made
-        if not self.inherited(kind.lineage(), "__init__"):
+        if not self.inherited(kind.lineage, "__init__"):
             instance.items.add(arguments.all)
             self.call(Values(self._from_a_library(instance, kind, "__init__")), arguments)
         self.special(made, ["__init__"], arguments)
@@ -193,10 +218,14 @@ class Calls(Machine):
             inner, *held = callee.items or [UNKNOWN]
             return self.call(Values([inner]), Arguments(loose=Values(held, arguments.all)))
         inner_ones = Values(item for item in callee.items if isinstance(item, (Function, Method, Instance)))
-        if callee.maker == "functools.wraps":
+        if callee.maker in ("functools.wraps", "decorator.decorator", "wrapt.decorator"):
             return Values(*arguments.positional[:1])
         if inner_ones:
-            return self.call(inner_ones, arguments)
+            results = self.call(inner_ones, arguments)
+            is_shared = "cache" in callee.maker and callee.owner != self.file
+            return Values(
+                replace(each, owner=None) if is_shared and isinstance(each, Made) else each for each in results
+            )
         return self._listed(callee.maker, arguments) if callee.maker else self._unlisted("")
 
     def _provided(self, name: str, receiver: Value | None, arguments: Arguments) -> Values:
@@ -215,6 +244,8 @@ class Calls(Machine):
             self._check_path(own)
         elif receiver == UNKNOWN or name not in _PLAIN_METHODS | CHANGING_METHODS:
             is_plain = name in _PLAIN_METHODS - CHANGING_METHODS and not self.is_for_effect
+            if isinstance(receiver, Data) and not receiver.maker:
+                return Values([NEVER])
             return Values([UNKNOWN]) if is_plain else self._unlisted("")
         elif name in CHANGING_METHODS:
             self.change(
@@ -223,6 +254,8 @@ class Calls(Machine):
         return self._listed(name, arguments.after(own))
 
     def _library(self, dotted: str, arguments: Arguments) -> Values:
+        if dotted.startswith(NEVER.dotted):
+            return Values([NEVER])
         home, _, name = dotted.rpartition(".")
         given = arguments.positional
         if (
@@ -291,7 +324,7 @@ class Calls(Machine):
         found = Values()
         for value in self.real(values):
             kind = value.of if isinstance(value, Instance) else value
-            holders = [value, *(kind.lineage() if isinstance(kind, Class) else ())]
+            holders = [value, *(kind.lineage if isinstance(kind, Class) else ())]
             for holder in holders:
                 is_plain = isinstance(holder, Library) and holder is not value
                 found.add(
@@ -307,6 +340,8 @@ class Calls(Machine):
         first = self.real(arguments.positional[0]) if arguments.positional else Values()
         if known.listed("marking-decorators", dotted) and any(isinstance(v, (Function, Class)) for v in first):
             return first
+        if known.listed("shared-results", dotted):
+            return Values([Data(None, maker=dotted)])
         self.special(given, _ON_ANY_ARGUMENT)
         if name in _ONLY_LOOK:
             return Values([OWN_FILE] * (name == "str" and self._is_from_own_file(given)))

@@ -6,11 +6,13 @@ from contextlib import suppress
 
 from ...analysis import known
 from ...analysis.imports import defers_annotations, imports, is_main_block, is_type_checking_block
+from ...analysis.introspection import looks
 from ...analysis.module import BUILTINS, evaluated
 from ...analysis.scopes import COMPREHENSIONS, FUNCTIONS
 from .calls import Calls
 from .machine import TooMuch
 from .objects import (
+    NEVER,
     OWN_FILE,
     UNKNOWN,
     Arguments,
@@ -80,7 +82,7 @@ class Run(Calls):
                     h
                     for v in generics
                     if isinstance(v, Class)
-                    for h in self.inherited(v.lineage(), "__class_getitem__") or ()
+                    for h in self.inherited(v.lineage, "__class_getitem__") or ()
                 ):
                     self.call(Values(hook.items if isinstance(hook, Data) else [hook]), Arguments([values, keys]))
                 held = self.contents(v for v in values if v not in generics)
@@ -179,6 +181,7 @@ class Run(Calls):
         self.frame.branches -= 1
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        self.done.clear()
         for record in map(imports(self.frame.module).__getitem__, node.names):
             found = self.project.imported(record, self.frame.file)
             if self.stack and isinstance(found, Imported):
@@ -273,7 +276,16 @@ class Run(Calls):
                 found[Library(f"{star.dotted}.{name}")] = None
         if name in BUILTINS and not found:
             return Values([Library(f"builtins.{name}")] * (not name.startswith("__") or name == "__import__"))
-        return found or Values(top.names.items)
+        return found or Values(top.names.items) or Values([UNKNOWN if self._is_open(top, name) else NEVER])
+
+    def _is_open(self, top: Frame, name: str) -> bool:
+        """Whether the name may be bound after all."""
+        return (
+            name in top.module.scopes.module.bindings
+            or any(look.kind == "globals" for look in looks(top.module))
+            or "builtins" in top.module.source.text
+            or "globals" in top.module.source.text
+        )
 
     def _assign(self, target: ast.AST | None, values: Values, *, is_certain: bool = True) -> None:
         match target:
@@ -284,7 +296,7 @@ class Run(Calls):
                 holders, self.node = self.real(self.value(value)), target
                 self.special(holders, ["__setattr__"], Arguments([Values(), values]))
                 for holder in (holder for holder in holders if isinstance(holder, Instance)):
-                    members = self.inherited(holder.of.lineage(), name) or ()
+                    members = self.inherited(holder.of.lineage, name) or ()
                     self.special(members, ["__set__"], Arguments([Values([holder]), values]))
                     properties = (m for m in members if isinstance(m, Data) and m.maker == "setter")
                     for setters in filter(

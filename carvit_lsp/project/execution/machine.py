@@ -67,6 +67,8 @@ class Machine(ABC):
         """Each running function, and the code that called it."""
         self.making: list[Class] = []
         """The classes whose metaclass is at work."""
+        self.done: dict[object, Values] = {}
+        """The calls since the last import whose effects have been noted."""
         self._steps = 0
 
     @abstractmethod
@@ -133,7 +135,8 @@ class Machine(ABC):
         for value in self.real(values):
             kinds = [value.of] if isinstance(value, Instance) else value.metaclasses if isinstance(value, Class) else ()
             for kind in (kind for kind in kinds if isinstance(kind, Class)):
-                if methods := Values(*(self.inherited(kind.lineage(), name) or () for name in names)):
+                defined = (name for name in names if name in kind.special_names)
+                if methods := Values(*(self.inherited(kind.lineage, name) or () for name in defined)):
                     found.add(self.call(self.bound(methods, value, kind), arguments or Arguments()))
         return found
 
@@ -153,11 +156,13 @@ class Machine(ABC):
                 self.note("changes", "changes {}")
 
     def inherited(self, lineage: Iterable[Class | Library], name: str) -> Values | None:
-        member = next((each for each in lineage if isinstance(each, Class) and name in each.attributes), None)
-        if member is None:
-            return None
-        found = self.real(member.attributes[name])
-        return found if member.owner == self.file else self.seen(found, name)
+        found: list[Values] = []
+        for member in (each for each in lineage if isinstance(each, Class) and name in each.attributes):
+            values = self.real(member.attributes[name])
+            found.append(values if member.owner == self.file else self.seen(values, name))
+            if name in member.declared:
+                break
+        return Values(*found) if found else None
 
     def bound(self, members: Values, receiver: Value, kind: Class) -> Values:
         """What the members of a class give when they are read from `receiver`, an instance or the class."""
@@ -195,7 +200,7 @@ class Machine(ABC):
             case Instance(of=kind) if name == "__class__":
                 yield kind
             case Class() if name in ("__mro__", "__bases__"):
-                yield from self.data(value.lineage())
+                yield from self.data(value.lineage)
             case Instance() | Class():
                 yield from self._member(value, value.of if isinstance(value, Instance) else value, name)
             case Super(after, receiver):
@@ -206,8 +211,8 @@ class Machine(ABC):
                     if isinstance(receiver, Class)
                     else after
                 )
-                kind = kind if after in kind.lineage() else after
-                members = self.inherited([m for m in kind.lineage() if m is not after and after not in _above(m)], name)
+                kind = kind if after in kind.lineage else after
+                members = self.inherited([m for m in kind.lineage if m is not after and after not in _above(m)], name)
                 if members is None:
                     yield from self._from_a_library(receiver, kind, name)
                 elif name == "__init_subclass__":
@@ -221,14 +226,14 @@ class Machine(ABC):
 
     def _member(self, value: Instance | Class, kind: Class, name: str) -> Iterator[Value]:
         own = value.attributes.get(name) if value is not kind else None
-        members = self.inherited(kind.lineage(), name)
+        members = self.inherited(kind.lineage, name)
         if own is not None:
             yield from own if value.owner == self.file else self.seen(own, name)
         if members is not None:
             yield from self.bound(members, value, kind)
         if own is None and members is None:
             for meta in value.metaclasses if isinstance(value, Class) else ():
-                if isinstance(meta, Class) and (found := self.inherited(meta.lineage(), name)) is not None:
+                if isinstance(meta, Class) and (found := self.inherited(meta.lineage, name)) is not None:
                     yield from self.bound(found, value, meta)
                     return
             given = self.special([value], ["__getattr__"])
@@ -237,7 +242,7 @@ class Machine(ABC):
             yield from value.items if own is None else ()
 
     def _from_a_library(self, receiver: Value, kind: Class, name: str) -> Iterator[Value]:
-        bases = (base.dotted for base in kind.lineage() if isinstance(base, Library))
+        bases = (base.dotted for base in kind.lineage if isinstance(base, Library))
         if strange := [base for base in bases if not self.is_plain_base(base)]:
             yield Library(f"{strange[0]}.{name}") if strange[0] else UNKNOWN
         else:
@@ -248,4 +253,4 @@ class Machine(ABC):
 
 
 def _above(member: Class | Library) -> list[Class | Library]:
-    return list(member.lineage()) if isinstance(member, Class) else []
+    return member.lineage if isinstance(member, Class) else []

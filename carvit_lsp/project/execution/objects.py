@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -45,10 +46,11 @@ class Values(dict["Value", None]):
     """A set that keeps its order, so that the first effect found is the same in every process."""
 
     def __init__(self, *groups: Iterable["Value"]) -> None:
-        super().__init__((value, None) for group in groups for value in group)
+        for group in groups:
+            self.add(group)
 
     def add(self, values: Iterable["Value"]) -> None:
-        self.update(dict.fromkeys(values))
+        self.update(values if type(values) is Values else dict.fromkeys(values))
 
 
 @dataclass(eq=False)
@@ -79,13 +81,20 @@ class Class(Made):
     name: str
     bases: Values
     metaclasses: Values
+    declared: frozenset[str]
+    """The names that its body binds. Any other attribute may not have been set, and so hides nothing."""
 
-    def lineage(self) -> Iterator["Class | Library"]:
+    @cached_property
+    def lineage(self) -> list["Class | Library"]:
         found: list[Class | Library] = [self]
         for member in found:
-            yield member
             bases = member.bases if isinstance(member, Class) else ()
             found += [base for base in bases if isinstance(base, (Class, Library)) and base not in found]
+        return found
+
+    @cached_property
+    def special_names(self) -> set[str]:
+        return {name for member in self.lineage if isinstance(member, Class) for name in member.attributes}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -110,6 +119,8 @@ class Super:
 Value = Library | Imported | Made | Method | Super
 
 UNKNOWN = Library()
+NEVER = Library("builtins.NameError")
+"""What code gives that could only fail, as that for Python 2 does. It is on a branch that is not taken."""
 OWN_FILE = Library("__file__")
 
 
