@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from . import known
 from .module import Module
-from .names import chain, last_name, qualified
+from .names import assigned_value, chain, last_name, qualified
 from .scopes import COMPREHENSIONS, FUNCTIONS, Binding
 from .texts import FORMAT_FIELD, HOLE, texts
 
@@ -33,6 +33,7 @@ _PASSING_TEXT = frozenset(
     "glob rglob".split()
 )
 _GENERIC = ("typing", "builtins.", "collections.")
+_TAKE_A_NAME = ("builtins.getattr", "builtins.hasattr", "builtins.setattr", "builtins.delattr")
 _LISTING = frozenset({"vars", "dir", "getmembers"})
 
 
@@ -62,6 +63,10 @@ class Following:
         self._modules = modules
         self._seen: set[object] = set()
         self._opened: set[Module] = set()
+        self._by_parameter: list[tuple[End, ast.expr, ast.arg]] = []
+        """Reads of the attribute that a parameter names."""
+        self._texts: dict[ast.arg, list[str]] = {}
+        """What each parameter gets from the calls that pass the value."""
 
     def ends(self, module: Module, start: ast.AST) -> Iterator[End]:
         """`start` is an expression or a definition. The nearest ends come first."""
@@ -75,6 +80,13 @@ class Following:
             if len(pending) > _MOST_STEPS or len(self._opened) > _MOST_MODULES:
                 yield End("lost", place.module, place.node)
                 return
+        for end, subject, parameter in self._by_parameter:
+            bindings = end.module.bindings_of(subject) if isinstance(subject, ast.Name) else []
+            is_passed_with_it = len(bindings) == 1 and end.module.parent(bindings[0].node) is end.module.parent(
+                parameter
+            )
+            names = self._texts.get(parameter) if is_passed_with_it else None
+            yield from (end._replace(name=name) for name in names or [HOLE])
 
     def _is_new(self, key: object) -> bool:
         is_new = key not in self._seen
@@ -153,8 +165,10 @@ class Following:
     def _argument(self, place: _Place, call: ast.Call, position: int | str | None) -> Iterator[_Place | End]:
         module, name, origin = place.module, last_name(place.module, call.func), qualified(place.module, call.func)
         is_standard = bool(origin and known.is_standard(origin))
-        if is_standard and position == 0 and name in ("getattr", "hasattr") and call.args[1:]:
-            yield from (End("read", module, call, text) for text in texts(module, call.args[1]))
+        # The builtin may be an argument itself, as in `addCleanup(setattr, module, name, old)`.
+        takers = [call.func, *call.args][position : position + 3] if isinstance(position, int) else []
+        if takers[2:] and qualified(module, takers[0]) in _TAKE_A_NAME:
+            yield from self._computed(module, call, takers[1], takers[2])
         elif self._carried == "module" and name == "format" and isinstance(call.func, ast.Attribute):
             fields = (field for text in texts(module, call.func.value) for field in FORMAT_FIELD.findall(text))
             yield from (End("read", module, call, field) for field in fields)
@@ -178,6 +192,22 @@ class Following:
             if not is_own or known.listed("query-calls" if self._carried == "text" else "reading-calls", name):
                 yield End("handed", module, call, name)
             yield from received or ()
+
+    def _computed(self, module: Module, call: ast.Call, subject: ast.expr, name: ast.expr) -> Iterator[End]:
+        bindings = module.bindings_of(name) if isinstance(name, ast.Name) else []
+        if len(bindings) == 1 and isinstance(bindings[0].node, ast.arg):
+            self._by_parameter.append((End("read", module, call), subject, bindings[0].node))
+            return
+        values = [assigned_value(module, binding) for binding in bindings]
+        if not values or not all(isinstance(value, ast.Attribute) and value.attr == "__all__" for value in values):
+            yield from (End("read", module, call, text) for text in texts(module, name))
+
+    def _note_arguments(self, module: Module, call: ast.Call, parameters: list[ast.arg]) -> None:
+        given = dict(zip((parameter.arg for parameter in parameters), call.args, strict=False))
+        given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+        is_plain = not any(isinstance(argument, ast.Starred) for argument in call.args)
+        for parameter in parameters:
+            self._texts.setdefault(parameter, []).extend(texts(module, given.get(parameter.arg) if is_plain else None))
 
     def _decorated(self, module: Module, decorator: ast.expr) -> Iterator[_Place | End]:
         """A factory's inner functions get the definition."""
@@ -207,6 +237,10 @@ class Following:
                     if listed and listed[0].arg in ("self", "cls") and (is_method or function is not definition)
                     else listed
                 )
+                if isinstance(call := place.module.parent(place.node), ast.Call):
+                    self._note_arguments(place.module, call, listed)
+                else:
+                    self._texts.update({parameter: [HOLE] for parameter in listed})
                 if position is None or isinstance(place.node, ast.Starred):
                     chosen = listed + given.kwonlyargs
                 elif isinstance(position, int):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from . import known
 from .module import Module, once_per_module
 from .names import WORD, assigned_value, ingredients, last_name, qualified
-from .texts import texts
+from .texts import HOLE, OWN_PACKAGE, texts
 
 OF_AN_OBJECT = "\3"
 """Stands for the name of the module that defined some class or function."""
@@ -44,9 +44,11 @@ def loads(module: Module) -> dict[ast.AST, list[str]]:
                     found[node] = _names(module, name)
             case ast.Call(ast.Name(called) | ast.Attribute(attr=called), given):
                 if called in _BY_NAME and given:
-                    levels = (*given[4:], *(keyword.value for keyword in node.keywords if keyword.arg == "level"))
-                    dots = "." * any(getattr(level, "value", 1) for level in levels)
-                    found[node] = [dots + name for name in _names(module, given[0])]
+                    found[node] = [
+                        start + re.sub(r"^\.+", ".", name)
+                        for name in _names(module, given[0])
+                        for start in _package(module, node, name)
+                    ]
                 elif called == "getmodule":
                     found[node] = [OF_AN_OBJECT]
                 elif called in _BY_FILE:
@@ -79,7 +81,46 @@ def folder_in(module: Module, call: ast.Call) -> Listing:
 
 
 def is_spelled_out(name: str) -> bool:
-    return all(part.isidentifier() for part in name.lstrip(".").split("."))
+    return all(part.isidentifier() for part in name.split("."))
+
+
+def _package(module: Module, call: ast.Call, name: str) -> list[str]:
+    """What goes in front of a relative name."""
+    named = {keyword.arg: keyword.value for keyword in call.keywords}
+    if any(getattr(level, "value", 1) for level in (*call.args[4:], *filter(None, [named.get("level")]))):
+        return [f"{OWN_PACKAGE}."]
+    if name.startswith(".."):
+        return [HOLE]
+    return texts(module, (*call.args[1:], named.get("package"))[0]) if name.startswith(".") else [""]
+
+
+def is_named_with(module: Module, load: ast.AST | None, read: ast.AST) -> bool:
+    """Whether a `getattr` takes its name from the same string or record as its subject, or as the load's name."""
+    if not (isinstance(read, ast.Call) and read.args[1:]):
+        return False
+    sources = [read.args[0], *(load.args[:1] if isinstance(load, ast.Call) else ())]
+    return any(_wholes(module, source) & _wholes(module, read.args[1]) for source in sources)
+
+
+def _wholes(module: Module, part: ast.expr) -> set[object]:
+    """What the expression is a piece of: an unpacked value, or a variable that is sliced or indexed."""
+    found, pending = set[object](), [part]
+    for node in pending:
+        if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name):
+            found.add(module.variable(node.value))
+        for binding in module.bindings_of(node) if isinstance(node, ast.Name) else ():
+            value = assigned_value(module, binding)
+            if value and value not in found and isinstance(module.parent(binding.node), ast.Tuple):
+                is_a_loop = isinstance(module.statement(binding.node), ast.For)
+                found |= set() if is_a_loop else {value}
+                pending += (
+                    [value.func.value]
+                    if not is_a_loop and isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute)
+                    else []
+                )
+            elif isinstance(value, ast.Subscript) and value not in pending:
+                pending.append(value)
+    return found
 
 
 def _names(module: Module, name: ast.expr) -> list[str]:

@@ -62,8 +62,8 @@ class Facts(Protocol):
     def probing_caller(self, function: str) -> Evidence | None:
         """Code that may call the function, and would catch an ImportError."""
 
-    def import_failure(self, record: Import) -> Evidence | None:
-        """Something that an import of a project module needs, and that may be missing."""
+    def import_failure(self, record: Import, dropped: Collection[Import]) -> Evidence | None:
+        """What an import of a project module needs, that may be missing, and that no remaining import needs."""
 
     def source_reader(self) -> Evidence | None:
         """Code that reads this module's file as text."""

@@ -47,7 +47,7 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
         name, ways = last_name(module, call.func), list(_handing(module, call))
         for owner in _owners(module, call):
             calls[owner].add(name)
-            for way in ways:
+            for way in ways if not name.startswith("__") else ():
                 handing[owner, way].add(name)
     for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)):
         if isinstance(module.parent(node), (ast.Subscript, ast.Attribute)) and stored_in(module, node):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..analysis import known
 from ..analysis.following import Carried, End, Following
 from ..analysis.imports import probe_around
-from ..analysis.loaders import BY_FILE, OF_AN_OBJECT, Listing, folder_in, loads
+from ..analysis.loaders import BY_FILE, OF_AN_OBJECT, Listing, folder_in, is_named_with, loads
 from ..analysis.module import Module
 from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, line_of
@@ -38,6 +38,8 @@ class Reach(NamedTuple):
     line: int
     what: str
     is_seen: bool = True
+    is_named_with_it: bool = False
+    """Whether the name comes from the same string or record as the module's."""
 
 
 class Loader(NamedTuple):
@@ -110,9 +112,7 @@ def may_load(index: Index, loader: Loader, home: Location) -> bool:
         return _supplies_an_object(index, loader, home)
     name = loader.name.replace(OWN_NAME, index.layout.spellings(own)[-1])
     name = name.replace(OWN_PACKAGE, index.layout.spellings(loader.file.parts[:-1])[-1])
-    if name.startswith("."):  # The package is an argument of its own, and most likely the loader's.
-        is_near = home[:-1] == loader.file.parts[:-1] or home[-2] in index.summary(loader.file).folder_words
-        return fits(f"{HOLE}{name}", spellings[0]) and (is_near or HOLE not in name)
+    spellings += [".".join(home[len(loader.file.parts) - 2 :])] * (home[: len(own) - 1] == own[:-1])
     if re.search(r"\w", name):
         return any(fits(name, spelling) for spelling in spellings)
     return _supplies_a_name(index, loader, home)
@@ -156,8 +156,8 @@ def _loaders(index: Index, file: Path) -> list[Loader]:
     return found
 
 
-def _reaches(trail: Trail, module: Module, starts: Iterable[ast.AST]) -> list[Reach]:
-    found: dict[tuple[str, bool], Reach] = {}
+def _reaches(trail: Trail, module: Module, starts: list[ast.AST]) -> list[Reach]:
+    found: dict[tuple[str, bool, bool], Reach] = {}
     for end in trail.ends("module", module, starts):
         pattern, what = HOLE, "passes it where Carvit cannot follow"
         if end.kind == "read":
@@ -171,7 +171,11 @@ def _reaches(trail: Trail, module: Module, starts: Iterable[ast.AST]) -> list[Re
             what = f"passes it to `{end.name}`, which may read any of its names"
         if end.kind != "annotation" and not (end.kind == "handed" and _is_only_shown(end)):
             place, is_seen = trail.evidence(end, what), end.kind in ("read", "listed")
-            found.setdefault((pattern, is_seen), Reach(pattern, place.path, place.line, what, is_seen))
+            is_paired = any(
+                is_named_with(end.module, start if end.module is module else None, end.node) for start in starts
+            )
+            reach = Reach(pattern, place.path, place.line, what, is_seen, is_paired)
+            found.setdefault((pattern, is_seen, is_paired), reach)
     return list(found.values())
 
 

@@ -112,9 +112,9 @@ class ProjectFacts:
         with self._asking() as index:
             return index.remembered(("called", function), lambda: probing.probing_caller(index, function))
 
-    def import_failure(self, record: Import) -> Evidence | None:
+    def import_failure(self, record: Import, dropped: Collection[Import]) -> Evidence | None:
         with self._asking() as index:
-            return probing.import_failure(index, self._file, record)
+            return probing.import_failure(index, self._file, record, dropped)
 
     def source_reader(self) -> Evidence | None:
         with self._asking() as index:

@@ -64,7 +64,7 @@ class Ordering:
         effects = (e for e in self._world.effects(file) if event.line <= e.line < event.end) if file else ()
         found = ((effect, self._why_real(effect)) for effect in effects)
         return [
-            (effect.kind, Evidence(self._index.name(file), effect.line, f"{effect.text} on import{reason}"))
+            (effect.kind, Evidence(self._index.name(file), effect.line, f"{effect.text}{reason}"))
             for effect, reason in found
             if file and reason is not None
         ]

@@ -1,7 +1,7 @@
 """Code that would notice, and go on, if an import failed."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from ..analysis import known
@@ -96,25 +96,29 @@ def probing_caller(index: Index, function: str, *, as_a_value: bool = True) -> E
     return None
 
 
-def import_failure(index: Index, file: Path, record: Import) -> Evidence | None:
-    """Why an import may fail: a library that it needs, or a name that its module may not have."""
-    pending, seen = [(file, record)], set[Location]()
+def import_failure(index: Index, file: Path, record: Import, dropped: Collection[Import]) -> Evidence | None:
+    """What an import needs that may be missing, unless the imports that stay need it too."""
+    kept = [other for other in index.summary(file).imports if other.when == "always" and other not in dropped]
+    anyway = _needs(index, file, kept)
+    return next((need for name, need in _needs(index, file, [record]).items() if name not in anyway), None)
+
+
+def _needs(index: Index, file: Path, records: Iterable[Import]) -> dict[str, Evidence]:
+    """The libraries that the imports load, and the names that they take and that their modules may not have."""
+    pending, needs = [(file, record) for record in records], dict[str, Evidence]()
+    seen = {*index.layout.ancestors(location_of(file)), location_of(file)}
     for importer, each in pending:
-        if not (found := index.layout.modules(each.level, each.parts, importer)[:1]):
-            found = index.layout.modules(each.level, each.module, importer)[:1]
-            summary = index.summary_at(found[0]) if found else None
-            is_there = summary and (each.name in summary.globals or summary.stars)
-            if not (is_there or (not found and not each.level and known.is_always_available(each.dotted))):
-                return Evidence(index.name(importer), each.line, f"needs `{each.dotted}`")
-        for location in (place for module in found for place in (*index.layout.ancestors(module), module)):
-            if location not in seen and location not in index.layout.ancestors(location_of(file)):
+        found = index.layout.modules(each.level, each.parts, importer)[:1]
+        sources = found or index.layout.modules(each.level, each.module, importer)[:1]
+        summary = index.summary_at(sources[0]) if sources else None
+        is_there = found or (summary and (each.name in summary.globals or summary.stars or summary.looks))
+        if not (is_there or (not sources and not each.level and known.is_always_available(each.dotted))):
+            needs.setdefault(each.dotted, Evidence(index.name(importer), each.line, f"needs `{each.dotted}`"))
+        for location in (place for module in sources for place in (*index.layout.ancestors(module), module)):
+            if location not in seen and (source := index.file_at(location)):
                 seen.add(location)
-                if source := index.file_at(location):
-                    needed = (
-                        r for r in index.summary(source).imports if r.when in ("always", "maybe") and not r.is_probe
-                    )
-                    pending += [(source, r) for r in needed]
-    return None
+                pending += [(source, r) for r in index.summary(source).imports if r.when == "always"]
+    return needs
 
 
 def _mentions(module: Module, name: str) -> Iterator[ast.AST]:
@@ -132,6 +136,8 @@ def _is_that_function(module: Module, node: ast.expr, name: str) -> bool:
     """Not a variable of the same name, nor a class, of which only a call runs anything."""
     bindings = module.bindings_of(node) if isinstance(node, ast.Name) else []
     is_variable = any(isinstance(binding.node, (ast.Name, ast.arg)) for binding in bindings)
+    if isinstance(node, ast.Attribute) and not qualified(module, node):
+        is_variable = not any(function.name == name for function in module.functions)
     return not is_variable and not name[:1].isupper() and not isinstance(module.parent(node), ast.Attribute)
 
 

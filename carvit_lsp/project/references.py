@@ -186,7 +186,7 @@ class _Finder:
                 return self.paths(first, depth)
             case ast.Call() | ast.Subscript():
                 names = (name for name in loads(self.module).get(node, ()) if is_spelled_out(name))
-                return list(map(_module_path, names))
+                return [DottedPath(0, tuple(name.split(".")), name.count(".") + 1) for name in names]
         return []
 
     def bound(self, binding: Binding, depth: int) -> list[DottedPath]:
@@ -212,8 +212,3 @@ class _Finder:
 
 def _callee(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
-
-
-def _module_path(name: str) -> DottedPath:
-    parts = tuple(name.lstrip(".").split("."))
-    return DottedPath(len(name) - len(name.lstrip(".")), parts, len(parts))

@@ -154,7 +154,8 @@ class Uses:
         is_member = any(record.name and record.module != ("typing",) for record in self._records)
         for reach in sorted(reaches, key=lambda reach: HOLE in reach.pattern):
             is_wanted = HOLE not in reach.pattern or (is_sure and is_member and reach.is_seen)
-            if fits(reach.pattern, self.name) and (is_wanted or not self._is_free):
+            is_possible = self._is_a_word if reach.is_named_with_it else not self._is_free
+            if fits(reach.pattern, self.name) and (is_wanted or is_possible):
                 is_there = (reach.path, reach.line) == (self.index.name(file), line)
                 onward = reach.what if is_there else f"`{reach.path}:{reach.line}` {reach.what}"
                 yield Evidence(self.index.name(file), line, f"{start}, and {onward}")
@@ -169,7 +170,12 @@ class Uses:
         records = self._records
         own = (self.index.layout.modules(record.level, record.module, self.file) for record in records)
         is_standard = records and all(known.is_standard(record.dotted) for record in records) and not any(own)
-        return bool(is_standard or self.name.startswith("_")) and not any(
+        return bool(is_standard or self.name.startswith("_")) and not self._is_a_word
+
+    @cached_property
+    def _is_a_word(self) -> bool:
+        """Whether a string, an attribute of some object or a file that is not Python has the name."""
+        return any(
             self.name in summary.strings or self.name in summary.attributes or not summary.is_python
             for file in self.index.mentioning(self.name)
             if file.suffix not in PROSE_SUFFIXES and (summary := self.index.summary(file))

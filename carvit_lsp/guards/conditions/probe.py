@@ -56,7 +56,8 @@ def check(case: Case, binding: Binding, is_repeat: bool) -> Iterator[Problem]:
     elif not is_safe and not _is_loaded_anyway(case, record):
         reason = case.facts.probing_caller(function.name) if function else case.facts.probing_importer()
         if reason and case.facts.is_in_project(record):
-            reason = (need := case.facts.import_failure(record)) and f"{need}, and {reason}"
+            dropped = [imports(before)[b.node] for b in case.lost if isinstance(b.node, ast.alias)]
+            reason = (need := case.facts.import_failure(record, dropped)) and f"{need}, and {reason}"
     if reason:
         yield doubt(ID, line, f"The import of `{record.dotted}` on line {line} may test that it is there: {reason}.")
 

@@ -87,7 +87,9 @@ class Machine(ABC):
             if self.stack:
                 _, module, call = self.stack[0]
                 place = f"{self.project.name(self.frame.file)}:{line_of(self.node)}"
-                text = f"runs {module.quote(call)}, which at `{place}` {text},"
+                text = f"runs {module.quote(call)} on import, which at `{place}` {text}"
+            else:
+                text += " on import"
             self.effects[key] = replace(effect, text=text)
 
     def data(self, *held: Iterable[Value], maker: str = "") -> Values:
@@ -236,8 +238,9 @@ class Machine(ABC):
                 if isinstance(meta, Class) and (found := self.inherited(meta.lineage, name)) is not None:
                     yield from self.bound(found, value, meta)
                     return
-            given = self.special([value], ["__getattr__"])
-            yield from given or self._from_a_library(value, kind, name)
+            if (key := (value, "__getattr__")) not in self.done:
+                self.done[key] = self.special([value], ["__getattr__"])
+            yield from self.done[key] or self._from_a_library(value, kind, name)
         if members is None or not all(isinstance(member, Function) for member in members):
             yield from value.items if own is None else ()
 
