@@ -1,6 +1,7 @@
 """A module's imports: what each names, when it runs, and whether it is a test of availability."""
 
 import ast
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +11,8 @@ from .values import expects_errors
 
 When = Literal["always", "maybe", "later", "never"]
 
-_CATCH_IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "Exception", "BaseException", "OSError"})
+_MATCH_IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "Exception", "BaseException"})
+_CATCH_IMPORT_ERRORS = _MATCH_IMPORT_ERRORS | {"OSError"}
 
 
 @dataclass(frozen=True)
@@ -71,14 +73,14 @@ def defers_annotations(module: Module) -> bool:
     return any(alias.name == "annotations" for statement in futures for alias in statement.names)
 
 
-def probe_around(module: Module, node: ast.AST) -> ast.stmt | None:
+def probe_around(module: Module, node: ast.AST, *, is_a_call: bool = False) -> ast.stmt | None:
     """The `try` or `with`, in the same function, that would notice if this code failed to import something."""
     child, function = node, module.function_around(node)
     for ancestor in module.ancestry(node):
         if ancestor is function:
             break
         if isinstance(ancestor, (ast.Try, ast.TryStar)) and child in ancestor.body:
-            if any(catches_import_errors(module, handler) for handler in ancestor.handlers):
+            if any(catches_import_errors(module, handler, is_a_call) for handler in ancestor.handlers):
                 return ancestor
         elif isinstance(ancestor, ast.With) and any(expects_errors(item.context_expr) for item in ancestor.items):
             return ancestor
@@ -86,11 +88,14 @@ def probe_around(module: Module, node: ast.AST) -> ast.stmt | None:
     return None
 
 
-def catches_import_errors(module: Module, handler: ast.ExceptHandler) -> bool:
+def catches_import_errors(module: Module, handler: ast.ExceptHandler, is_around_a_call: bool = False) -> bool:
+    """Around an import any class of a library may be meant for it. Around a call, only what matches ImportError is."""
     if handler.type is None:
         return True
     kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     names = [last_name(module, kind) for kind in kinds]
+    if is_around_a_call:
+        return any(name in _MATCH_IMPORT_ERRORS or not re.fullmatch(r"[A-Z]\w*[a-z]\w*", name) for name in names)
     only_imports = all(isinstance(s, (ast.Import, ast.ImportFrom)) for s in getattr(module.parent(handler), "body", []))
     return only_imports or any(name in _CATCH_IMPORT_ERRORS or name not in BUILTINS for name in names)
 

@@ -108,16 +108,13 @@ def _wholes(module: Module, part: ast.expr) -> set[object]:
     for node in pending:
         if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name):
             found.add(module.variable(node.value))
+            pending.append(node.value)
         for binding in module.bindings_of(node) if isinstance(node, ast.Name) else ():
             value = assigned_value(module, binding)
             if value and value not in found and isinstance(module.parent(binding.node), ast.Tuple):
-                is_a_loop = isinstance(module.statement(binding.node), ast.For)
-                found |= set() if is_a_loop else {value}
-                pending += (
-                    [value.func.value]
-                    if not is_a_loop and isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute)
-                    else []
-                )
+                found.add(value)
+                if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
+                    pending.append(value.func.value)
             elif isinstance(value, ast.Subscript) and value not in pending:
                 pending.append(value)
     return found

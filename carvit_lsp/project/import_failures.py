@@ -31,7 +31,8 @@ def import_failures(index: Index, changed: Iterable[Path]) -> dict[tuple[Locatio
         played = _played(index, steps, entry)
         for file, line, name, what, loading in (*_too_early(index, played), *_missing(index, steps, played)):
             modules = tuple(target for target in loading if isinstance(target, tuple))
-            found[entry, file, name] = Failure(index.layout.spellings(entry)[-1], file, line, what, modules)
+            failure = Failure(index.layout.spellings(entry)[-1], file, line, what, modules)
+            found.setdefault((entry, file, name), failure)
         if entry in own:
             circle = sorted(module for module in played.circles if isinstance(module, tuple) and module not in entries)
             tops = {top for module in circle for top in index.layout.ancestors(module)[:1]}

@@ -75,7 +75,7 @@ def probing_caller(index: Index, function: str, *, as_a_value: bool = True) -> E
             module = trail.module(file)
             for node in _mentions(module, name):
                 is_called = getattr(module.parent(node), "func", None) is node
-                if probe_around(module, node):
+                if probe_around(module, node, is_a_call=True):
                     return Evidence(index.name(file), line_of(node), what)
                 if (
                     as_a_value

@@ -180,7 +180,9 @@ class Summary:
         for call in module.nodes(ast.Call):
             bindings = module.bindings_of(call.func) if isinstance(call.func, ast.Name) else []
             is_variable = any(isinstance(binding.node, (ast.Name, ast.arg)) for binding in bindings)
-            if (is_variable or isinstance(call.func, (ast.Subscript, ast.Call))) and probe_around(module, call):
+            if (is_variable or isinstance(call.func, (ast.Subscript, ast.Call))) and probe_around(
+                module, call, is_a_call=True
+            ):
                 return call.lineno
         return None
 

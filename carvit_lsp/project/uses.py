@@ -154,7 +154,7 @@ class Uses:
         is_member = any(record.name and record.module != ("typing",) for record in self._records)
         for reach in sorted(reaches, key=lambda reach: HOLE in reach.pattern):
             is_wanted = HOLE not in reach.pattern or (is_sure and is_member and reach.is_seen)
-            is_possible = self._is_a_word if reach.is_named_with_it else not self._is_free
+            is_possible = self._is_named_with_its_module if reach.is_named_with_it else not self._is_free
             if fits(reach.pattern, self.name) and (is_wanted or is_possible):
                 is_there = (reach.path, reach.line) == (self.index.name(file), line)
                 onward = reach.what if is_there else f"`{reach.path}:{reach.line}` {reach.what}"
@@ -171,6 +171,13 @@ class Uses:
         own = (self.index.layout.modules(record.level, record.module, self.file) for record in records)
         is_standard = records and all(known.is_standard(record.dotted) for record in records) and not any(own)
         return bool(is_standard or self.name.startswith("_")) and not self._is_a_word
+
+    @cached_property
+    def _is_named_with_its_module(self) -> bool:
+        files = (file for file in self.index.mentioning(self.name) if self.index.mentions(file, self.home[-1]))
+        summaries = (self.index.summary(file) for file in files if file.suffix not in PROSE_SUFFIXES)
+        is_spelled = any(not each.is_python or self.name in each.strings for each in summaries)
+        return is_spelled or self.name.lower() == self.home[-1].replace("_", "").lower() or self.name == self.home[-1]
 
     @cached_property
     def _is_a_word(self) -> bool:

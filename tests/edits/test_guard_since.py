@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from cli_runner import carvit, git
@@ -100,3 +102,33 @@ def test_the_repositorys_own_programs_do_not_run(root, project):
 )
 def test_bad_arguments(root, arguments):
     assert carvit(root, "guard", *arguments).exit_code == 2
+
+
+CIRCLE = {
+    "db/__init__.py": "from .storage import Storage\nfrom .table import Table\n",
+    "db/storage.py": "class Storage: ...\n",
+    "db/table.py": "from . import Storage\n\n\nclass Table(Storage): ...\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("db/__init__.py", "from .table import Table\nfrom .storage import Storage\n", "`db/table.py:1` asks `db` for"),
+        ("db/storage.py", "from .table import Table\n\n\nclass Storage: ...\n", "`db/table.py:1` asks `db` for"),
+        ("db/storage.py", "from .disk import Disk\n\n\nclass Storage: ...\n", "`.disk`, which does not exist"),
+        ("db/table.py", "from .storage import Store\n\n\nclass Table(Store): ...\n", "which has no such name"),
+        ("db/storage.py", "class Storage:\n    def table(self):\n        from .table import Table\n", None),
+        ("db/storage.py", "try:\n    from . import Table\nexcept ImportError:\n    pass\nclass Storage: ...\n", None),
+    ],
+)
+def test_a_module_must_still_import(root, project, name, text, cause):
+    project(CIRCLE)
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "Add db")
+    project({name: text})
+    assert bool(subprocess.run([sys.executable, "-Bc", "import db"], cwd=root, capture_output=True).returncode) == bool(
+        cause
+    )
+    assert judged(root) == {name: ("modified", "importing" if cause else None)}
+    assert (cause or "accepted") in " ".join(carvit(root, "guard", "--since", "HEAD").stdout.split())

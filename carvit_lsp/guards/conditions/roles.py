@@ -40,7 +40,12 @@ def check(case: Case, binding: Binding) -> Iterator[Problem]:
             where = (
                 "such a module" if path == case.facts.path else f"`{path.as_posix()}`, which gets it by a star import"
             )
-            yield doubt(ID, line, f"`{name}` looks unused here, but a framework or tool looks that name up in {where}.")
+            note = f"`{name}` looks unused here, but a framework or tool looks that name up in {where}."
+            yield doubt(
+                ID,
+                line,
+                f"{note} If that is meant, list it in `__all__`. The `framework-names` setting adds such roles.",
+            )
     if reason := _collected(case, binding):
         yield doubt(ID, line, f"`{name}` looks unused here, but {reason}.", reason)
 
