@@ -132,6 +132,13 @@ def _owners(module: Module, node: ast.AST) -> Iterator[ast.AST]:
 
 def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
     for look in looks(module):
+        if (
+            look.names
+            and all(word.startswith("__") for word in look.names.words)
+            and not look.names.patterns
+            and look.kind == "frame-globals"
+        ):
+            continue  # It only asks which module has called it.
         if look.kind in ("frame-locals", "frame-globals", "lines"):
             yield look.node, look.kind
         elif look.kind == "collector":

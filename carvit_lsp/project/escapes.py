@@ -14,7 +14,7 @@ from ..analysis.loaders import BY_FILE, OF_AN_OBJECT, Listing, folder_in, is_nam
 from ..analysis.module import Module
 from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, line_of
-from ..analysis.texts import HOLE, OWN_NAME, OWN_PACKAGE, fits
+from ..analysis.texts import HOLE, OWN_NAME, OWN_PACKAGE, fits, texts
 from ..core.evidence import Evidence
 from .index import Index
 from .layout import Location, location_of
@@ -141,7 +141,7 @@ def _loaders(index: Index, file: Path) -> list[Loader]:
         owners = [around.name for around in module.ancestry(node) if isinstance(around, DEFINITIONS)]
         probe = probe_around(module, node) if isinstance(node, ast.Call) and last_name(module, node) != "get" else None
         probe = module.statement(node) if last_name(module, node) == "importorskip" else probe
-        for name in (name for name in names if name != OWN_NAME):
+        for name in (name for name in _as_called(index, module, node) or names if name != OWN_NAME):
             found.append(
                 Loader(
                     file,
@@ -154,6 +154,31 @@ def _loaders(index: Index, file: Path) -> list[Loader]:
                 )
             )
     return found
+
+
+def _as_called(index: Index, module: Module, load: ast.AST) -> list[str]:
+    """The names, if a parameter gives the whole of one and every use of its function is a call."""
+    given = load.slice if isinstance(load, ast.Subscript) else next(iter(getattr(load, "args", ())), None)
+    bindings, function = module.bindings_of(given) if isinstance(given, ast.Name) else [], module.function_around(load)
+    if (
+        not function
+        or loads(module)[load] != [HOLE]
+        or len(bindings) != 1
+        or bindings[0].node not in function.args.args
+    ):
+        return []
+    listed = [parameter.arg for parameter in function.args.args if parameter.arg not in ("self", "cls")]
+    found = []
+    for file in filter(index.is_python, index.mentioning(function.name)):
+        caller, own = index.summary(file).parsed(), index.layout.spellings(location_of(file))[-1]
+        for node in (*caller.nodes(ast.Name), *caller.nodes(ast.Attribute)):
+            if function.name in (getattr(node, "attr", None), isinstance(node, ast.Name) and last_name(caller, node)):
+                if not isinstance(call := caller.parent(node), ast.Call) or call.func is not node:
+                    return []
+                passed = dict(zip(listed, call.args, strict=False)) | {k.arg or "": k.value for k in call.keywords}
+                names = texts(caller, passed.get(bindings[0].name))
+                found += (name.replace(OWN_NAME, own).replace(OWN_PACKAGE, HOLE) for name in names)
+    return list(dict.fromkeys(found))
 
 
 def _reaches(trail: Trail, module: Module, starts: list[ast.AST]) -> list[Reach]:

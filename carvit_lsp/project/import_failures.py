@@ -24,7 +24,7 @@ class Failure(NamedTuple):
 
 def import_failures(index: Index, changed: Iterable[Path]) -> dict[tuple[Location, Path, str], Failure]:
     """Starts at each changed module, and at each module that shares a circle of imports with one."""
-    steps, found = Steps(index, ()), {}
+    steps, found = Steps(index, ()), dict[tuple[Location, Path, str], Failure]()
     entries = [location for file in changed if (location := location_of(file)) in index.layout.files]
     own = set(entries)
     for entry in entries:

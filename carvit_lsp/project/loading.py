@@ -92,6 +92,8 @@ class Loading(Importer):
             for file in (
                 [self.file] if is_guess and not known.is_standard(parts[0]) else self.index.mentioning(parts[-1])
             ):
+                if location_of(file) == target:
+                    continue
                 summary = self.index.summary(file)
                 kept = (record for record in summary.imports if file != self.file or record not in dropped)
                 if any(parts[-1] in record.parts and record.when != "never" for record in kept):

@@ -1,7 +1,7 @@
 """Loading the module does nothing that the program needs.
 
 The guards play through the project's imports with and without the deleted ones. A project module may stop loading, or
-load at another time, only if it is [inert](../deletions.md#inert-modules). No circular import may start to fail, and no
+load at another time, only if it is inert. No circular import may start to fail, and no
 submodule that some file reads as an attribute may go missing. Known effect modules, and imports whose
 comment says that they are wanted, stay too.
 

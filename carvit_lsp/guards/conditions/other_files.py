@@ -2,7 +2,7 @@
 
 That covers imports and attribute reads, through aliases, chains and star imports; dotted names in strings and in files
 of any kind; doctests, notebooks, pickles and stubs; and `__all__`, also built at run time. Where the module is passed
-on as a value, or loaded by a built name, it is [followed](../deletions.md#modules-that-escape).
+on as a value, or loaded by a built name, it is followed to all that is read from it.
 
 Accepted:
 
