@@ -6,7 +6,7 @@ from pathlib import Path
 from ..core.verdict import Verdict, fault
 from ..project import Index
 from ..project.import_failures import Failure, import_failures
-from ..project.layout import location_of
+from ..project.layout import Location, location_of
 
 GUARD = "importing"
 
@@ -16,24 +16,25 @@ def broken_imports(index: Index, texts: Mapping[Path, tuple[str | None, str | No
     modules = {path.resolve(): (path, old, new) for path, (old, new) in texts.items() if path.suffix == ".py"}
     written = [file for file, (_, _, new) in modules.items() if new is not None]
 
-    def failures(side: int) -> dict[tuple[tuple[str, ...], Path, str], Failure]:
-        for file, (_, *versions) in modules.items():
-            if versions[1] is not None:
-                index.put(file, versions[side] or "")
+    def failures(*old: Path) -> dict[tuple[Location, Path, str], Failure]:
+        for file in written:
+            index.put(file, modules[file][1 if file in old else 2] or "")
         return import_failures(index, written)
 
+    verdicts: dict[Path, Verdict] = {}
     with index.answering():
-        if not (after := failures(1)):
-            return {}
-        was_broken, verdicts = {entry for entry, _, _ in failures(0)}, dict[Path, Verdict]()
-        failures(1)
-    for (entry, _, _), failure in after.items():
-        culprits = [file for file in written if file == failure.file or location_of(file) in failure.loading]
-        for file in sorted(culprits, key=lambda file: file != failure.file)[:1] if entry not in was_broken else ():
+        after = failures()
+        was_broken = {entry for entry, _, _ in failures(*written)} if after else set()
+        for key, failure in after.items():
+            involved = [file for file in written if file == failure.file or location_of(file) in failure.loading]
+            if key[0] in was_broken or not involved or any(modules[file][0] in verdicts for file in involved):
+                continue
+            culprit = next((file for file in involved if key not in failures(file)), involved[0])
             place = f"`{index.name(failure.file)}:{failure.line}`"
             advice = " Restore the order of the imports, or break their circle." * (len(failure.loading) > 1)
             note = f"`import {failure.entry}` would fail: {place} {failure.what}.{advice}"
-            verdicts.setdefault(
-                modules[file][0], Verdict.of(fault(GUARD, failure.line if file == failure.file else None, note))
-            )
+            line = failure.line if culprit == failure.file else None
+            verdicts[modules[culprit][0]] = Verdict.of(fault(GUARD, line, note))
+        if after:
+            failures()
     return verdicts

@@ -172,14 +172,18 @@ class Fixer:
         on_attempt: OnAttempt | None = None,
         *,
         honour_excludes: bool = False,
+        is_a_save: bool = False,
     ) -> Result:
-        """Formats a whole file. For a file that needs nothing, the accepted text is the same text."""
+        """Formats a whole file. For a file that needs nothing, the accepted text is the same text.
+
+        A save cannot wait for the project to be read, so it does not ask who reads the file as text.
+        """
         module, source = snapshot.module, snapshot.source
 
         def judge(after: str) -> Verdict:
             if self._other_judge:
                 return self.judge(snapshot, after)
-            return guards.judge_format(module, Source(after), self.facts(snapshot))
+            return guards.judge_format(module, Source(after), self.facts(snapshot), is_a_save=is_a_save)
 
         result = Result(snapshot.path, None, source.text, "unsupported", "")
         if proposer != "model" or not source.text.strip():

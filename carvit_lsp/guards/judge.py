@@ -102,9 +102,10 @@ def judge_together(
     return Shared(_UNCHANGED) if after.text == before.source.text else guarded(after, decide, Shared)
 
 
-def judge_format(before: Module, after: Source, facts: Facts | None = None) -> Verdict:
+def judge_format(before: Module, after: Source, facts: Facts | None = None, *, is_a_save: bool = False) -> Verdict:
     def decide(module: Module) -> Verdict:
-        if problem := next(chain(formatting.check(before, module), text.check_layout(before, module, facts)), None):
+        as_data = text.check_layout(before, module, facts, asks_for_readers=not is_a_save)
+        if problem := next(chain(formatting.check(before, module), as_data), None):
             return Verdict.of(problem)
         assumptions = (str(Assumption.POSITIONS), str(Assumption.DOCSTRING_LAYOUT))
         return Verdict("accepted", None, "Changes only the layout.", assumptions=assumptions)

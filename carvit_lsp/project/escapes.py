@@ -25,6 +25,7 @@ _LOADER_WORDS = tuple(
     "import_module __import__ importorskip modules getmodule module_from_spec load_module load_source "
     "run_path run_module".split()
 )
+_MOST_CALLERS = 6
 _ONLY_NAME_IT = frozenset(
     "print repr str id type isinstance ismodule callable format getfile getsourcefile setattr".split()
 )
@@ -168,8 +169,10 @@ def _as_called(index: Index, module: Module, load: ast.AST) -> list[str]:
     ):
         return []
     listed = [parameter.arg for parameter in function.args.args if parameter.arg not in ("self", "cls")]
-    found = []
-    for file in filter(index.is_python, index.mentioning(function.name)):
+    found: list[str] = []
+    if len(users := index.users(function.name)) > _MOST_CALLERS:
+        return []
+    for file in users:
         caller, own = index.summary(file).parsed(), index.layout.spellings(location_of(file))[-1]
         for node in (*caller.nodes(ast.Name), *caller.nodes(ast.Attribute)):
             if function.name in (getattr(node, "attr", None), isinstance(node, ast.Name) and last_name(caller, node)):

@@ -209,6 +209,10 @@ class Index:
             basis[f"{_TAKING}{name}"] = found
         return found
 
+    def users(self, name: str) -> list[Path]:
+        """The Python files that can call a function of that name."""
+        return list(dict.fromkeys([*filter(self.is_python, self.defining(name)), *self.taking(name)]))
+
     def is_python(self, path: Path) -> bool:
         return path.suffix in PYTHON_SUFFIXES or self.summary(path).is_python
 

@@ -114,6 +114,11 @@ class Loading(Importer):
         lost = f"`{name}` would be missing from its package"
         if package and (line := self.index.summary(package).looks.get("globals")) and package != self.file:
             yield Evidence(self.index.name(package), line, f"looks through its own names, and {lost}")
+        for file in self.index.mentioning(name):
+            if line := self.index.summary(file).rebound.get(".".join(module[-2:])):
+                yield Evidence(
+                    self.index.name(file), line, f"patches `{name}`, which would be missing from its package"
+                )
         if module[:-1] in self.index.layout and len(module) > len(self.index.layout.root) + 1:
             for use in Uses(self.index, namespaces, package or Path(*module[:-1], "__init__.py"), name).indirect():
                 yield Evidence(use.path, use.line, f"{use.what.replace('this module', 'the package')}. {lost}")

@@ -71,7 +71,7 @@ def probing_caller(index: Index, function: str, *, as_a_value: bool = True) -> E
     names, trail = [function], Trail(index)
     for name in names:
         what = f"catches a failure of `{name}`" + f", which calls `{function}`" * (name != function)
-        for file in filter(index.is_python, index.mentioning(name)):
+        for file in index.users(name):
             module = trail.module(file)
             for node in _mentions(module, name):
                 is_called = getattr(module.parent(node), "func", None) is node

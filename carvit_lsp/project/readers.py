@@ -1,6 +1,7 @@
 """Code that takes a module's text, or a definition's annotations or docstring, as data."""
 
 import ast
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,8 +38,9 @@ def source_reader(index: Index, file: Path) -> Evidence | None:
             module = trail.module(other)
             for end in trail.ends("text", module, _naming(index, module, other, file)):
                 if end.name in _OPENING and end.kind in ("read", "handed") and not _is_written(end):
-                    takes_comments = index.mentions(other, "tokenize") and index.mentions(other, "COMMENT")
-                    return trail.evidence(end, READS_COMMENTS if takes_comments else "reads this file as text")
+                    return trail.evidence(
+                        end, READS_COMMENTS if _takes_only_comments(end) else "reads this file as text"
+                    )
     for other, _ in importers(index, home) if index.mentions(file, "logging") or index.mentions(file, "log") else ():
         if is_test_file(other) and index.mentions(other, "lineno") and index.mentions(other, "caplog"):
             return Evidence(index.name(other), 0, "tests the line numbers in this module's logs")
@@ -172,6 +174,21 @@ def _is_whole(module: Module, node: ast.AST) -> bool:
     return not isinstance(parent, ast.BinOp) and not (
         isinstance(parent, ast.Call) and last_name(module, parent) == "join"
     )
+
+
+def _takes_only_comments(end: End) -> bool:
+    """Whether the opened file goes nowhere but into comprehensions that keep its `COMMENT` tokens."""
+    module = end.module
+    target = getattr(module.parent(end.node), "optional_vars", None)
+    if not isinstance(target, ast.Name):
+        return False
+    scope, name = module.variable(target)
+    clauses = [
+        next((node for node in module.ancestry(read.node) if isinstance(node, ast.comprehension)), None)
+        for read in scope.reads.get(name, [])
+    ]
+    tests = (clause and clause.ifs and ast.unparse(clause.ifs[0]) for clause in clauses)
+    return bool(clauses) and all(test and re.fullmatch(r"\S+ == (tokenize\.)?COMMENT", test) for test in tests)
 
 
 def _is_written(end: End) -> bool:

@@ -117,7 +117,7 @@ class _Save:
         return when == "always" or (when == "remove-unused" and self._order.settings.on_save.remove_unused)
 
     def _formatted(self, snapshot: Snapshot) -> str:
-        result = self._fixer.format(snapshot, "rules", honour_excludes=True)
+        result = self._fixer.format(snapshot, "rules", honour_excludes=True, is_a_save=True)
         if result.after != snapshot.source.text:
             self._report = dataclasses.replace(self._report, judged=(*self._report.judged, result))
         if result.status == "accepted" and result.after is not None:

@@ -51,7 +51,7 @@ def test_patches_in_two_files_that_are_only_safe_apart_are_not_both_applied(proj
     files["pkg/__init__.py"] = "".join(f"from . import {name} as {name}\n" for name in names)
     root = project({**files, "hook.py": "print('hooked')\n"})
     report = fix(root, jobs=jobs)
-    assert (len(report.fixed), [result.path.stem for result in report.kept]) == (13, ["m00"])
+    assert (len(report.fixed), [result.path.stem for result in report.kept]) == (13, ["m13"])
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

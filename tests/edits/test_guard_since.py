@@ -132,3 +132,12 @@ def test_a_module_must_still_import(root, project, name, text, cause):
     )
     assert judged(root) == {name: ("modified", "importing" if cause else None)}
     assert (cause or "accepted") in " ".join(carvit(root, "guard", "--since", "HEAD").stdout.split())
+
+
+def test_a_failed_import_is_blamed_on_the_change_that_causes_it(root, project):
+    project(CIRCLE)
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "Add db")
+    swapped = "".join(reversed(CIRCLE["db/__init__.py"].splitlines(keepends=True)))
+    project({"db/__init__.py": swapped, "db/table.py": CIRCLE["db/table.py"] + "LIMIT = 3\n"})
+    assert judged(root) == {"db/__init__.py": ("modified", "importing"), "db/table.py": ("modified", None)}

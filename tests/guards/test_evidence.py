@@ -137,6 +137,7 @@ def test_users_extend_the_roles(project):
     [
         "import os\nFILES = ['errors.py']\nfor name in FILES:\n    print(open(os.path.join('pkg', name)).read())\n",
         "from pathlib import Path\nfrom pkg import errors\nprint(Path(errors.__file__).read_text())\n",
+        "import tokenize\nwith open('pkg/errors.py') as file:\n    strip(file, tokenize.COMMENT)\n",
     ],
 )
 def test_a_module_that_is_read_as_text_stays_as_it_is(project, reader):

@@ -6,13 +6,13 @@ Accepted:
 
     == shop/views.py
     - from secrets_of_shop import SECRET_KEY
-      DEBUG = False
+      def debug(): ...
 
 Refused:
 
     == shop/settings/production.py
     - from secrets_of_shop import SECRET_KEY
-      DEBUG = False
+      def debug(): ...
 """
 
 import ast
