@@ -18,7 +18,7 @@ def broken_imports(index: Index, texts: Mapping[Path, tuple[str | None, str | No
 
     def failures(*old: Path) -> dict[tuple[Location, Path, str], Failure]:
         for file in written:
-            index.put(file, modules[file][1 if file in old else 2] or "")
+            index.put(file, (modules[file][1] if file in old else modules[file][2]) or "")
         return import_failures(index, written)
 
     verdicts: dict[Path, Verdict] = {}

@@ -1,31 +1,22 @@
 """Where a module goes as an object, or is loaded by a built name, and which of its names are then read."""
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis import known
 from ..analysis.following import Carried, End, Following
-from ..analysis.imports import probe_around
-from ..analysis.loaders import BY_FILE, OF_AN_OBJECT, Listing, folder_in, is_named_with, loads
+from ..analysis.loaders import is_named_with, loads
 from ..analysis.module import Module
 from ..analysis.names import last_name
-from ..analysis.scopes import DEFINITIONS, line_of
-from ..analysis.texts import HOLE, OWN_NAME, OWN_PACKAGE, fits, texts
+from ..analysis.scopes import line_of
+from ..analysis.texts import HOLE
 from ..core.evidence import Evidence
+from .built_names import Loader
 from .index import Index
-from .layout import Location, location_of
 from .references import DottedPath, escaping
-from .scanning import PROSE_SUFFIXES
 
-_LOADER_WORDS = tuple(
-    "import_module __import__ importorskip modules getmodule module_from_spec load_module load_source "
-    "run_path run_module".split()
-)
-_MOST_CALLERS = 6
 _ONLY_NAME_IT = frozenset(
     "print repr str id type isinstance ismodule callable format getfile getsourcefile setattr".split()
 )
@@ -41,18 +32,6 @@ class Reach(NamedTuple):
     is_seen: bool = True
     is_named_with_it: bool = False
     """Whether the name comes from the same string or record as the module's."""
-
-
-class Loader(NamedTuple):
-    """`owner` is the outermost definition around it, and `function` the innermost. Line `probe` notices a failure."""
-
-    file: Path
-    line: int
-    number: int
-    name: str
-    owner: str
-    function: str
-    probe: int
 
 
 class Trail:
@@ -100,90 +79,6 @@ def reaches_of_loader(index: Index, loader: Loader) -> list[Reach]:
     return index.remembered(("loaded", loader), work_out)
 
 
-def loaders(index: Index) -> Iterator[Loader]:
-    """Every expression that gets another module by its name."""
-    for file in filter(index.is_python, index.mentioning(*_LOADER_WORDS)):
-        yield from index.remembered(("loaders", file), lambda file=file: _loaders(index, file))  # type: ignore[misc]
-
-
-def may_load(index: Index, loader: Loader, home: Location) -> bool:
-    """Whether the module fits the name's fixed parts, or the project's strings, folders or objects can supply it."""
-    own, spellings = location_of(loader.file), index.layout.spellings(home)
-    if loader.name in (OF_AN_OBJECT, "__main__"):
-        return _supplies_an_object(index, loader, home)
-    name = loader.name.replace(OWN_NAME, index.layout.spellings(own)[-1])
-    name = name.replace(OWN_PACKAGE, index.layout.spellings(loader.file.parts[:-1])[-1])
-    spellings += [".".join(home[len(loader.file.parts) - 2 :])] * (home[: len(own) - 1] == own[:-1])
-    if re.search(r"\w", name):
-        return any(fits(name, spelling) for spelling in spellings)
-    return _supplies_a_name(index, loader, home)
-
-
-def naming(index: Index, home: Location) -> Iterator[tuple[Path, int, str]]:
-    """The strings and settings that are just the module's name, each with the call that gets it."""
-    spellings = index.layout.spellings(home)
-    for file in index.mentioning(home[-1]):
-        if file.suffix in PROSE_SUFFIXES or location_of(file) == home:
-            continue
-        summary = index.summary(file)
-        if not summary.is_python:
-            lines = (r.line for r in summary.references if ".".join(r.path.parts) in spellings)
-            yield from ((file, line, "") for line in lines)
-        else:
-            found = (each for name in (*spellings, f"{home[-1]}.py") for each in summary.names_in_strings.get(name, ()))
-            yield from ((file, line, callee) for line, callee in found)
-
-
-def _loaders(index: Index, file: Path) -> list[Loader]:
-    if not index.summary(file).loads_by_name:
-        return []
-    module, found = index.summary(file).parsed(), []
-    for number, (node, names) in enumerate(loads(module).items()):
-        owners = [around.name for around in module.ancestry(node) if isinstance(around, DEFINITIONS)]
-        probe = probe_around(module, node) if isinstance(node, ast.Call) and last_name(module, node) != "get" else None
-        probe = module.statement(node) if last_name(module, node) == "importorskip" else probe
-        for name in (name for name in _as_called(index, module, node) or names if name != OWN_NAME):
-            found.append(
-                Loader(
-                    file,
-                    line_of(node),
-                    number,
-                    name,
-                    "".join(owners[-1:]),
-                    "".join(owners[:1]),
-                    probe.lineno if probe else 0,
-                )
-            )
-    return found
-
-
-def _as_called(index: Index, module: Module, load: ast.AST) -> list[str]:
-    """The names, if a parameter gives the whole of one and every use of its function is a call."""
-    given = load.slice if isinstance(load, ast.Subscript) else next(iter(getattr(load, "args", ())), None)
-    bindings, function = module.bindings_of(given) if isinstance(given, ast.Name) else [], module.function_around(load)
-    if (
-        not function
-        or loads(module)[load] != [HOLE]
-        or len(bindings) != 1
-        or bindings[0].node not in function.args.args
-    ):
-        return []
-    listed = [parameter.arg for parameter in function.args.args if parameter.arg not in ("self", "cls")]
-    found: list[str] = []
-    if len(users := index.users(function.name)) > _MOST_CALLERS:
-        return []
-    for file in users:
-        caller, own = index.summary(file).parsed(), index.layout.spellings(location_of(file))[-1]
-        for node in (*caller.nodes(ast.Name), *caller.nodes(ast.Attribute)):
-            if function.name in (getattr(node, "attr", None), isinstance(node, ast.Name) and last_name(caller, node)):
-                if not isinstance(call := caller.parent(node), ast.Call) or call.func is not node:
-                    return []
-                passed = dict(zip(listed, call.args, strict=False)) | {k.arg or "": k.value for k in call.keywords}
-                names = texts(caller, passed.get(bindings[0].name))
-                found += (name.replace(OWN_NAME, own).replace(OWN_PACKAGE, HOLE) for name in names)
-    return list(dict.fromkeys(found))
-
-
 def _reaches(trail: Trail, module: Module, starts: list[ast.AST]) -> list[Reach]:
     found: dict[tuple[str, bool, bool], Reach] = {}
     for end in trail.ends("module", module, starts):
@@ -211,51 +106,3 @@ def _is_only_shown(end: End) -> bool:
     return end.name in _ONLY_NAME_IT or (
         known.listed("plain-calls", end.name) and not end.name.startswith(("get", "set"))
     )
-
-
-def _supplies_an_object(index: Index, loader: Loader, home: Location) -> bool:
-    """The module defines a class on the loader's, or hands its own things to the loader's code."""
-    file = index.file_at(home)
-    if not file or not loader.owner or not index.mentioning(f"def:{loader.owner}"):
-        return False
-    family = [loader.owner]
-    for name in family:
-        if index.mentions(file, name):
-            return True
-        for other in filter(index.is_python, index.mentioning(name)) if len(family) < 50 else ():
-            definitions = index.summary(other).definitions.items()
-            family += [n for n, found in definitions if n not in family and any(name in d.bases for d in found)]
-    return any(index.mentions(other, home[-1]) for other in index.mentioning(loader.owner) if other != loader.file)
-
-
-def _listings(index: Index, loader: Loader, callers: list[Path]) -> Iterator[tuple[Path, Listing]]:
-    """A folder that the loader's code is given is whatever its callers pass."""
-    for file in dict.fromkeys(callers):
-        for listing in index.summary(file).listings:
-            yield file, listing
-            for caller in dict.fromkeys(callers) if listing.is_given else ():
-                module = index.summary(caller).parsed()
-                for call in module.nodes(ast.Call):
-                    if last_name(module, call) in (loader.owner, loader.function):
-                        given = folder_in(module, call)
-                        words = index.summary(caller).folder_words if given.is_given else given.words
-                        yield caller, listing._replace(words=frozenset(words), is_own=given.is_own or given.is_given)
-
-
-def _supplies_a_name(index: Index, loader: Loader, home: Location) -> bool:
-    callers = [loader.file, *filter(index.is_python, index.mentioning(loader.owner) if loader.owner else ())]
-    folders = [home[:length] for length in range(len(index.layout.root), len(home))]
-    for file, listing in index.remembered(("listings", loader), lambda: list(_listings(index, loader, callers))):
-        is_listed = (
-            folder[-1] in listing.words or (listing.is_own and folder == file.parts[:-1])
-            for folder in (folders if listing.is_tree else folders[-1:])
-        )
-        if fnmatch(f"{home[-1]}.py", listing.pattern) and any(is_listed):
-            return True
-    is_reached_by_last_name = loader.name == BY_FILE or not index.layout.ancestors(home)
-    if is_reached_by_last_name:
-        if any(home[-1] in index.summary(file).strings for file in callers if location_of(file) != home):
-            return True
-        if any(not index.is_python(f) and f.suffix not in PROSE_SUFFIXES for f in index.mentioning(home[-1])):
-            return True
-    return any(naming(index, home))

@@ -10,7 +10,8 @@ from ..analysis.module import Module
 from ..analysis.names import qualified
 from ..analysis.scopes import line_of
 from ..core.evidence import Evidence
-from .escapes import Trail, loaders, may_load
+from .built_names import loaders, may_load
+from .escapes import Trail
 from .index import Index
 from .layout import Location, location_of
 

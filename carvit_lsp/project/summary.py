@@ -2,23 +2,23 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..analysis import known
+from ..analysis import known, writes
 from ..analysis.exports import Exports, exports
 from ..analysis.garbage_collection import collector_paused
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Kind, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
-from ..analysis.names import CHANGING_METHODS, WORD, chain, ingredients, last_name, qualified
+from ..analysis.names import WORD, chain, last_name, qualified
 from ..analysis.parsed import borrowed, is_parsed, parsed
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
-from ..analysis.texts import FORMAT_FIELD, texts
+from ..analysis.texts import FORMAT_FIELD
 from ..core.source import Source
 from .definitions import Definition, definitions
 from .references import DottedPath, Reference, bound_paths, embedded_references, references, text_references
@@ -130,7 +130,7 @@ class Summary:
     @cached_property
     def changed(self) -> Mapping[str, int]:
         """What is assigned again or changed in place, other than by its own module at import."""
-        return {**_changed(self.parsed()), **self.rebound}
+        return {**writes.changed(self.parsed()), **self.rebound}
 
     @cached_property
     def subclass_listings(self) -> Mapping[str, int]:
@@ -140,7 +140,7 @@ class Summary:
     @cached_property
     def reloaded(self) -> Mapping[str, int]:
         """The modules that it reloads, replaces, or writes to by computed names. An empty name may be any."""
-        return _reloaded(self.parsed())
+        return writes.reloaded(self.parsed())
 
     @cached_property
     def looks(self) -> Mapping[Kind, int]:
@@ -160,7 +160,7 @@ class Summary:
     def rebound(self) -> Mapping[str, int]:
         """Names that code assigns after import: through `global`, an attribute or a patching call. An attribute
         is also there as `owner.name`."""
-        return _rebound(self.parsed())
+        return writes.rebound(self.parsed())
 
     @cached_property
     def strings(self) -> Mapping[str, int]:
@@ -268,20 +268,6 @@ def _attributes(module: Module) -> dict[str, int]:
     return fields | _string_arguments(module, "getattr|hasattr|attrgetter") | found
 
 
-def _rebound(module: Module) -> dict[str, int]:
-    found = {name: node.lineno for node in module.nodes(ast.Global) for name in node.names}
-    for node in module.nodes(ast.Attribute):
-        if not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") not in ("self", "cls"):
-            found[node.attr] = found[f"{last_name(module, node.value)}.{node.attr}"] = node.lineno
-    for call in module.nodes(ast.Call):
-        if call.args and last_name(module, call.func) in ("setattr", "patch", "object", "swap_attr"):
-            owner, *others = call.args[:2]
-            names = [f"{last_name(module, owner)}.{name}" for other in others for name in texts(module, other)]
-            for parts in (target.split(".") for target in (*texts(module, owner), *names)):
-                found |= dict.fromkeys((parts[-1], ".".join(parts[-2:])), call.lineno)
-    return found
-
-
 def _string_arguments(module: Module, callees: str) -> dict[str, int]:
     return {
         argument.value.rpartition(".")[2]: call.lineno
@@ -303,55 +289,10 @@ def _asks_if_loaded(module: Module) -> dict[str, int]:
     return found
 
 
-def _changed(module: Module) -> dict[str, int]:
-    stores = (node.value for node in module.nodes(ast.Subscript) if not isinstance(node.ctx, ast.Load))
-    receivers = (node.value for node in module.nodes(ast.Attribute) if node.attr in CHANGING_METHODS)
-    found = {}
-    for node in (*stores, *receivers):
-        root = chain(node)[0]
-        bindings = module.bindings_of(root) if isinstance(root, ast.Name) else []
-        is_own = bindings and not qualified(module, root) and module.runs_at_import(node)
-        if not is_own and not (root is node and bindings and bindings[0].scope.kind == "function"):
-            found[last_name(module, node)] = node.lineno
-    return found
-
-
 def _subclass_listings(module: Module) -> dict[str, int]:
     found = {}
     for node in (node for node in module.nodes(ast.Attribute) if node.attr == "__subclasses__"):
         name = last_name(module, node.value)
         classes = (around.name for around in module.ancestry(node) if isinstance(around, ast.ClassDef))
         found[next(classes, "") if name in ("cls", "__class__") else name * name[:1].isupper()] = node.lineno
-    return found
-
-
-def _written_namespaces(module: Module) -> Iterator[ast.expr]:
-    """Objects that are given attributes whose names the code does not spell."""
-    for call in module.nodes(ast.Call):
-        name = last_name(module, call)
-        is_computed = name in ("setattr", "object") and call.args[1:] and not isinstance(call.args[1], ast.Constant)
-        yield from call.args[:1] if is_computed or name in ("vars", "multiple") else ()
-    yield from (node.value for node in module.nodes(ast.Attribute) if node.attr == "__dict__")
-
-
-def _reloaded(module: Module) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for call in module.nodes(ast.Call):
-        if last_name(module, call) == "reload" and call.args:
-            found[last_name(module, call.args[0]) if qualified(module, call.args[0]) else ""] = call.lineno
-    for target in _written_namespaces(module):
-        is_loaded = any(part in loads(module) for part in ingredients(module, target))
-        if is_loaded or qualified(module, target):
-            found["" if is_loaded else last_name(module, target)] = target.lineno
-    for table in (node for node in module.nodes(ast.Attribute) if node.attr == "modules"):
-        user = module.parent(table)
-        is_store = isinstance(user, ast.Subscript) and not isinstance(user.ctx, ast.Load)
-        is_given = isinstance(user, ast.Call) and last_name(module, user) in ("dict", "setitem", "delitem")
-        if is_store or is_given or getattr(user, "attr", "") in CHANGING_METHODS:
-            words = (part.value for part in ast.walk(module.statement(table)) if isinstance(part, ast.Constant))
-            names = [word.rpartition(".")[2] for word in words if isinstance(word, str)]
-            found |= dict.fromkeys(names or [""], table.lineno)
-    for node, text in module.strings:
-        if text == "sys.modules":
-            found[""] = node.lineno
     return found

@@ -10,7 +10,8 @@ from ..analysis.imports import Import
 from ..analysis.loaders import BY_FILE, is_spelled_out
 from ..analysis.texts import HOLE, fits
 from ..core.evidence import Evidence
-from .escapes import Reach, loaders, may_load, naming, reaches_of_loader, reaches_of_value
+from .built_names import loaders, may_load, naming
+from .escapes import Reach, reaches_of_loader, reaches_of_value
 from .index import STAR, Index
 from .layout import Location, location_of
 from .namespaces import Namespaces

@@ -1,0 +1,68 @@
+"""What a module assigns, patches, changes in place or reloads, outside its own variables. Each name maps to a line."""
+
+import ast
+from collections.abc import Iterator
+
+from .loaders import loads
+from .module import Module
+from .names import CHANGING_METHODS, chain, ingredients, last_name, qualified
+from .texts import texts
+
+
+def rebound(module: Module) -> dict[str, int]:
+    found = {name: node.lineno for node in module.nodes(ast.Global) for name in node.names}
+    for node in module.nodes(ast.Attribute):
+        if not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") not in ("self", "cls"):
+            found[node.attr] = found[f"{last_name(module, node.value)}.{node.attr}"] = node.lineno
+    for call in module.nodes(ast.Call):
+        if call.args and last_name(module, call.func) in ("setattr", "patch", "object", "swap_attr"):
+            owner, *others = call.args[:2]
+            names = [f"{last_name(module, owner)}.{name}" for other in others for name in texts(module, other)]
+            for parts in (target.split(".") for target in (*texts(module, owner), *names)):
+                found |= dict.fromkeys((parts[-1], ".".join(parts[-2:])), call.lineno)
+    return found
+
+
+def changed(module: Module) -> dict[str, int]:
+    stores = (node.value for node in module.nodes(ast.Subscript) if not isinstance(node.ctx, ast.Load))
+    receivers = (node.value for node in module.nodes(ast.Attribute) if node.attr in CHANGING_METHODS)
+    found = {}
+    for node in (*stores, *receivers):
+        root = chain(node)[0]
+        bindings = module.bindings_of(root) if isinstance(root, ast.Name) else []
+        is_own = bindings and not qualified(module, root) and module.runs_at_import(node)
+        if not is_own and not (root is node and bindings and bindings[0].scope.kind == "function"):
+            found[last_name(module, node)] = node.lineno
+    return found
+
+
+def reloaded(module: Module) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for call in module.nodes(ast.Call):
+        if last_name(module, call) == "reload" and call.args:
+            found[last_name(module, call.args[0]) if qualified(module, call.args[0]) else ""] = call.lineno
+    for target in _written_namespaces(module):
+        is_loaded = any(part in loads(module) for part in ingredients(module, target))
+        if is_loaded or qualified(module, target):
+            found["" if is_loaded else last_name(module, target)] = target.lineno
+    for table in (node for node in module.nodes(ast.Attribute) if node.attr == "modules"):
+        user = module.parent(table)
+        is_store = isinstance(user, ast.Subscript) and not isinstance(user.ctx, ast.Load)
+        is_given = isinstance(user, ast.Call) and last_name(module, user) in ("dict", "setitem", "delitem")
+        if is_store or is_given or getattr(user, "attr", "") in CHANGING_METHODS:
+            words = (part.value for part in ast.walk(module.statement(table)) if isinstance(part, ast.Constant))
+            names = [word.rpartition(".")[2] for word in words if isinstance(word, str)]
+            found |= dict.fromkeys(names or [""], table.lineno)
+    for node, text in module.strings:
+        if text == "sys.modules":
+            found[""] = node.lineno
+    return found
+
+
+def _written_namespaces(module: Module) -> Iterator[ast.expr]:
+    """Objects that are given attributes whose names the code does not spell."""
+    for call in module.nodes(ast.Call):
+        name = last_name(module, call)
+        is_computed = name in ("setattr", "object") and call.args[1:] and not isinstance(call.args[1], ast.Constant)
+        yield from call.args[:1] if is_computed or name in ("vars", "multiple") else ()
+    yield from (node.value for node in module.nodes(ast.Attribute) if node.attr == "__dict__")
