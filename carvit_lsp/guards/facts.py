@@ -107,8 +107,8 @@ class Facts(Protocol):
     def name_clash(self, name: str) -> Evidence | None:
         """A submodule of that name, or a file that has the name and would get this module's by a star import."""
 
-    def reader_of(self, name: str, near: bool = False) -> Evidence | None:
-        """Code that goes through a special attribute. If `near`, only here and in this module's importers."""
+    def reader_of(self, name: str) -> Evidence | None:
+        """Code that goes through a special attribute."""
 
     def reordering_difference(self, moved: Collection[Import], after: Source) -> Evidence | None:
         """What would run, or fail, differently once these imports stand where `after` has them."""

@@ -202,18 +202,14 @@ class ProjectFacts:
                 return Evidence(index.name(file), 0, "has that name")
             return shadowing.star_clash(index, self._file, name)
 
-    def reader_of(self, name: str, near: bool = False) -> Evidence | None:
+    def reader_of(self, name: str) -> Evidence | None:
         with self._asking() as index:
-            files = [file for file in self._near() if index.mentions(file, name)] if near else index.mentioning(name)
-            return next(filter(None, (shadowing.reader(index, file, name) for file in files)), None)
+            return next(filter(None, (shadowing.reader(index, file, name) for file in index.mentioning(name))), None)
 
     def reordering_difference(self, moved: Collection[Import], after: Source) -> Evidence | None:
         with self._asking() as index:
             reordering = Reordering(index, World(index, self._inert_calls), self._file, self.effect_imports)
             return next(reordering.differences(moved, after), None)
-
-    def _near(self) -> list[Path]:
-        return list(dict.fromkeys([self._file, *(file for file, _ in self._importers(self._home))]))
 
     def _importers(self, home: Location) -> list[tuple[Path, Import]]:
         with self._asking() as index:

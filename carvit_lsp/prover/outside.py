@@ -31,8 +31,8 @@ class Outside(Protocol):
     def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A function or class of the project that has one of these names, and the trait."""
 
-    def reader_of(self, name: str, near: bool = False) -> Evidence | None:
-        """Code that goes through a special attribute. If `near`, only here and in this module's importers."""
+    def reader_of(self, name: str) -> Evidence | None:
+        """Code that goes through a special attribute."""
 
 
 @dataclass(frozen=True)

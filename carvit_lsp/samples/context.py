@@ -28,17 +28,11 @@ from ..rules import policy_for
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _REORDERING = "reordering_difference"
-_ONLY_RAISE_DOUBT = ("trait", "inspector", "patching", "rebinding", "import_failure")
-"""A decision that is the same with and without evidence for an answer to these is the same with any answer."""
-_NOT_IN_THE_FIRST_RELEASE = (
-    "annotation_reader",
-    "docstring_reader",
-    "named_in_constant",
-    "replacing",
-    "source_reader",
-    "value_use",
+_ONLY_RAISE_DOUBT = (
+    *("trait", "inspector", "patching", "rebinding", "replacing", "import_failure", "named_in_constant", "value_use"),
+    *("annotation_reader", "docstring_reader", "source_reader"),
 )
-"""Its samples hold no answer to these, and are judged as if the project had no such evidence."""
+"""A decision that is the same with and without evidence for an answer to these is the same with any answer."""
 
 Place = tuple[str, int, int]
 """A finding's code, line and column."""
@@ -89,8 +83,6 @@ class Context:
         def answer(guess: Evidence | None, question: Question) -> object:
             key = question.key if question.key in self.answers or question.name not in self.answers else question.name
             if key not in self.answers:
-                if self.is_exported and question.name in _NOT_IN_THE_FIRST_RELEASE:
-                    return None
                 missing.append(key)
                 if self.is_exported and question.name in _ONLY_RAISE_DOUBT:
                     return guess
@@ -109,11 +101,11 @@ class Context:
         targets = [f for f in snapshot.findings if (f.code, f.line, f.column) in places] or None
         verdict = judged(None)
         if missing and self.is_exported:
-            is_guessed = self.answers.keys().isdisjoint(missing)
-            if not is_guessed or judged(Evidence(name, 1, "may matter")).verdict != verdict.verdict:
-                raise Unanswered(
-                    f"Today's guards ask its project `{missing[0]}`, and the sample has no answer to that."
-                )
+            note = f"Today's guards ask its project `{missing[0]}`, and the sample has no answer to that."
+            if not self.answers.keys().isdisjoint(missing):
+                raise Unanswered(note)
+            if judged(Evidence(name, 1, "may matter")).verdict != verdict.verdict:
+                raise Unanswered(f"{note} Unless the project has such code, the verdict is `{verdict.verdict}`.")
         return verdict
 
     def to_json(self) -> dict[str, object]:

@@ -47,7 +47,11 @@ def test_its_journal_gives_the_same_figures_exports_and_undoes(release, project)
 
 def test_its_samples_replay(release, tmp_path):
     replayed = report(tmp_path, "replay", str(release / "samples.jsonl"))
-    assert (replayed["lines"], replayed["same"]) == ([], replayed["samples"])
+    assert replayed["same"] + replayed["skipped"] == replayed["samples"]
+    samples = (release / "samples.jsonl").read_bytes().split(b"\n")
+    for line in replayed["lines"]:  # Each lacks only an answer that its release never asked for.
+        needs_receipt = json.loads(samples[line["line"] - 1])["context"]["needs_receipt"]
+        assert line["note"].endswith(f"the verdict is `{'review' if needs_receipt else 'accepted'}`.")
 
 
 def test_its_receipts_open(release, tmp_path):

@@ -256,12 +256,13 @@ def test_the_answer_about_sorted_imports_is_found_again(project, replay):
     assert "acts on import" in replay([sample])[1]["lines"][0]["note"]
 
 
-def test_a_sample_without_an_answer_is_skipped_and_never_answered_from_an_empty_project(project, replay):
+@pytest.mark.parametrize("question", ["outside_use(os)", "source_reader()"])
+def test_a_sample_without_an_answer_is_skipped_and_never_answered_from_an_empty_project(project, replay, question):
     fix(root := project({"a.py": GOOD["source"]}), "a.py")
     (sample,) = exported(root)
-    del sample["context"]["answers"]["outside_use(os)"]
+    del sample["context"]["answers"][question]
     (line,) = replay([sample])[1]["lines"]
-    assert (line["status"], "outside_use(os)" in line["note"]) == ("skipped", True)
+    assert (line["status"], question in line["note"]) == ("skipped", True)
 
 
 def test_fixes_that_shared_a_verdict_are_a_sample_each(project, replay):
