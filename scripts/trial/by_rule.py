@@ -53,10 +53,10 @@ def _try(subject: Subject, python: Path) -> Outcome:
         subprocess.run(command, cwd=copy, stdout=log, stderr=log, check=False)
     works = measure.importable(subject, copy, python) | measure.passing(subject, copy, python)
     lost = sorted({*baseline.modules, *baseline.tests} - works)
-    return Outcome(_counted(subject, subject.folder), _counted(subject, copy), lost)
+    return Outcome(counted(subject, subject.folder), counted(subject, copy), lost)
 
 
-def _counted(subject: Subject, folder: Path) -> dict[str, int]:
+def counted(subject: Subject, folder: Path) -> dict[str, int]:
     items = measure.reported(subject, folder)
     kinds = ((item["code"], item["fix"] and item["fix"]["applicability"] == "safe") for item in items)
     return dict(Counter(f"{code} {'safe' if is_safe else 'unsafe'}" for code, is_safe in kinds))
@@ -69,9 +69,12 @@ def _print_tables(outcomes: dict[str, Outcome]) -> None:
     for name, outcome in outcomes.items():
         before.update(outcome.before)
         after.update(outcome.after)
-        print(f"| {name} | {_cells(outcome.before, outcome.after)} | {len(outcome.lost)} |")
-    print(f"| All | {_cells(before, after)} | {sum(len(outcome.lost) for outcome in outcomes.values())} |")
+        print(f"| {name} | {cells(outcome.before, outcome.after)} | {len(outcome.lost)} |")
+    print(f"| All | {cells(before, after)} | {sum(len(outcome.lost) for outcome in outcomes.values())} |")
+    print_rules(before, after)
 
+
+def print_rules(before: Counter[str], after: Counter[str]) -> None:
     totals: Counter[str] = Counter()
     for key in before | after:
         totals[key.split()[0]] += before[key]
@@ -80,15 +83,15 @@ def _print_tables(outcomes: dict[str, Outcome]) -> None:
     print("\n| Rule | Without a safe fix | With one |\n|---|--:|--:|")
     for title, codes in rows.items():
         counts = ({key: n for key, n in found.items() if key.split()[0] in codes} for found in (before, after))
-        print(f"| {title} | {_cells(*counts)} |")
+        print(f"| {title} | {cells(*counts)} |")
 
 
-def _cells(before: dict[str, int], after: dict[str, int]) -> str:
-    cells = []
+def cells(before: dict[str, int], after: dict[str, int]) -> str:
+    parts = []
     for kind in ("unsafe", "safe"):
         had, has = (sum(n for key, n in found.items() if key.split()[1] == kind) for found in (before, after))
-        cells.append(f"{had - has} of {had}" + (f" ({(had - has) / had:.0%})" if had else "") if had or has else "")
-    return " | ".join(cells)
+        parts.append(f"{had - has} of {had}" + (f" ({(had - has) / had:.0%})" if had else "") if had or has else "")
+    return " | ".join(parts)
 
 
 if __name__ == "__main__":

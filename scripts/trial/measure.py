@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -38,8 +39,9 @@ def findings(subject: Subject, folder: Path) -> int:
 
 
 def reported(subject: Subject, folder: Path, *options: str) -> list[dict[str, Any]]:
-    command = ["ruff", "check", "--isolated", "--no-cache", "--exit-zero", "--output-format=json", *options]
-    return list(json.loads(subprocess.check_output([sys.executable, "-m", *command, *subject.targets], cwd=folder)))
+    command = ["ruff", "check", "--no-cache", "--exit-zero", "--output-format=json", *options]
+    command += [] if subject.is_whole else ["--isolated", *subject.targets]
+    return list(json.loads(subprocess.check_output([sys.executable, "-m", *command], cwd=folder)))
 
 
 def importable(subject: Subject, folder: Path, python: Path) -> set[str]:
@@ -52,16 +54,22 @@ def passing(subject: Subject, folder: Path, python: Path) -> set[str]:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.xml")
         options = ["-q", "-p", "no:cacheprovider", "--continue-on-collection-errors", f"--junitxml={report}"]
-        _run([str(python), "-m", "pytest", *options, *subject.targets], folder)
+        _run([str(python), "-m", "pytest", *options, *subject.targets * (not subject.is_whole)], folder)
         cases = ElementTree.parse(report).iter("testcase") if report.exists() else ()
-        return {f"{case.get('classname')}::{case.get('name')}" for case in cases if len(case) == 0}
+        passed = (case for case in cases if all(child.tag.startswith("system-") for child in case))
+        names = (f"{case.get('classname')}::{case.get('name')}" for case in passed)
+        if not subject.is_whole:
+            return set(names)
+        # Their ids may hold a time or an address.
+        counts = Counter(name.partition("[")[0] for name in names)
+        return {f"{name}#{number}" for name, count in counts.items() for number in range(count)}
 
 
 def _modules(subject: Subject, folder: Path) -> list[str]:
     targets = [folder / target for target in subject.targets]
     files = (file for target in targets for file in ([target] if target.is_file() else target.rglob("*.py")))
     names = (".".join(file.relative_to(folder).with_suffix("").parts) for file in files if file.stem != "__main__")
-    return sorted(name.removesuffix(".__init__") for name in names)
+    return sorted(name.removesuffix(".__init__").removeprefix("src.") for name in names)
 
 
 def _probe(folder: Path, python: Path, kind: str, modules: list[str]) -> set[str]:
@@ -73,6 +81,7 @@ def _probe(folder: Path, python: Path, kind: str, modules: list[str]) -> set[str
 
 
 def _run(command: list[str], folder: Path) -> None:
-    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": str(folder)}
+    path = os.pathsep.join([str(folder), str(folder / "src")])
+    environment = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": path}
     quiet = subprocess.DEVNULL
     subprocess.run(command, cwd=folder, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, check=False)

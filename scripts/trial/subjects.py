@@ -33,12 +33,13 @@ CPYTHON_MODULES = """
 
 @dataclass(frozen=True)
 class Subject:
-    """`targets` are the paths to fix, below `folder`."""
+    """`targets` are the paths to fix, below `folder`. If it `is_whole`, they are its packages, and all is fixed."""
 
     name: str
     folder: Path
     targets: tuple[str, ...]
     is_cpython: bool = False
+    is_whole: bool = False
 
 
 def fetch(name: str, work: Path) -> Subject:
@@ -48,7 +49,7 @@ def fetch(name: str, work: Path) -> Subject:
     folder = work / name / "original"
     if not folder.exists():
         download = work / name / "download"
-        _pip(Path(sys.executable), "--no-deps", "--no-compile", "--upgrade", "--target", str(download), pin)
+        pip(Path(sys.executable), "--no-deps", "--no-compile", "--upgrade", "--target", str(download), pin)
         shutil.copytree(download / package, folder / package)
         (folder / "pyproject.toml").touch()
     return Subject(pin.replace("==", " "), folder, (package,))
@@ -65,7 +66,7 @@ def test_python(work: Path) -> Path:
     python = work / "venv" / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", str(work / "venv")], check=True)
-        _pip(python, *TEST_REQUIREMENTS)
+        pip(python, *TEST_REQUIREMENTS)
     return python
 
 
@@ -81,5 +82,5 @@ def _cpython(work: Path) -> Subject:
     return Subject(f"CPython {version}, {len(targets)} test modules", folder, targets, is_cpython=True)
 
 
-def _pip(python: Path, *arguments: str) -> None:
+def pip(python: Path, *arguments: str) -> None:
     subprocess.run([str(python), "-m", "pip", "install", "--quiet", *arguments], check=True)
