@@ -10,8 +10,8 @@ from ..core.source import Source
 from .module import Module
 
 _ALWAYS_KEPT = 3
-_MOST_KEPT = 16
-_MOST_CHARACTERS = 400_000
+_MOST_KEPT = 96
+_MOST_CHARACTERS = 1_200_000
 
 _in_use: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _latest: OrderedDict[str, Module] = OrderedDict()

@@ -253,3 +253,14 @@ def _nodes_in(value: object) -> list[ast.AST]:
     if isinstance(value, list):
         return value and [item for item in value if isinstance(item, ast.AST)]
     return [value] if isinstance(value, ast.AST) else []
+
+
+def defaults_of(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
+    """In the order of the text."""
+    positional = [*arguments.posonlyargs, *arguments.args]
+    pairs = zip(
+        (*positional[len(positional) - len(arguments.defaults) :], *arguments.kwonlyargs),
+        (*arguments.defaults, *arguments.kw_defaults),
+        strict=True,
+    )
+    return {parameter: default for parameter, default in pairs if default}

@@ -37,6 +37,8 @@ class Memory:
     model_error: str | None = None
     texts: set[str] = field(default_factory=set)
     """Digests of those that the file has had: two rules can undo each other's fixes."""
+    first: str | None = None
+    """The text before any fix."""
 
 
 class Share(NamedTuple):
@@ -44,6 +46,7 @@ class Share(NamedTuple):
 
     splices: tuple[Splice, ...]
     results: list[Result]
+    is_tidying: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,8 +76,8 @@ class Applied(NamedTuple):
 class Batch:
     """`snapshot` is the latest text. Findings that are not `wanted` are passed over.
 
-    With `judges_all`, even ruff's unsafe fix for a rule without a known fix is judged. `whole` gives
-    the file's text for one of the batch's, which differs for a notebook.
+    With `judges_all`, a finding without a built-in fix is taken on too, for the model. `whole` gives the
+    file's text for one of the batch's, which differs for a notebook.
     """
 
     snapshot: Snapshot
@@ -89,7 +92,13 @@ class Batch:
 
     @property
     def fixed(self) -> list[Result]:
-        return [result for applied in self.history for share in applied.shares for result in share.results]
+        return [
+            result
+            for applied in self.history
+            for share in applied.shares
+            if not share.is_tidying
+            for result in share.results
+        ]
 
     @property
     def kept(self) -> list[Result]:

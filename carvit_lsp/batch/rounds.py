@@ -15,14 +15,16 @@ from ..core.finding import Finding, Splice, changed_lines, spliced
 from ..core.result import Attempt, Result
 from ..core.source import Source
 from ..fixer.fixer import Fixer, Verify
+from ..guards.outcome import ruff_settings
 from ..guards.region import concerned_bindings, editable_lines
 from ..project.questions import digest_of
 from ..proposers.built_in import Draft, drafts
 from ..rules import Task, rule_for
 from .batch import Batch, Round, Share, keys
 from .grouping import Drafts, Group, Grouping, lines_touched, patch_of
+from .tidying import tidied
 
-UNLISTED_NOTE = "Carvit has no fix of its own for this rule, and ruff has no safe one."
+UNLISTED_NOTE = "Neither ruff nor Carvit has a fix for this rule."
 _UNDOING_NOTE = "This fix would undo an earlier one. Two of the selected rules contradict each other."
 _EXPORTS_NOTE = (
     "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
@@ -56,7 +58,8 @@ def held(result: Result) -> Result:
 
 
 def is_judged(batch: Batch, finding: Finding) -> bool:
-    return finding.policy.has_fix or finding.is_ruff_fix_safe or batch.judges_all
+    has_fix = finding.policy.has_fix or bool(finding.ruff_fix)
+    return finding.held_by != "unfixable" and (has_fix or batch.judges_all)
 
 
 class Play:
@@ -72,6 +75,7 @@ class Play:
         ]
         self._is_waiting = False
         self._memory.texts.add(digest_of(batch.snapshot.source.text))
+        self._first = self._memory.first = self._memory.first or batch.snapshot.source.text
 
     def round(self) -> Round:
         due = [
@@ -84,6 +88,7 @@ class Play:
         found = (
             (None if self._stage.asks_model and self._stage.verify else self._together(by_rules))
             or self._each_alone([finding for finding in alone if self._keys[finding] not in known])
+            or self._tidied()
             or self._by_model(due)
             or self._each_alone([finding for finding in alone if finding not in self._kept])
         )
@@ -139,6 +144,15 @@ class Play:
                 memory.by_model.pop(key, None)
                 return self._alone(fix)
         return None
+
+    def _tidied(self) -> Round | None:
+        def play(fixer: Fixer, batch: Batch) -> Round:
+            played = Play(fixer, batch, Stage(), self._cancel).round()
+            self._answers.update(played.answers)
+            return played
+
+        found = tidied(self._fixer, Source(self._first), self._snapshot, play)
+        return Round(self._memory, self._answers, *found) if found and self._is_new(found[1].source.text) else None
 
     def _may_pass(self, answer: Result) -> bool:
         """Whether an answer that the model gave ahead of time is worth judging again."""
@@ -221,7 +235,8 @@ class Play:
         if answered and (answered.status != "error" or self._fixer.settings.proposer == "model"):
             return dataclasses.replace(answered, finding=finding)
         if not is_judged(self._batch, finding):
-            return Result(self._snapshot.path, finding, self._snapshot.source.text, "unsupported", UNLISTED_NOTE)
+            note = ruff_settings.note(finding) if finding.held_by == "unfixable" else UNLISTED_NOTE
+            return Result(self._snapshot.path, finding, self._snapshot.source.text, "unsupported", note)
         return self._kept.get(finding)
 
     def _first_drafts(self, findings: Sequence[Finding]) -> Drafts:

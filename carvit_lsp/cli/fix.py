@@ -26,6 +26,7 @@ _STDIN = Path("-")
 @click.option("--diff", is_flag=True, help="Print the changes, and write nothing.")
 @click.option("-i", "--interactive", is_flag=True, help="Afterwards, walk through the patches that need review.")
 @options.select
+@options.accept_changes
 @click.option("--proposer", type=click.Choice(["auto", "rules", "model"]), help="`rules` never contacts a model.")
 @click.option(
     "--mode", type=click.Choice(["logic", "format"]), default="logic", help="Fix findings (default), or format."

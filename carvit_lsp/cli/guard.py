@@ -24,6 +24,7 @@ from . import options
     "--removes", metavar="WHAT", multiple=True, help="With --since: PATH, PATH:NAME or NAME is meant to be gone."
 )
 @options.select
+@options.accept_changes
 @options.verify
 @options.sandbox
 @options.output_format("json")

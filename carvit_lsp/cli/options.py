@@ -18,6 +18,15 @@ select = click.option(
 )
 
 
+accept_changes = click.option(
+    "--accept-changes",
+    metavar="CODES",
+    multiple=True,
+    callback=lambda _context, _option, values: ",".join(values),
+    help="Also accept the declared change in behaviour of these rules' fixes, or of ALL.",
+)
+
+
 def output_format(*formats: str) -> Callable[[F], F]:
     return click.option("--output-format", type=click.Choice(["text", *formats]), default="text", show_default=True)
 

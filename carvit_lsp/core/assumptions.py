@@ -14,6 +14,14 @@ class Assumption(StrEnum):
     STACK = "The name of the running function, as logs and tracebacks show it, is not behaviour."
     STOP_ITERATION = "The code in a generator expression that is removed does not raise StopIteration."
     NO_GROUPS = "The block does not raise an exception group, which `suppress` looks into and `except` does not."
-    ANNOTATIONS = "Code that reads annotations treats a `typing` alias like the class that it stands for."
+    ANNOTATIONS = (
+        "Code outside the project treats two spellings of a type alike, and what a library names like a class is one."
+    )
+    NEW_ANNOTATION = "Code that goes through a class's attributes passes over `__annotations__`."
+    TRUE_ANNOTATIONS = "A value has just the type that its annotation names, as the `trust-annotations` setting says."
+    OWN_ATTRIBUTES = "Code outside the project stores no other type in an attribute than the project's own code does."
+    SYMMETRY = "Comparing a value with a literal gives the same both ways round, and has no effect."
+    EXCEPTION_NAMES = "An exception class that is named through a module is there, and stays the same."
+    PYTEST = "No plugin or hook tells apart two spellings of a mark or fixture that pytest takes alike."
     NAME_ORDER = "The order of names in a namespace, `__all__` or `__slots__` is not behaviour."
     RUFF = "Ruff is right to call this fix safe, as the `trust-ruff` setting says."

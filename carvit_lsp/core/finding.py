@@ -34,6 +34,8 @@ class Finding:
     ruff_fix: tuple[Splice, ...] = field(default=(), compare=False, repr=False)
     is_ruff_fix_safe: bool = field(default=False, compare=False, repr=False)
     policy: Policy = field(default=Policy(), compare=False, repr=False)
+    held_by: str = field(default="", compare=False, repr=False)
+    """The setting of ruff's by which the project keeps this rule from being fixed unasked."""
 
     @property
     def is_unused_binding(self) -> bool:

@@ -74,3 +74,6 @@ class Settings:
     journal: JournalSettings = field(default_factory=JournalSettings)
     inert_calls: tuple[str, ...] = ()
     framework_names: tuple[str, ...] = ()
+    accept_changes: tuple[str, ...] = ()
+    trust_annotations: bool | None = None
+    """None stands for yes where the project is typed."""

@@ -50,7 +50,7 @@ class Verdict:
 
     `rewrites` names the listed rewrites that make up the change, `cleared` the findings that it removes and `raised`
     the style findings that it brings. `receipts` are the runs before and after the change, if any were made.
-    Only the verdict on a refactoring has `parts`.
+    Only the verdict on a refactoring has `parts`. `changes` are the sentences of its declared changes.
     """
 
     verdict: Decision
@@ -65,6 +65,7 @@ class Verdict:
     receipts: tuple[Receipt, ...] = field(default=(), repr=False)
     doubts: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
     parts: tuple[Part, ...] | None = None
+    changes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, *problems: Problem) -> Self:
@@ -97,6 +98,7 @@ class Verdict:
             "rewrites": list(self.rewrites),
             "cleared": [{"code": finding.code, "line": finding.line} for finding in self.cleared],
             "raised": list(self.raised),
+            "changes": list(self.changes),
             "receipts": [receipt.to_json() for receipt in self.receipts],
             **({} if self.parts is None else {"parts": list(map(asdict, self.parts))}),
         }

@@ -1,12 +1,13 @@
 """Fixes one finding, or formats one file, for every front door."""
 
 import contextlib
+import copy
 import dataclasses
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path, PurePath
 from threading import Event
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Self, cast
 
 from .. import guards
 from ..analysis.module import Module
@@ -20,7 +21,7 @@ from ..core.source import Source, hunks, moved_to
 from ..core.verdict import Verdict
 from ..guards.facts import Facts
 from ..guards.region import editable_lines
-from ..lint.python_version import Target, Targets
+from ..lint.configuration import Target, Targets
 from ..lint.ruff import Ruff
 from ..project import Index, ProjectFacts
 from ..project.questions import Answers, remembering
@@ -56,6 +57,7 @@ class Fixer:
         self.notices: list[str] = []
         """Warnings about the project, each to be shown once."""
         self._targets = Targets(self.ruff)
+        self._wider_targets: dict[tuple[str, ...], Targets] = {}
         self._model = model
         self._other_judge = judge
 
@@ -75,7 +77,15 @@ class Fixer:
         """Lints a text, which has no byte order mark, as if it were saved at `path`."""
         check_size(len(text))
         source = Source(text)
-        return Snapshot(path, source, tuple(self.ruff.check(source, path, honour_excludes=honour_excludes)))
+        findings = self.ruff.check(source, path, honour_excludes=honour_excludes)
+        return Snapshot(path, source, tuple(self._targets.of(path).marked(finding) for finding in findings))
+
+    def also_selecting(self, codes: tuple[str, ...]) -> Self:
+        """Shares this one's index."""
+        other = copy.copy(self)
+        other.ruff = dataclasses.replace(self.ruff, extend_select=codes)
+        other._targets = self._wider_targets.setdefault(codes, Targets(other.ruff))
+        return other
 
     def project(self, snapshot: Snapshot) -> ProjectFacts:
         return ProjectFacts(

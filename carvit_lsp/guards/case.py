@@ -3,7 +3,7 @@
 import ast
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..analysis.flow import Reach, reach
@@ -46,7 +46,13 @@ class Case:
 
     @cached_property
     def proofs(self) -> dict[Change, Proof]:
-        return {c: prove(*c.subjects, self.facts, self.watched, self.old_line) for c in self.changes if c.subjects}
+        old_lines, new_lines = self.edited_lines, {line for hunk in self.hunks for line in hunk.new}
+        pairs = {
+            change: (replace(change.subjects[0], edited=old_lines), replace(change.subjects[1], edited=new_lines))
+            for change in self.changes
+            if change.subjects
+        }
+        return {change: prove(*pair, self.facts, self.watched, self.old_line) for change, pair in pairs.items()}
 
     @cached_property
     def is_unproved(self) -> bool:
@@ -189,7 +195,7 @@ class Case:
         found: dict[ast.AST, Collection[str]] = {}
         for change in self.changes:
             if change.rewrite == "builtin-generic" and (new := change.new):
-                words = WORD.findall(str(new.value) if isinstance(new, ast.Constant) else ast.unparse(new))
+                words = WORD.findall(self.after.text(new))
                 found |= dict.fromkeys(ast.walk(change.node), words)
             elif change.subjects and not change.subjects[0].shells:
                 old, now = ([s.body] if isinstance(s.body, ast.AST) else s.body for s in change.subjects)
@@ -201,7 +207,8 @@ class Case:
     def _paired_off(self) -> tuple[list[Finding], list[Finding]]:
         """The old findings and the new ones that have no counterpart."""
         left: dict[tuple[str, str], dict[int, list[Finding]]] = {}
-        for finding in self.findings_after:
+        exposed = self._exposed()
+        for finding in (finding for finding in self.findings_after if finding not in exposed):
             left.setdefault(_identity(finding), {}).setdefault(finding.line, []).append(finding)
         starts, unpaired = [hunk.old.start for hunk in self.hunks], []
         # Targets go last: where two findings look alike and one is left, the target is the one that went.
@@ -219,7 +226,16 @@ class Case:
                 moved.pop(0)
             else:
                 cleared.append(old)
-        return sorted(cleared), sorted(finding for found in spare.values() for finding in found)
+        return sorted(cleared), sorted([*exposed, *(finding for found in spare.values() for finding in found)])
+
+    def _exposed(self) -> set[Finding]:
+        """New findings on code that was there without one. Ruff reports only the first `elif` of a chain, for one."""
+        old, new = self.before.source, self.after.source
+        flagged = {(finding.code, old.line(finding.line).strip()) for finding in self.findings}
+        codes = {target.code for target in self.targets if not target.is_about_a_name}
+        near = {line.strip() for line in old.lines}
+        texts = {finding: new.line(finding.line).strip() for finding in self.findings_after if finding.code in codes}
+        return {finding for finding, text in texts.items() if (finding.code, text) not in flagged and text in near}
 
 
 def _identity(finding: Finding) -> tuple[str, str]:

@@ -15,7 +15,7 @@ Pairs = Sequence[tuple[object, object]]
 class Shape(Protocol):
     ID: str
 
-    def match(self, before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+    def match(self, before: Module, after: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
         """Their parts, if `new` is `old` under this rewrite. Without `new`, whether `old` may go."""
 
 

@@ -2,7 +2,7 @@
 
 import ast
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeVar
 
 from ..analysis.module import Module, ParseError
@@ -18,12 +18,13 @@ from .changes import Change
 from .compare import ADD_NAME
 from .outcome import compiles
 from .registry import REWRITES
-from .rewrites import add_name
+from .rewrites import add_name, proved
 
 BUG_GUARD = "real-bug"
 FAILURE_GUARD = "guard-failure"
 _TRUSTED = "trusted-ruff"
 """Stands among the rewrites of a fix that was accepted on ruff's word."""
+_CHANGED = "Proved to do the same, except for what `accept-changes` admits:"
 
 T = TypeVar("T")
 
@@ -56,18 +57,27 @@ def problems_of(case: Case) -> Iterator[Problem]:
 
 
 def verdict_on(
-    case: Case, problems: Sequence[Problem], changes: Sequence[Change], share: Finding | None = None
+    case: Case,
+    problems: Sequence[Problem],
+    changes: Sequence[Change],
+    share: Finding | None = None,
+    lines: Collection[int] = (),
 ) -> Verdict:
+    """For a `share` of the patch, `lines` are those of its fix."""
     verdict = Verdict.of(*problems) if problems else Verdict("accepted", None, _summary(case, changes))
     if verdict.verdict == "rejected":
         return verdict
     rewrites = tuple(dict.fromkeys(change.rewrite for change in changes))
     assumed = {Assumption.POSITIONS} | {item for rewrite in rewrites for item in REWRITES[rewrite].ASSUMES}
     assumed.update(*(case.proofs[change].assumptions for change in changes if change.subjects))
-    if verdict.accepted and any(change.subjects and not case.proofs[change].is_proved for change in changes):
+    if verdict.accepted and _is_trusted(case, changes):
         rewrites, assumed = (_TRUSTED,), assumed | {Assumption.RUFF}
+    declared = (each for change in changes if change.subjects for each in case.proofs[change].changes)
+    sentences = tuple(dict.fromkeys(each.sentence for each in declared if not lines or each.line in lines))
     return dataclasses.replace(
         verdict,
+        note=" ".join([_CHANGED, *sentences]) if verdict.accepted and sentences else verdict.note,
+        changes=sentences,
         assumptions=tuple(str(item) for item in Assumption if item in assumed),
         rewrites=rewrites,
         cleared=(share,) if share else tuple(case.cleared),
@@ -75,8 +85,12 @@ def verdict_on(
     )
 
 
+def _is_trusted(case: Case, changes: Sequence[Change]) -> bool:
+    return any(change.subjects and proved.is_on_ruffs_word(case, change) for change in changes)
+
+
 def _summary(case: Case, changes: Sequence[Change]) -> str:
-    if any(change.subjects and not case.proofs[change].is_proved for change in changes):
+    if _is_trusted(case, changes):
         return "Ruff calls this fix safe, and `trust-ruff` takes its word."
     names: dict[str, dict[str, None]] = {}
     for change in changes:

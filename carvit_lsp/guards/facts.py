@@ -27,6 +27,16 @@ class Facts(Protocol):
     @property
     def line_length(self) -> int: ...
 
+    @property
+    def dummy_names(self) -> str:
+        """A regular expression for the names that ruff lets be unused."""
+
+    def accepts_change(self, law: str) -> bool:
+        """Whether `accept-changes` admits the declared change of that name."""
+
+    def trusts_annotations(self) -> bool:
+        """The `trust-annotations` setting, or else whether the project is typed."""
+
     def outside_use(self, name: str) -> Evidence | None:
         """Other code that needs this module's global. `*` stands for any that no code spells."""
 
@@ -71,11 +81,31 @@ class Facts(Protocol):
     def annotation_reader(self, line: int) -> Evidence | None:
         """Code that reads the annotations of the definition on that line, or at 0 the module's."""
 
+    def signature_reader(self, line: int) -> Evidence | None:
+        """Code that may inspect the parameters of the function on that line."""
+
     def docstring_reader(self, line: int) -> Evidence | None:
         """Code that reads the docstring of the definition on that line, or at 0 the module's."""
 
     def value_use(self, alias: str) -> Evidence | None:
         """Code that compares with this alias from `typing`, or looks it up."""
+
+    def alias_use(self, name: str) -> Evidence | None:
+        """Code that uses a type alias of this name as anything but a type, or reads an annotation that has it."""
+
+    def why_no_type(self, dotted: str) -> str | None:
+        """Why what this module imports under that name may be neither a class nor a type, as a clause."""
+
+    def foreign_relatives(self, line: int) -> list[str]:
+        """What has a part in the class on that line, or in its bases and subclasses, and is not a class of the
+        project: the names of base classes, metaclasses and decorators."""
+
+    def imported_types(self, dotted: str, is_called: bool, assumes: bool) -> list[str] | None:
+        """See `prover.outside.Outside`, for this and the next two."""
+
+    def attribute_types(self, line: int, name: str) -> list[str] | None: ...
+
+    def subclassing(self, builtin: str) -> Evidence | None: ...
 
     def named_in_constant(self, constant: str, name: str) -> Evidence | None:
         """A global string of another module that has the name as code."""

@@ -18,7 +18,7 @@ from .decision import guarded, problems_of, verdict_on
 from .facts import Facts
 from .outcome import compiles
 from .outcome import findings as findings_guard
-from .registry import LISTED
+from .registry import ALWAYS_LISTED, LISTED
 from .rewrites import proved
 
 PATCH_GUARD = "patch"
@@ -97,7 +97,7 @@ def judge_together(
             for finding in {f for line in case.lines_of(change) for f in at_line.get(line, ())}:
                 changes[finding].append(change)
         layout = [Change("layout", before.tree)]
-        return Shared(whole, {f: verdict_on(case, own[f], changes[f] or layout, f) for f in places}, own)
+        return Shared(whole, {f: verdict_on(case, own[f], changes[f] or layout, f, places[f]) for f in places}, own)
 
     return Shared(_UNCHANGED) if after.text == before.source.text else guarded(after, decide, Shared)
 
@@ -116,6 +116,6 @@ def judge_format(before: Module, after: Source, facts: Facts | None = None, *, i
 def _case(
     before: Module, after: Module, findings: Sequence[Finding], targets: Sequence[Finding], facts: Facts, lint: Lint
 ) -> Case:
-    listed = {name for finding in targets for name in finding.policy.rewrites}
+    listed = {*ALWAYS_LISTED, *(name for finding in targets for name in finding.policy.rewrites)}
     rewrites = [rewrite for rewrite in LISTED if rewrite.ID in listed]
     return Case(before, after, findings, targets, facts, lint, rewrites, watched=partial(proved.watched, facts))

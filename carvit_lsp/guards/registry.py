@@ -24,10 +24,11 @@ from .conditions import (
     text,
     version,
 )
-from .outcome import comments, compiles, definitions, findings, header
+from .outcome import comments, compiles, definitions, findings, header, ruff_settings
 from .rewrites import (
     add_name,
     builtin_generic,
+    class_variable,
     declare_exports,
     drop_binding,
     drop_future,
@@ -84,13 +85,14 @@ _OF_BINDINGS: tuple[Rewrite, ...] = (
     mark_export,
     declare_exports,
 )
-LISTED: tuple[Listed, ...] = (builtin_generic, regroup_imports, sort_names, drop_future)
+LISTED: tuple[Listed, ...] = (builtin_generic, class_variable, regroup_imports, sort_names, drop_future)
 """Rewrites of imports and annotations, which a fix may use where its rule's record lists them."""
+ALWAYS_LISTED = (builtin_generic.ID,)
 REWRITES: dict[str, Rewrite] = {
     PROVED: proved,
     **{rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *LISTED, add_name, layout)},
 }
-CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, text, comments, findings, version)
+CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, text, comments, findings, version, ruff_settings)
 
 DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
     ("Shape", (flagged_lines, block_headers, calls, new_names, same_tree)),
@@ -115,6 +117,6 @@ DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
             version,
         ),
     ),
-    ("Outcome", (compiles, header, definitions, comments, findings)),
+    ("Outcome", (compiles, header, definitions, comments, findings, ruff_settings)),
     ("Formatting", (formatting,)),
 )

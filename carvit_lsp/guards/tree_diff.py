@@ -116,7 +116,9 @@ class TreeDiff:
         return [self.needless(alias) or Change("drop-import", alias)]
 
     def needless(self, node: ast.AST) -> Change | None:
-        fitting = (rewrite.ID for rewrite in self.rewrites if rewrite.match(self.before, node, None) is not None)
+        fitting = (
+            rewrite.ID for rewrite in self.rewrites if rewrite.match(self.before, self.after, node, None) is not None
+        )
         return next((Change(name, node) for name in fitting), None)
 
     def node(self, old: ast.AST, new: ast.AST) -> Found:
@@ -124,7 +126,7 @@ class TreeDiff:
             return self.same_node(old, new)
         except Difference:
             for rewrite in self.rewrites:
-                if (pairs := rewrite.match(self.before, old, new)) is not None:
+                if (pairs := rewrite.match(self.before, self.after, old, new)) is not None:
                     return [
                         Change(rewrite.ID, old, new=new),
                         *(item for pair in pairs for item in self.value(old, new, *pair)),

@@ -38,6 +38,7 @@ class Ruff:
     executable: str | None = None
     policy_for: Callable[[str], Policy] = field(default=lambda code: Policy(), compare=False)
     """What each finding carries for the guards, by its code."""
+    extend_select: tuple[str, ...] = ()
 
     def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
         """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`."""
@@ -122,7 +123,8 @@ class Ruff:
 
     def resolved_settings(self, path: Path) -> str:
         """The settings that ruff would use for `path`, one `name = value` on a line; empty if ruff cannot say."""
-        return self._run([*_CHECK, "--show-settings", "--no-force-exclude", "--", str(path)], may_fail=True)
+        options = [*_CHECK, *self._selection, "--show-settings", "--no-force-exclude"]
+        return self._run([*options, "--", str(path)], may_fail=True)
 
     def version(self) -> str:
         return self._run(["--version"]).strip().removeprefix("ruff ")
@@ -133,7 +135,8 @@ class Ruff:
 
     @property
     def _selection(self) -> list[str]:
-        return [f"--select={','.join(self.select)}"] if self.select else []
+        flags = {"--select": self.select, "--extend-select": self.extend_select}
+        return [f"{flag}={','.join(codes)}" for flag, codes in flags.items() if codes]
 
     def _checking(self, path: Path, honour_excludes: bool) -> list[str]:
         excludes = "--force-exclude" if honour_excludes else "--no-force-exclude"

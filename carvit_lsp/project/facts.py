@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 
 from ..analysis.imports import Import
@@ -10,10 +10,12 @@ from ..analysis.introspection import Kind
 from ..analysis.names import assigned_value, ingredients
 from ..analysis.texts import names_as_code
 from ..core.evidence import Evidence, Trait
+from ..core.policy import is_selected
 from ..core.settings import Settings
 from ..core.source import Source
-from ..lint.python_version import Target
-from . import probing, readers, shadowing
+from ..lint.configuration import Target
+from ..rules import codes_declaring
+from . import families, lookup, probing, readers, shadowing, stored_types
 from .execution import World
 from .index import STAR, Index
 from .layout import Location, location_of
@@ -23,17 +25,19 @@ from .rebinding import rebinding
 from .references import OWN
 from .reordering import Reordering
 from .traits import Traits
+from .typed import is_typed
 from .uses import Uses
 
 
 class ProjectFacts:
-    """See `guards.facts.Facts` for what each question means."""
+    """See `guards.facts.Facts` for what each question means. Without a `source`, the file is as the index has it."""
 
     def __init__(
-        self, index: Index, path: Path, source: Source, settings: Settings, target: Callable[[], Target] = Target
+        self, index: Index, path: Path, source: Source | None, settings: Settings, target: Callable[[], Target] = Target
     ) -> None:
         self._target = target
         self._index = index
+        self._settings = settings
         self._file = path.resolve()
         self._home = location_of(self._file)
         self._source = source
@@ -54,6 +58,17 @@ class ProjectFacts:
     @property
     def line_length(self) -> int:
         return self._target().line_length
+
+    @property
+    def dummy_names(self) -> str:
+        return self._target().dummy_names
+
+    def accepts_change(self, law: str) -> bool:
+        return any(is_selected(code, self._settings.accept_changes) for code in codes_declaring(law))
+
+    def trusts_annotations(self) -> bool:
+        chosen = self._settings.trust_annotations
+        return is_typed(self._index.root, self._file) if chosen is None else chosen
 
     def outside_use(self, name: str) -> Evidence | None:
         with self._asking():
@@ -122,7 +137,15 @@ class ProjectFacts:
 
     def annotation_reader(self, line: int) -> Evidence | None:
         with self._asking() as index:
-            return readers.annotation_reader(index, self._file, line)
+            return index.remembered(
+                ("annotation_reader", self._file, line), lambda: readers.annotation_reader(index, self._file, line)
+            )
+
+    def signature_reader(self, line: int) -> Evidence | None:
+        with self._asking() as index:
+            return index.remembered(
+                ("signature_reader", self._file, line), lambda: readers.signature_reader(index, self._file, line)
+            )
 
     def docstring_reader(self, line: int) -> Evidence | None:
         with self._asking() as index:
@@ -131,6 +154,32 @@ class ProjectFacts:
     def value_use(self, alias: str) -> Evidence | None:
         with self._asking() as index:
             return readers.value_use(index, alias)
+
+    def alias_use(self, name: str) -> Evidence | None:
+        with self._asking() as index:
+            return readers.alias_use(index, name)
+
+    def why_no_type(self, dotted: str) -> str | None:
+        with self._asking() as index:
+            return lookup.why_no_type(index, self._file, dotted, self.trusts_annotations())
+
+    def foreign_relatives(self, line: int) -> list[str]:
+        with self._asking() as index:
+            return index.remembered(
+                ("family", self._file, line), lambda: families.family_of(index, self._file, line).foreign
+            )
+
+    def imported_types(self, dotted: str, is_called: bool, assumes: bool) -> list[str] | None:
+        with self._asking() as index:
+            return stored_types.imported_types(index, self._file, self._for_other, dotted, is_called, assumes)
+
+    def attribute_types(self, line: int, name: str) -> list[str] | None:
+        with self._asking() as index:
+            return stored_types.attribute_types(index, self._file, self._for_other, line, name)
+
+    def subclassing(self, builtin: str) -> Evidence | None:
+        with self._asking() as index:
+            return index.remembered(("subclass", builtin), lambda: families.subclassing(index, builtin))
 
     def named_in_constant(self, constant: str, name: str) -> Evidence | None:
         with self._asking() as index:
@@ -211,6 +260,9 @@ class ProjectFacts:
             reordering = Reordering(index, World(index, self._inert_calls), self._file, self.effect_imports)
             return next(reordering.differences(moved, after), None)
 
+    def _for_other(self, file: Path) -> "ProjectFacts":
+        return self if file == self._file else ProjectFacts(self._index, file, None, self._settings, self._target)
+
     def _importers(self, home: Location) -> list[tuple[Path, Import]]:
         with self._asking() as index:
             return probing.importers(index, home)
@@ -218,5 +270,6 @@ class ProjectFacts:
     @contextmanager
     def _asking(self) -> Iterator[Index]:
         """The index, holding the version of the file that is being judged."""
-        with self._index.answering(), self._index.showing(self._file, self._source.text):
+        shown = self._index.showing(self._file, self._source.text) if self._source else nullcontext()
+        with self._index.answering(), shown:
             yield self._index

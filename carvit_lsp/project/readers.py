@@ -5,13 +5,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..analysis import known
 from ..analysis.following import End
 from ..analysis.module import Module
 from ..analysis.names import is_test_file, last_name, qualified
+from ..analysis.scopes import line_of
+from ..analysis.type_expressions import holders, is_stored, place_of, takers
+from ..core.errors import excerpt
 from ..core.evidence import READS_COMMENTS, Evidence
 from .escapes import Trail
 from .index import Index
 from .layout import location_of
+from .lookup import Defined, look_up
 from .probing import importers
 
 _OPENING = frozenset({"open", "read_text", "read_bytes", "getsource", "getsourcelines", "getline", "getlines"})
@@ -21,6 +26,15 @@ _GIVES_ANNOTATIONS_AS = {
     **dict.fromkeys(("signature", "getfullargspec"), ("annotation", "return_annotation", "annotations")),
 }
 """These count only in a file that also reads one of those attributes."""
+_SIGNATURE_READERS = (
+    "signature",
+    "getfullargspec",
+    "getargspec",
+    "getcallargs",
+    "co_varnames",
+    "__code__",
+    "__annotations__",
+)
 _DOCSTRING_READERS = ("__doc__", "help", "render_doc")
 
 
@@ -63,6 +77,21 @@ def annotation_reader(index: Index, file: Path, line: int) -> Evidence | None:
     return _shown_in_a_doctest(index, file, line, (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS))
 
 
+def signature_reader(index: Index, file: Path, line: int) -> Evidence | None:
+    """A decorator from a library may make options or query parameters of them."""
+    module = index.summary(file).parsed()
+    for decorator in (each for node in module.functions if node.lineno == line for each in node.decorator_list):
+        callee = getattr(decorator, "func", decorator)
+        name = qualified(module, callee) or ""
+        is_known = known.is_standard(name) or known.listed("without-annotations", name)
+        is_own = isinstance(look_up(index, file, name), Defined) if name else isinstance(callee, ast.Name)
+        if not (is_known or is_own):
+            return Evidence(index.name(file), decorator.lineno, f"gives it to `{excerpt(module.text(callee))}`")
+    for _, evidence in _handed_on(index, file, line, _SIGNATURE_READERS):
+        return Evidence(evidence.path, evidence.line, f"{evidence.what} its signature")
+    return _shown_in_a_doctest(index, file, line, _SIGNATURE_READERS)
+
+
 def docstring_reader(index: Index, file: Path, line: int) -> Evidence | None:
     for end, evidence in _handed_on(index, file, line, _DOCSTRING_READERS):
         is_copied = any(
@@ -81,12 +110,43 @@ def value_use(index: Index, alias: str) -> Evidence | None:
     return None
 
 
+def alias_use(index: Index, name: str) -> Evidence | None:
+    names = [name]
+    for alias in names:
+        for file in filter(index.is_python, index.mentioning(alias)):
+            module = index.summary(file).parsed()
+            reads = (read.node for read in module.scopes.reads if alias in (read.name, last_name(module, read.node)))
+            attributes = (node for node in module.nodes(ast.Attribute) if node.attr == alias)
+            for node in (*reads, *attributes):
+                place, joined = place_of(module, node), module.parent(node)
+                has_a_string = isinstance(joined, ast.BinOp) and any(
+                    isinstance(getattr(side, "value", None), str) for side in (joined.left, joined.right)
+                )
+                if not place or place.kind == "base" or has_a_string:
+                    return Evidence(index.name(file), line_of(node), f"uses `{alias}` as a value")
+                if isinstance(place.owner, ast.Name):
+                    names += [place.owner.id] * (place.owner.id not in names)
+                elif place.kind == "annotation" and (reader := _reader_of_annotation(index, file, module, place.owner)):
+                    return reader
+    return None
+
+
+def _reader_of_annotation(index: Index, file: Path, module: Module, owner: ast.AST) -> Evidence | None:
+    for name in takers(module, owner):
+        if isinstance(look_up(index, file, name), str) and not known.listed("alike-annotations", name):
+            return Evidence(index.name(file), line_of(owner), f"gives it to `{name}`")
+    lines = ([node.lineno for node in holders(module, owner)] or [0]) if is_stored(module, owner) else []
+    return next(filter(None, (annotation_reader(index, file, line) for line in lines)), None)
+
+
 def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Iterator[tuple[End, Evidence]]:
     """The places where one of the `readers` gets the definition, or an instance or subclass of it."""
-    if not any(map(index.is_python, index.mentioning(*readers))):
+    is_used, general = index.remembered(("inspected", readers), lambda: _uses_of(index, readers))
+    if not is_used:
         return
     module = (trail := Trail(index)).module(file)
     starts: list[ast.AST] = [node for node in (*module.functions, *module.nodes(ast.ClassDef)) if node.lineno == line]
+    starts += (node for node in module.nodes(ast.Lambda) if node.lineno == line and readers is _SIGNATURE_READERS)
     if not line:
         own = (End("read", module, node, node.id) for node in module.nodes(ast.Name) if node.id in readers)
         yield from ((end, trail.evidence(end, "reads")) for end in own)
@@ -94,8 +154,10 @@ def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) ->
         starts += _receivers(trail, index, module, definition)
     for start in starts:
         for end in trail.ends("definition", trail.home_of(start), [start]):
-            if end.name in readers or (end.kind == "lost" and _has_a_general_reader(index, readers)):
-                yield end, trail.evidence(end, "reads" if end.name else "passes it on to code that may read")
+            if end.name in readers:
+                yield end, trail.evidence(end, "reads")
+            elif end.kind == "lost" and general:
+                yield end, trail.evidence(end, f"passes it on, perhaps to `{general.path}:{general.line}`, which reads")
 
 
 def _shown_in_a_doctest(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Evidence | None:
@@ -126,20 +188,20 @@ def _receivers(trail: Trail, index: Index, module: Module, definition: ast.Class
             names.add(name)
 
 
-def _has_a_general_reader(index: Index, readers: tuple[str, ...]) -> bool:
-    """One whose subject is a variable, and so may be anything."""
-    for file in filter(index.is_python, index.mentioning(*readers)):
-        module = index.summary(file).parsed()
-        subjects = [node.value for node in module.nodes(ast.Attribute) if node.attr in readers]
-        subjects += [
-            call.args[0] for call in module.nodes(ast.Call) if call.args and last_name(module, call) in readers
-        ]
-        names = (node for subject in subjects for node in ast.walk(subject) if isinstance(node, ast.Name))
-        if any(
-            b.scope.kind == "function" and b.name not in ("self", "cls") for n in names for b in module.bindings_of(n)
-        ):
-            return True
-    return False
+def _uses_of(index: Index, readers: tuple[str, ...]) -> tuple[bool, Evidence | None]:
+    """Whether the project uses any of them, and a use whose subject is a variable, and so may be anything."""
+    files = filter(index.is_python, index.mentioning(*readers))
+    uses = [(file, use) for file in files for use in index.summary(file).inspections if use.name in readers]
+    uses = [
+        (file, use)
+        for file, use in uses
+        if use.name not in _GIVES_ANNOTATIONS_AS
+        or readers is _SIGNATURE_READERS
+        or use.is_shown
+        or any(index.mentions(file, word) for word in _GIVES_ANNOTATIONS_AS[use.name])
+    ]
+    general = (Evidence(index.name(file), use.line, "") for file, use in uses if use.is_general)
+    return bool(uses), next(general, None)
 
 
 def _naming(index: Index, module: Module, other: Path, file: Path) -> Iterator[ast.AST]:

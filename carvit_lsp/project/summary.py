@@ -11,7 +11,7 @@ from ..analysis import known, writes
 from ..analysis.exports import Exports, exports
 from ..analysis.garbage_collection import collector_paused
 from ..analysis.imports import Import, imports, probe_around
-from ..analysis.introspection import Kind, looks
+from ..analysis.introspection import Inspection, Kind, inspections, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
 from ..analysis.names import WORD, chain, last_name, qualified
@@ -56,7 +56,7 @@ class Summary:
         with collector_paused(), borrowed(self.code) as self._own:
             try:
                 _ = self.imports, self.references, self.globals, self.exports, self.busy_lines, self.looks
-                _ = self.attributes, self.rebound, self.loads_by_name, self.files_named
+                _ = self.attributes, self.rebound, self.loads_by_name, self.files_named, self.bases
             finally:
                 self._own = None
         return self
@@ -145,6 +145,15 @@ class Summary:
     @cached_property
     def looks(self) -> Mapping[Kind, int]:
         return {look.kind: line_of(look.node) for look in reversed(looks(self.parsed()))}
+
+    @cached_property
+    def inspections(self) -> list[Inspection]:
+        return inspections(self.parsed())
+
+    @cached_property
+    def bases(self) -> set[str]:
+        module = self.parsed()
+        return {last_name(module, base) for node in module.nodes(ast.ClassDef) for base in node.bases}
 
     @cached_property
     def definitions(self) -> Mapping[str, list[Definition]]:

@@ -52,7 +52,7 @@ def builtin_doubt(module: Module, outside: Outside, name: str) -> Doubt | None:
 
 
 def standard_name(module: Module, node: ast.AST) -> str:
-    """`re.I` for a name or an attribute that only imports of the standard library lead to."""
+    """`re.I` for a name or an attribute that only imports of the standard library, or of pytest, lead to."""
     if isinstance(node, Real):
         return node.name
     root = chain(node)[0]
@@ -60,7 +60,11 @@ def standard_name(module: Module, node: ast.AST) -> str:
         return ""
     bindings, origin = module.bindings_of(root), qualified(module, node) or ""
     is_imported = bindings and all(isinstance(binding.node, ast.alias) for binding in bindings)
-    is_there = is_imported and is_standard(origin) and is_bound_at(module, *module.variable(root), root)
+    is_there = (
+        is_imported
+        and (is_standard(origin) or origin.startswith("pytest."))
+        and is_bound_at(module, *module.variable(root), root)
+    )
     return origin if is_there else ""
 
 

@@ -34,6 +34,32 @@ class Outside(Protocol):
     def reader_of(self, name: str) -> Evidence | None:
         """Code that goes through a special attribute."""
 
+    def outside_use(self, name: str) -> Evidence | None:
+        """Other code that needs this module's global."""
+
+    def signature_reader(self, line: int) -> Evidence | None:
+        """Code that may inspect the parameters of the function on that line."""
+
+    def trusts_annotations(self) -> bool: ...
+
+    def imported_types(self, dotted: str, is_called: bool, assumes: bool) -> list[str] | None:
+        """Those of a constant of the project, or of what its function gives. With `assumes`, annotations may count."""
+
+    def attribute_types(self, line: int, name: str) -> list[str] | None:
+        """Those of all that the project stores in the attribute, for an instance of the class on that line."""
+
+    def subclassing(self, builtin: str) -> Evidence | None:
+        """A class of the project that derives from the builtin, and does something else."""
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The versions differ at a `line` of the old text, in just what the `sentence` of that `law` says."""
+
+    line: int
+    law: str
+    sentence: str
+
 
 @dataclass(frozen=True)
 class MissingFact:
@@ -43,3 +69,5 @@ class MissingFact:
     note: str
     settled_by: object = RUNNING_IT
     is_about_a_builtin: bool = False
+    otherwise: Declared | None = None
+    """What changes if it does not hold, where a law says so."""

@@ -11,9 +11,10 @@ from ..analysis.scopes import Scope
 from ..core.assumptions import Assumption
 from . import notes
 from .graph import Graph, Unsupported, Variable
+from .laws.declared import NAMED_FUNCTION
 from .lowering import Code, Definition, lower, parameters
-from .lowering.definitions import Function
-from .outside import MissingFact, Outside
+from .lowering.definitions import Function, fresh_defaults
+from .outside import Declared, MissingFact, Outside
 from .state import NEW, OLD, State
 from .types import standard
 from .values import Symbol
@@ -33,6 +34,7 @@ class Subject:
     """One side's `body`: the code inside a definition, or a run of statements in `scope`, a module or a class.
 
     `skipped` are statements and imports that only add a name. A definition among `shells` counts without its body.
+    A change is declared only on `edited` lines.
     """
 
     module: Module
@@ -40,19 +42,20 @@ class Subject:
     scope: Scope
     skipped: Collection[ast.AST] = ()
     shells: Collection[ast.AST] = ()
+    edited: Collection[int] | None = None
 
 
 @dataclass(frozen=True)
 class Proof:
-    """`same` holds once each of `missing` is known, and except for the `declared` changes, which are lines and
-    sentences. `different` is certain. For that and `unknown`, `note` tells where the versions part, at an old `line`.
+    """`same` holds once each of `missing` is known, and except for the `declared` changes. `different` is certain.
+    For that and `unknown`, `note` tells where the versions part, at an old `line`.
     """
 
     outcome: Literal["same", "different", "unknown"]
     note: str = ""
     line: int | None = None
     missing: tuple[MissingFact, ...] = ()
-    declared: tuple[tuple[int, str], ...] = ()
+    declared: tuple[Declared, ...] = ()
     laws: tuple[str, ...] = ()
     assumptions: frozenset[Assumption] = frozenset()
     is_exact: bool = field(default=True, repr=False)
@@ -60,6 +63,11 @@ class Proof:
     @property
     def is_proved(self) -> bool:
         return self.outcome == "same" and not (self.missing or self.declared)
+
+    @property
+    def changes(self) -> list[Declared]:
+        """Also those that would follow if a missing fact were false."""
+        return [*self.declared, *(fact.otherwise for fact in self.missing if fact.otherwise)]
 
 
 def prove(
@@ -112,8 +120,8 @@ class _Prover:
         self._subjects, self._attempt = (old, new), attempt
         nodes = [[each.body] if isinstance(each.body, ast.AST) else each.body for each in (old, new)]
         self._versions = (
-            Version(old.module, nodes[OLD], attempt, True, old.skipped),
-            Version(new.module, nodes[NEW], attempt, False, new.skipped, old_line),
+            Version(old.module, nodes[OLD], attempt, True, old.skipped, edited=old.edited),
+            Version(new.module, nodes[NEW], attempt, False, new.skipped, old_line, new.edited),
         )
         self._versions[OLD].other, self._versions[NEW].other = self._versions[::-1]
         self._budget = Budget(_STEPS)
@@ -146,7 +154,7 @@ class _Prover:
         while True:
             known = set(self._attempt.builtins)
             graphs = [lower(version, *body) for version, body in zip(self._versions, bodies, strict=True)]
-            if known == self._attempt.builtins or not self._attempt.is_strict:
+            if not any(self._attempt.is_strict or "." in name for name in self._attempt.builtins - known):
                 break
         self._attempt.instructions += (size := sum(len(graph.instructions) for graph in graphs))
         self._budget.left += _STEPS_PER_INSTRUCTION * size
@@ -170,11 +178,17 @@ class _Prover:
     def _compared(self, old: Code, new: Code) -> list[tuple[int, int]] | Proof:
         version, line = self._versions[OLD], self._versions[OLD].line(old.node)
         what = f"{version.quote(old.node)} on line {line}"
-        if old.header != new.header:
+        if old.header != new.header and not _gets_a_name(old, new):
             note = f"{what} becomes {self._versions[NEW].quote(new.node)}. Callers may rely on its name and parameters."
             return Proof("unknown", note, line)
         had, has = ([name for _, name in code.free] for code in (old, new))
-        if old.node in self._subjects[OLD].shells and new.node in self._subjects[NEW].shells:
+        is_a_shell = old.node in self._subjects[OLD].shells and new.node in self._subjects[NEW].shells
+        is_renamed = not old.by_position and _parameter_names(old) != _parameter_names(new)
+        if is_renamed and (reader := self._attempt.outside.signature_reader(old.node.lineno)):
+            claim = "The parameters on line {} would have other names"
+            if not version.holds(old.node, claim, (str(reader), reader)):
+                return Proof("unknown", f"{claim.format(line)}: {reader}.", line)
+        if is_a_shell and not (is_renamed or fresh_defaults(version, old.node)):
             return [(had.index(name), has.index(name)) for name in had if name in has]
         if len(had) != len(has):
             return Proof(
@@ -208,6 +222,15 @@ class _Prover:
                 "different", f"{what} would {'no longer be' if was_generator else 'become'} a generator.", line
             )
         return Proof("unknown", f"The docstring of {what} changes.", line) if had != has else None
+
+
+def _parameter_names(code: Code) -> list[str]:
+    return [each.arg for each in parameters(code.node)] if isinstance(code.node, Function) else []
+
+
+def _gets_a_name(old: Code, new: Code) -> bool:
+    is_named = isinstance(old.node, ast.Lambda) and isinstance(new.node, ast.FunctionDef)
+    return is_named and old.signature == new.signature and old.version.declares(old.node, *NAMED_FUNCTION)
 
 
 def _start(graphs: Sequence[Graph], bodies: Sequence[Body], cells: Sequence[tuple[Variable, Variable]] | None) -> State:

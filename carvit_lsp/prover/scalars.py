@@ -19,6 +19,7 @@ _SPEC = re.compile(
     re.S,
 )
 _SAMPLES = {"str": "", "int": 1, "bool": True, "float": 1.0}
+_DECLINING = standard.STR | standard.BYTES | standard.INT | standard.NONE
 _SHOWN_PLAINLY = standard.SCALARS | standard.NONE
 
 
@@ -91,8 +92,8 @@ def _compare(state: State, instruction: Instruction, args: Args) -> Outcome:
         if op == "LtE" and (are[standard.STR] or are[standard.WHOLE]):  # Not for floats: NaN is neither.
             return denied(state, state.resolved(Term("Lt", (right, left))))
         return state.resolved(Term(op, (left, right)))
-    if isinstance(left, Const) and type(left.value) in (str, bytes, int, type(None)) and not isinstance(right, Const):
-        # The constant's own method declines, or else a subclass on the right is asked first, or inherits that method.
+    if state.is_a(left, _DECLINING) and not isinstance(right, Const) and not state.is_a(right, _DECLINING):
+        # The left one's own method declines, or else a subclass on the right is asked first, or inherits that method.
         return Event("compare", _FLIPPED[op], (right, left))
     return None
 

@@ -30,3 +30,11 @@ class Let(ast.expr):
         super().__init__()
         self.values = values
         self.body = body
+
+
+class Listed(ast.expr):
+    """The list comprehension with the clauses of a generator expression."""
+
+    def __init__(self, items: ast.GeneratorExp) -> None:
+        super().__init__()
+        self.items = items

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from ..analysis.module import Module, once_per_node
+from ..analysis.module import Module, lines_of, once_per_node
 from ..analysis.scopes import Scope, line_of
 from ..core.assumptions import Assumption
 from ..core.evidence import RUNNING_IT
 from .builtin_names import Doubt, builtin_doubt, is_unbound_builtin, standard_name
-from .outside import MissingFact, Outside
+from .outside import Declared, MissingFact, Outside
 from .stand_ins import Real, as_written
 from .types.inference import types_of
 from .types.standard import Types, is_one_of
@@ -41,10 +41,11 @@ class Attempt:
     spare_states: int = 0
 
     builtins: set[str] = field(default_factory=set)
-    """Those that laws have used. A strict attempt knows no others, unless one version mentions them more often."""
+    """The builtins and standard names that laws have used. A strict attempt knows no others, unless one version
+    mentions them more often."""
     laws: dict[str, None] = field(default_factory=dict)
     missing: dict[MissingFact, None] = field(default_factory=dict)
-    declared: dict[tuple[int, str], None] = field(default_factory=dict)
+    declared: dict[Declared, None] = field(default_factory=dict)
     assumptions: set[Assumption] = field(default_factory=set)
     instructions: int = 0
     could_assume: bool = False
@@ -62,6 +63,8 @@ class Version:
     is_old: bool
     skipped: Collection[ast.AST] = ()
     old_line: Callable[[int], int] = lambda line: line
+    edited: Collection[int] | None = None
+    """The lines that the other version lacks, if they are known."""
     other: "Version" = field(init=False)
     _types: dict[ast.AST, Types | None] = field(default_factory=dict)
 
@@ -74,6 +77,9 @@ class Version:
             return self._text.count(text) != self.other._text.count(text)
         whole = re.compile(rf"{re.escape(text)}(?!\w)")  # `re.IGNORECASE` does not spell `re.I`.
         return len(whole.findall(self._text)) != len(whole.findall(self.other._text))
+
+    def spells(self, text: str) -> int:
+        return self._text.count(text)
 
     def mentions(self, name: str) -> int:
         return self._mentions.get(name, 0)
@@ -115,7 +121,9 @@ class Version:
     def types(self, node: ast.AST) -> Types | None:
         if (node := as_written(node)) not in self._types:
             self._types[node] = (
-                types_of(self.module, self.attempt.outside, node) if isinstance(node, ast.expr) else None
+                types_of(self.module, self.attempt.outside, node, self.attempt.assumptions)
+                if isinstance(node, ast.expr)
+                else None
             )
         return self._types[node]
 
@@ -138,6 +146,16 @@ class Version:
             note = f"{head}line {line}{tail}" + (f": {doubt[0]}." if doubt else "")
             self.attempt.missing[MissingFact(line, note, doubt[1] if doubt else RUNNING_IT, is_builtin)] = None
         return self.attempt.assumes
+
+    def declares(self, node: ast.AST, law: str, sentence: str) -> bool:
+        """Whether this attempt takes the declared change."""
+        is_placed = self.edited is not None and hasattr(node, "lineno")
+        if is_placed and not any(line in (self.edited or ()) for line in lines_of(node)):
+            return False
+        self.attempt.could_declare = True
+        if self.attempt.declares:
+            self.attempt.declared[Declared(self.line(node), law, sentence)] = None
+        return self.attempt.declares
 
     def line(self, node: ast.AST) -> int:
         """In the old text, by which all notes count."""

@@ -9,11 +9,11 @@ from functools import cache
 
 from ..core.policy import Policy, is_selected
 from . import families
-from .record import Rule, Task
+from .record import AFTER_A_SHORTER_BLOCK, Rule, Task
 
-__all__ = ["Rule", "Task", "all_rules", "policy_for", "rule_for"]
+__all__ = ["Rule", "Task", "all_rules", "codes_declaring", "policy_for", "rule_for"]
 
-_DEFAULT = Rule(codes=())
+_DEFAULT = Rule(codes=(), may_raise=AFTER_A_SHORTER_BLOCK)
 
 
 @cache
@@ -30,3 +30,7 @@ def rule_for(code: str) -> Rule:
 
 def policy_for(code: str) -> Policy:
     return rule_for(code).policy
+
+
+def codes_declaring(law: str) -> list[str]:
+    return [code for rule in all_rules() for code, laws in rule.changes.items() if law in laws]

@@ -1,7 +1,7 @@
 """All that Carvit knows about one of ruff's rules."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Literal
@@ -53,12 +53,16 @@ class Rule(Policy):
     """`codes` are selectors, as in ruff. Of the records that select a code, the one with the longest selector counts.
 
     The examples are the rule's tests and its entry in the manual. `fixed` is a diff that `carvit fix` makes, and `held`
-    a program that it leaves alone. In both, a line `== NAME` starts another file, and the first is `target.py`.
+    a program that it leaves alone. `changed` is a diff that it makes only with `accept-changes`. In each, a line
+    `== NAME` starts another file, and the first is `target.py`.
     """
 
     codes: tuple[str, ...]
     fixed: str = ""
     held: str = ""
+    changed: str = ""
+    changes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each code, the names of the laws that `accept-changes` admits with it."""
 
     rewrite: Rewrite | None = None
     """Tried before ruff's own fix, which for an unused binding is tried only if this writes nothing."""
@@ -68,6 +72,8 @@ class Rule(Policy):
     """Why the finding may be the only sign of a bug."""
     to_remove: Callable[[Module, Finding], list[Binding]] | None = None
     """The bindings that the usual fix takes out. A model is told so in words, and the fix counts as a deletion."""
+    tidies: bool = False
+    """Whether a batch fixes it although it is not selected, where the batch's own fixes have brought it about."""
     waits: bool = False
     """Whether a batch leaves it to the end, since other fixes may make it needless."""
     on_save: Literal["never", "always", "remove-unused"] = "never"
@@ -85,5 +91,5 @@ class Rule(Policy):
     @cached_property
     def policy(self) -> Policy:
         """Plain data, which can go with a finding to another process."""
-        given = {field.name: getattr(self, field.name) for field in fields(Policy)}
-        return replace(Policy(**given), has_fix=bool(self.fixed))
+        given = {each.name: getattr(self, each.name) for each in fields(Policy)}
+        return replace(Policy(**given), has_fix=bool(self.fixed or self.changed))

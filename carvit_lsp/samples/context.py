@@ -188,11 +188,13 @@ def _listed(finding: Finding) -> list[object]:
     """Ruff's fix says which lines may change, except for an unused name."""
     fix = [] if finding.is_unused_binding else [[splice.start, splice.end, splice.text] for splice in finding.ruff_fix]
     place = finding.line, finding.column, finding.end_line, finding.end_column
-    return [*place, finding.code, finding.message, finding.flagged, fix]
+    return [*place, finding.code, finding.message, finding.flagged, fix, *filter(None, [finding.held_by])]
 
 
 def _finding(data: object) -> Finding:
     match data:
+        case [*fields, str(held_by)]:
+            return dataclasses.replace(_finding(fields), held_by=held_by)
         case [int(line), int(column), int(end), int(end_column), str(code), str(message), str(flagged), list(fix)]:
             splices = tuple(Splice(int(start), int(stop), str(text)) for start, stop, text in fix)
             return Finding(

@@ -31,7 +31,7 @@ PROJECT_RUFFS = tuple(Path(name, "Scripts/ruff.exe" if os.name == "nt" else "bin
 
 _SECTIONS = {"model": ModelSettings, "on-save": OnSaveSettings, "run": RunSettings, "journal": JournalSettings}
 _TYPES: dict[str, Any] = {
-    prefix + name.replace("_", "-"): hint
+    prefix + name.replace("_", "-"): bool if hint == bool | None else hint
     for prefix, model in (("", Settings), *((f"{name}.", model) for name, model in _SECTIONS.items()))
     for name, hint in get_type_hints(model).items()
     if hint not in _SECTIONS.values()
@@ -41,6 +41,7 @@ _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", tu
 _LIMITS: dict[str, tuple[Callable[[Any], object], str]] = {
     "version": (lambda value: value == FORMAT_VERSION, f"{FORMAT_VERSION}; a later format needs a later Carvit"),
     "max-attempts": (lambda value: 1 <= value <= MAX_ATTEMPTS, f"from 1 to {MAX_ATTEMPTS}"),
+    "accept-changes": (lambda value: all(re.fullmatch(r"[A-Z]+\d*", v) for v in value), "rule codes, or ALL"),
     "trusted-folders": (lambda value: all(Path(v).expanduser().is_absolute() for v in value), "absolute paths"),
     "on-save.timeout": (lambda value: 0 < value <= 60, "seconds, above 0 and at most 60"),
     "model.timeout": (lambda value: 0 < value <= 86400, "seconds, above 0 and at most 86400"),

@@ -44,7 +44,7 @@ def test_patch(project, case):
 
 @pytest.mark.parametrize(
     "case",
-    [case for case in HARMLESS if case["rule"] in ("F401", "F841", "I001", "RUF022")],
+    HARMLESS,
     ids=lambda case: case["name"],
 )
 def test_harmless_finding_is_fixed(project, case):

@@ -12,6 +12,7 @@ from diffs import Diff
 import carvit_lsp
 from carvit_lsp.core.source import Source
 from carvit_lsp.lint.ruff import Ruff
+from carvit_lsp.prover.laws import LAWS, declared
 from carvit_lsp.rules import all_rules, families, rule_for
 
 PACKAGE = Path(carvit_lsp.__file__).parent
@@ -21,7 +22,7 @@ PROJECT = {"pyproject.toml": '[project]\nrequires-python = ">=3.11"\n'}
 
 
 def name(rule):
-    return "-".join(rule.codes)
+    return "-".join(rule.codes[:4])
 
 
 @pytest.mark.parametrize("rule", FIXED, ids=name)
@@ -46,7 +47,27 @@ def test_held_example(project, rule):
 
 @pytest.mark.parametrize("rule", all_rules(), ids=name)
 def test_a_rule_that_promises_a_fix_has_both_examples(rule):
-    assert bool(rule.fixed and rule.held) == bool(rule.fixed or rule.rewrites or rule.rewrite or rule.fallback)
+    assert bool(rule.fixed) <= bool(rule.held)
+    assert bool(rule.rewrites or rule.rewrite or rule.fallback) <= bool(rule.fixed or rule.changed)
+
+
+@pytest.mark.parametrize("rule", [rule for rule in all_rules() if rule.changed], ids=name)
+def test_changed_example(project, rule):
+    diff = Diff.parse(textwrap.dedent(rule.changed))
+    path = project({**PROJECT, **diff.before}) / "target.py"
+    others = [code for other in all_rules() if other is not rule for code in other.changes]
+    report = carvit_lsp.fix(path, select=rule.codes, proposer="rules", accept_changes=others)
+    assert not report.fixed
+    assert {result.guard for result in report.kept} == {"declared-change"}
+    report = carvit_lsp.fix(path, select=rule.codes, proposer="rules", accept_changes=rule.codes)
+    assert (path.read_text(), report.kept) == (diff.after["target.py"], [])
+    assert all(result.best.verdict.changes for result in report.fixed)
+
+
+def test_each_declared_change_can_be_accepted():
+    offered = {law for rule in all_rules() for laws in rule.changes.values() for law in laws}
+    without_forms = declared.BARE_EXCEPT, declared.FRESH_DEFAULT, declared.NAMED_FUNCTION
+    assert offered == {law.name for law in LAWS if law.changes} | {name for name, _ in without_forms}
 
 
 def test_no_code_has_two_records():
@@ -55,7 +76,7 @@ def test_no_code_has_two_records():
 
 
 def test_the_longest_selector_counts():
-    assert [rule_for(code).codes[:1] for code in ("UP031", "UP045", "FURB999")] == [("UP031",), ("UP",), ()]
+    assert [rule_for(code).codes[:1] for code in ("UP031", "UP044", "FURB999")] == [("UP031",), ("UP",), ()]
 
 
 def test_a_new_file_is_found(tmp_path, monkeypatch):

@@ -39,6 +39,7 @@ def check(case: Case) -> Iterator[Problem]:
         yield still_reported(target)
     policies = {finding.policy for finding in cleared or case.targets}
     expected = tuple(code for policy in policies for code in policy.may_raise)
+    expected += tuple(finding.code for finding in cleared if finding.ruff_fix and not finding.is_about_a_name)
     if case.is_rewording:
         expected += tuple(code for policy in policies for code in policy.layout_may_raise)
     dummies = {change.new_name for change in case.changes}

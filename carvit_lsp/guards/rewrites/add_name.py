@@ -29,13 +29,14 @@ from ...analysis.introspection import looks
 from ...analysis.module import BUILTINS, Module
 from ...analysis.names import is_test_file
 from ...analysis.scopes import FUNCTIONS, Binding, line_of
+from ...analysis.type_expressions import CLASS_OF, IN_TYPING_SINCE
 from ...analysis.values import first_live_part
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, doubt, fault
 from ...prover.laws import STANDARD_NAMES
 from ..case import Case
 from ..changes import Change
-from ..conditions import annotations, roles, version
+from ..conditions import roles, version
 from .drop_twin import first_running_part, is_plain_annotation
 
 ID = "add-name"
@@ -46,8 +47,8 @@ _IMPORTABLE = frozenset(
     prefix
     for name in (
         *STANDARD_NAMES,
-        *annotations.CLASS_OF.values(),
-        *(f"typing.{alias}" for alias in (*annotations.CLASS_OF, *annotations.IN_TYPING_SINCE)),
+        *CLASS_OF.values(),
+        *(f"typing.{alias}" for alias in (*CLASS_OF, *IN_TYPING_SINCE)),
     )
     for prefix in known.prefixes(name.split("."))
 )
@@ -113,7 +114,7 @@ def _importable(case: Case, alias: ast.alias, line: int) -> Iterator[Problem]:
         )
     elif shadow := case.facts.module_shadowing(record.parts[0]):
         yield doubt(ID, line, f"The new import of `{record.dotted}` may not get the standard module: {shadow}.")
-    elif record.module == ("typing",) and (minor := annotations.IN_TYPING_SINCE.get(record.name or "")):
+    elif record.module == ("typing",) and (minor := IN_TYPING_SINCE.get(record.name or "")):
         yield from version.needs(case, line, (3, minor), f"`{record.dotted}`")
 
 

@@ -1,7 +1,8 @@
-"""Writes `list[int]` for `typing.List[int]`, and likewise for the other aliases of classes.
+"""Spells a type in another way: `list[int] | None` for `Optional[List[int]]`, quoted or not.
 
-Only in annotations, quoted or not, and not where the definition is handed to code that reads them. The alias's
-import may go with its last use. Conditions: `builtin`, `version`.
+It must be used only as a type: in an annotation that no code reads, in `cast`, `isinstance` or `TypeVar`, as a base
+class, or in an alias that is used in those ways. Where Python evaluates a new `|`, each side is shown to be a class or
+a type. An alias's import may go with its last use. Conditions: `builtin`, `version`.
 
 Accepted:
 
@@ -20,66 +21,75 @@ Refused:
 """
 
 import ast
-import re
+from collections import Counter
 from collections.abc import Iterator
 
+from ...analysis.flow import is_bound_at
 from ...analysis.module import Module
-from ...analysis.names import last_name, qualified
-from ...analysis.scopes import line_of
+from ...analysis.type_expressions import Place, is_union, meaning, origin, parts_of, place_of, takers
+from ...analysis.union_members import why_no_type
 from ...core.assumptions import Assumption
-from ...core.verdict import Problem, fault
+from ...core.evidence import RUNNING_IT
+from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 from ..changes import Change, Pairs
 from ..conditions import annotations, builtin
 
 ID = "builtin-generic"
-SUMMARY = "Annotates with the class instead of its `typing` alias."
+SUMMARY = "Spells the same type in another way."
 ASSUMES: tuple[Assumption, ...] = (Assumption.ANNOTATIONS, Assumption.BUILTINS)
 
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|[\w.]+|\S""")
 
-
-def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
-    if isinstance(old, ast.Constant):
-        return [] if _builtins_in_quotes(before, old, new) else None
-    name = getattr(new, "id", None) or getattr(new, "attr", None)
-    return [] if name and _class_of(before, old).rpartition(".")[2] == name else None
+def match(before: Module, after: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+    if not (isinstance(old, ast.expr) and isinstance(new, ast.expr) and (place := place_of(before, old))):
+        return None
+    is_a_type = place.kind in ("annotation", "ignored")
+    if place.root is not old or not (is_a_type or _has_typing(before, old)):
+        return None
+    return [] if meaning(before, old, is_a_type=is_a_type) == meaning(after, new, is_a_type=is_a_type) else None
 
 
 def check(case: Case, change: Change) -> Iterator[Problem]:
-    wanted, line = _class_of(case.before, change.node), line_of(change.node)
-    assert change.new
-    if isinstance(change.node, ast.Constant):
-        for name in _builtins_in_quotes(case.before, change.node, change.new):
-            yield from builtin.check(case, change.node, name)
-    elif isinstance(change.new, ast.Name) and wanted.startswith("builtins."):
-        yield from builtin.check(case, change.node, change.new.id)
-    elif qualified(case.after, change.new) != wanted or not _is_imported_in_time(case.after, change.new):
-        yield fault(ID, line, f"{case.after.quote(change.new)} on line {line} is not `{wanted}`. Import it above.")
-    yield from annotations.check(case, change.node, ID)
+    before, after, old, new = case.before, case.after, change.node, change.new
+    assert isinstance(old, ast.expr) and isinstance(new, ast.expr)
+    place, new_place = place_of(before, old), place_of(after, new)
+    assert place
+    had, has = (Counter(part.id for part in parts_of(each) if isinstance(part, ast.Name)) for each in (old, new))
+    for name in (had - has) + (has - had):
+        if origin(after if has[name] else before, new if has[name] else old, ast.Name(name)) == f"builtins.{name}":
+            yield from builtin.check(case, old, name)
+    if sum(map(is_union, parts_of(new))) > sum(map(is_union, parts_of(old))):
+        yield from annotations.needs(case, place, (3, 10), "`|` between types")
+    if new_place and case.facts.path.suffix != ".pyi":
+        yield from _still_runs(case, place, new_place)
+    yield from annotations.check(case, old, ID)
 
 
-def _class_of(module: Module, node: ast.AST) -> str:
-    home, _, name = ((qualified(module, node) or "") if node in module.scopes.scope_of else "").rpartition(".")
-    return annotations.CLASS_OF.get(name, "") if home in ("typing", "typing_extensions") else ""
+def _still_runs(case: Case, old: Place, new: Place) -> Iterator[Problem]:
+    after, line = case.after, old.root.lineno
+    if not (annotations.runs(after, new) or (takers(after, new.owner) and not isinstance(new.root, ast.Constant))):
+        return
+    ran = {ast.dump(part) for part in ast.walk(old.root)}
+    for part in (part for part in ast.walk(new.root) if ast.dump(part) not in ran):
+        if isinstance(part, ast.Name) and annotations.runs(after, new) and not _is_there(after, part):
+            yield fault(ID, line, f"`{part.id}` is not yet defined when line {line} runs. Import or define it above.")
+        elif isinstance(part, ast.BinOp) and (reason := why_no_type(after, part, case.facts.why_no_type)):
+            yield doubt(ID, line, f"`|` on line {line} raises unless it joins types, and {reason}.", RUNNING_IT)
+            return
 
 
-def _builtins_in_quotes(module: Module, old: ast.Constant, new: ast.AST | None) -> list[str]:
-    """Those that stand for their aliases in the new string. Empty if it differs in any other way."""
-    texts = old.value, getattr(new, "value", None)
-    if old not in module.scopes.scope_of or not all(isinstance(text, str) for text in texts):
-        return []
-    around = (last_name(module, node) for node in module.ancestry(old) if isinstance(node, ast.Subscript))
-    if not annotations.annotated(module, old) or not {"Literal", "Annotated"}.isdisjoint(around):
-        return []
-    had, has = (_TOKEN.findall(str(text)) for text in texts)
-    changed = [pair for pair in zip(had, has, strict=False) if pair[0] != pair[1]]
-    if len(had) != len(has) or any(annotations.builtin_for(module, old, first) != second for first, second in changed):
-        return []
-    return [second for _, second in changed]
+def _is_there(module: Module, name: ast.Name) -> bool:
+    if not module.bindings_of(name):
+        return bool(origin(module, name, name))
+    return is_bound_at(module, *module.variable(name), module.statement(name))
 
 
-def _is_imported_in_time(module: Module, node: ast.AST) -> bool:
-    root = next(part for part in ast.walk(node) if isinstance(part, ast.Name))
-    statements = (module.statement(binding.node) for binding in module.bindings_of(root))
-    return any(module.parent(statement) is module.tree and statement.lineno < root.lineno for statement in statements)
+def _has_typing(module: Module, node: ast.expr) -> bool:
+    """Without that, `a | b` may be about sets or numbers."""
+    leaves = [node.left, node.right] if isinstance(node, ast.BinOp) else getattr(node, "elts", None)
+    if leaves is not None:
+        return any(_has_typing(module, leaf) for leaf in leaves)
+    name = origin(module, node, node.value if isinstance(node, ast.Subscript) else node)
+    return name.startswith("typing.") or (
+        isinstance(node, ast.Subscript) and name.startswith(("builtins.", "collections."))
+    )

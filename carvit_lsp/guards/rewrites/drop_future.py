@@ -32,7 +32,7 @@ _FEATURES = "absolute_import division generators nested_scopes print_function un
 _ALWAYS_ON_SINCE = dict.fromkeys(_FEATURES.split(), (3, 0)) | {"generator_stop": (3, 7)}
 
 
-def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+def match(before: Module, after: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
     is_future = isinstance(old, ast.alias) and getattr(before.parent(old), "module", None) == "__future__"
     return [] if is_future and new is None else None
 

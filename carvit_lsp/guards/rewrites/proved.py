@@ -28,7 +28,6 @@ from collections.abc import Iterator
 from ...analysis.module import Module
 from ...analysis.scopes import Scope
 from ...core.assumptions import Assumption
-from ...core.evidence import RUNNING_IT
 from ...core.policy import is_selected
 from ...core.verdict import Problem, doubt, fault
 from ...prover import Watch
@@ -48,10 +47,12 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     proof = case.proofs[change]
     if is_on_ruffs_word(case, change):
         return
-    for line, sentence in proof.declared:
-        yield doubt(DECLARED_CHANGE, line, f"Line {line} would behave differently. {sentence} The rest is proved.")
-    for fact in proof.missing:
-        others = [other for other in proof.missing if other.line == fact.line and other is not fact]
+    for declared in (each for each in proof.declared if not case.facts.accepts_change(each.law)):
+        note = f"Line {declared.line} would behave differently. {declared.sentence} The rest is proved."
+        yield doubt(DECLARED_CHANGE, declared.line, note)
+    missing = [fact for fact in proof.missing if not (fact.otherwise and case.facts.accepts_change(fact.otherwise.law))]
+    for fact in missing:
+        others = [other for other in missing if other.line == fact.line and other is not fact]
         note = " ".join([fact.note, *(other.note for other in others[:2])])
         note += "" if others[2:] else " Apart from that, the line is proved."
         yield doubt(builtin.ID if fact.is_about_a_builtin else MISSING_FACT, fact.line, note, fact.settled_by)
@@ -60,7 +61,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         if proof.outcome == "different" and all(target.policy.purpose == "style" for target in case.near):
             yield fault(ID, line, proof.note)
         else:
-            yield doubt(ID, line, proof.note, RUNNING_IT if case.is_open_ended else None)
+            yield doubt(ID, line, proof.note)
 
 
 def is_on_ruffs_word(case: Case, change: Change) -> bool:

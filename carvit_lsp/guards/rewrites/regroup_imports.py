@@ -3,7 +3,7 @@
 Every name ends up bound to the same object. Two imports may change places only if they bind different names, no `try`
 would notice a failure between them, and one of them is inert or cannot notice what the other does. The guards play
 through the project's imports in both orders, so that no circular import starts to fail. A `typing` alias may become its
-class only if it is used in annotations alone. Conditions: `version`.
+class only if it is used as a type alone. Conditions: `version`.
 
 Accepted:
 
@@ -42,6 +42,7 @@ from ...analysis.imports import Import, imports
 from ...analysis.introspection import Look, looks
 from ...analysis.module import Module
 from ...analysis.scopes import line_of
+from ...analysis.type_expressions import CLASS_OF, IN_TYPING_SINCE
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
@@ -70,7 +71,7 @@ class _Name:
         return self.bound, self.origin, self.is_from, self.alias.asname
 
 
-def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+def match(before: Module, after: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
     """The comparison itself finds the runs of imports that differ."""
     return None
 
@@ -133,8 +134,8 @@ def _moved(case: Case, name: _Name, new: _Name) -> Iterator[Problem]:
     before, line, origin = case.before, name.alias.lineno, new.origin
     home, _, member = name.origin.rpartition(".")
     record, binding = imports(before)[name.alias], before.scopes.binding_at.get(name.alias)
-    is_class = home in ("typing", "typing_extensions") and annotations.CLASS_OF.get(member) == origin
-    is_backport = home == "typing_extensions" and origin == f"typing.{member}" and member in annotations.IN_TYPING_SINCE
+    is_class = home in ("typing", "typing_extensions") and CLASS_OF.get(member) == origin
+    is_backport = home == "typing_extensions" and origin == f"typing.{member}" and member in IN_TYPING_SINCE
     is_relocated = home == "collections" and origin == f"collections.abc.{member}"
     if (
         binding is None
@@ -149,7 +150,7 @@ def _moved(case: Case, name: _Name, new: _Name) -> Iterator[Problem]:
     if is_relocated:
         return
     if is_backport:
-        yield from version.needs(case, line, (3, annotations.IN_TYPING_SINCE[member]), f"`{origin}`")
+        yield from version.needs(case, line, (3, IN_TYPING_SINCE[member]), f"`{origin}`")
     if member not in _ALIKE_AT_RUN_TIME:
         for read in binding.scope.reads.get(binding.name, []):
             yield from annotations.check(case, read.node, ID)

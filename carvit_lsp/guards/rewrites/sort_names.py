@@ -32,7 +32,7 @@ SUMMARY = "Sorts the names."
 ASSUMES: tuple[Assumption, ...] = (Assumption.NAME_ORDER,)
 
 
-def match(before: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
+def match(before: Module, after: Module, old: ast.AST, new: ast.AST | None) -> Pairs | None:
     if isinstance(old, (ast.List, ast.Tuple, ast.Set)) and isinstance(new, type(old)) and _list_name(before, old):
         had, has = (sorted(map(ast.dump, map(_without_prefix, node.elts))) for node in (old, new))
         return [] if had == has and all(isinstance(element, ast.Constant) for element in old.elts) else None

@@ -7,12 +7,16 @@ from ...analysis.module import Module
 from ..builtin_names import standard_name
 from ..stand_ins import Real
 from ..version import Version
-from . import builtins, classes, containers, declared, standard
+from . import builtins, classes, comparisons, containers, declared, logs, paths, pytest_marks, standard
 from .law import Law
 
 __all__ = ["LAWS", "STANDARD_NAMES", "Law", "rewritten"]
 
-LAWS: tuple[Law, ...] = (*builtins.LAWS, *containers.LAWS, *classes.LAWS, *standard.LAWS, *declared.LAWS)
+LAWS: tuple[Law, ...] = tuple(
+    law
+    for group in (builtins, comparisons, containers, classes, standard, pytest_marks, paths, logs, declared)
+    for law in group.LAWS
+)
 STANDARD_NAMES = frozenset(name for law in LAWS for name in law.standard_names)
 """The standard objects that laws speak of. Reading one is silent."""
 
@@ -38,11 +42,13 @@ def _head(node: ast.AST, module: Module | None = None) -> object:
     match node:
         case ast.Call(callee):
             return ast.Call, _head(callee, module)
+        case ast.Expr(value):
+            return ast.Expr, _head(value, module)
         case ast.Attribute(attr=name) | Real(name=name):
             return name.rpartition(".")[2]
         case ast.Name(name):
             is_global = module and module.scopes.module.bindings.get(name)
             return (module and is_global and standard_name(module, node).rpartition(".")[2]) or name
-        case ast.Compare(ops=[op, *_]) | ast.BinOp(op=op):
+        case ast.Compare(ops=[op, *_]) | ast.BinOp(op=op) | ast.UnaryOp(op=op):
             return type(op)
     return type(node)

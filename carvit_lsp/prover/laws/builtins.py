@@ -5,7 +5,7 @@ import ast
 from ...analysis.templates import template
 from ..types.standard import EXCEPTION_CLASS, NO_TUPLE
 from ..version import Version
-from .conditions import A_BOOL, A_BUILTIN, A_KEY, A_STR
+from .conditions import A_KEY, A_STR
 from .law import Condition, Found, Law
 
 
@@ -26,10 +26,23 @@ def _has_more(version: Version, node: ast.AST, found: Found) -> bool:
     return bool(found["REST"])
 
 
+def _as_a_display(version: Version, node: ast.AST, found: Found) -> bool:
+    """A search meets only the items with its own hash, so the order of small whole numbers cannot show."""
+    items = found["ITEMS"].elts if isinstance(found["ITEMS"], (ast.List, ast.Tuple)) else []
+    found["MADE"] = ast.Set(items)
+    values = [item.value if isinstance(item, ast.Constant) else None for item in items]
+    return bool(values) and all(type(value) is int and value < 2**31 - 1 for value in values)
+
+
 LAWS = (
     Law("lone-operand", "TEXT % X", "TEXT % (X,)", provided=_has_one_field, in_place=True),
     Law("range-from-zero", "range(0, N)", "range(N)"),
     Law("range-by-one", "range(A, B, 1)", "range(A, B)"),
+    *(
+        Law(f"open-for-{mode}", f"open(FILE, {mode!r}, **OPTIONS)", f"open(FILE{plain}, **OPTIONS)")
+        for mode, plain in (("r", ""), ("rt", ""), ("wt", ", 'w'"))
+    ),
+    Law("open-with-mode-r", "open(FILE, mode='r', **OPTIONS)", "open(FILE, **OPTIONS)"),
     Law("print-nothing", 'print("", **OPTIONS)', "print(**OPTIONS)"),
     Law("zip-not-strict", "zip(*ITEMS, strict=False)", "zip(*ITEMS)"),
     Law("smaller", "min(A, B)", "B if B < A else A"),
@@ -41,13 +54,10 @@ LAWS = (
         "isinstance(X, A) or isinstance(X, (*REST,))",
         provided=_has_more,
     ),
-    Law("equal-to-none", "X == None", "X is None", {"X": A_BUILTIN}),
-    Law("unequal-to-none", "X != None", "X is not None", {"X": A_BUILTIN}),
-    Law("equal-to-true", "X == True", "X", {"X": A_BOOL}),
-    Law("equal-to-false", "X == False", "not X", {"X": A_BOOL}),
     Law("in-one", "X in (A,)", "X == A", {"X": A_KEY, "A": A_KEY}),
     Law("in-a-tuple", "X in (A, *REST)", "X == A or X in (*REST,)", {"X": A_KEY, "A": A_KEY}, _has_more),
     Law("in-a-list", "X in [*ITEMS]", "X in (*ITEMS,)"),
+    Law("in-a-made-set", "X in set(ITEMS)", "X in MADE", provided=_as_a_display, in_place=True),
     Law("in-a-set", "X in {*ITEMS}", "X in (*ITEMS,)", {"X": A_KEY, "ITEMS": A_KEY}),
     *(
         law

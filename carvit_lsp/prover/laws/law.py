@@ -10,13 +10,14 @@ import ast
 import copy
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from ...analysis.module import BUILTINS
 from ...analysis.names import chain
 from ...core.assumptions import Assumption
+from ..outside import Declared
 from ..stand_ins import Given, Let, Real
 from ..types.standard import Types
 from ..version import Version
@@ -35,7 +36,9 @@ class Condition:
 @dataclass(frozen=True, eq=False)
 class Law:
     """`where` gives the conditions on types, and `provided` any other. With `changes`, the forms do not do the same,
-    and that sentence names every difference. With `in_place`, nothing is evaluated ahead of the second form."""
+    and that sentence names every difference; if it has `where` too, they differ only where a condition fails. With
+    `in_place`, nothing is evaluated ahead of the second form. A law that `undoes` is used on the new version, since its
+    first form has parts that the second lacks. `provided` may add parts for the second form to what was found."""
 
     name: str
     first: str
@@ -45,10 +48,12 @@ class Law:
     changes: str = ""
     assumes: Assumption | None = None
     in_place: bool = False
+    undoes: bool = False
 
     @cached_property
     def pattern(self) -> ast.AST:
-        return _parsed(self.first)
+        pattern = _parsed(self.first)
+        return ast.Expr(pattern) if isinstance(pattern, ast.expr) and isinstance(self._template, ast.stmt) else pattern
 
     @cached_property
     def standard_names(self) -> set[str]:
@@ -61,16 +66,20 @@ class Law:
         if not _matches(self.pattern, node, found, names) or not version.differs(node):
             return None
         attempt = version.attempt
-        if self.changes and not (version.is_old and attempt.declares):
-            attempt.could_declare |= version.is_old
-            return None
         known = dict(attempt.missing)
         if not self._holds(version, node, found, names):
             attempt.missing = known
             return None
+        if self.changes and self.where:
+            fresh = [fact for fact in attempt.missing if fact not in known]
+            declared = Declared(version.line(node), self.name, self.changes)
+            attempt.missing = known | dict.fromkeys(replace(fact, otherwise=declared) for fact in fresh)
+        elif self.changes and not (version.is_old != self.undoes and version.declares(node, self.name, self.changes)):
+            attempt.missing = known
+            return None
         attempt.laws[self.name] = None
         attempt.assumptions.update([self.assumes] if self.assumes else [])
-        attempt.declared.update({(version.line(node), self.changes): None} if self.changes else {})
+        attempt.builtins.update(name for name, _ in names)
         values: list[Given] = []
         if not self.in_place:
             found = {name: part if name == "BODY" else _evaluated(part, values) for name, part in found.items()}

@@ -1,7 +1,11 @@
 """Laws of the standard library."""
 
+import ast
+from functools import partial
+
 from ...core.assumptions import Assumption
-from .law import Law
+from ..version import Version
+from .law import Found, Law
 
 _FLAGS = {
     "A": "ASCII",
@@ -17,9 +21,42 @@ _SAME_OBJECTS = {
     **{f"{module}.error": "OSError" for module in ("mmap", "os", "resource", "select", "socket")},
     "io.open": "open",
 }
+_SAME_SINCE = {
+    "datetime.timezone.utc": ("datetime.UTC", (3, 11)),
+    "asyncio.TimeoutError": ("TimeoutError", (3, 11)),
+    "socket.timeout": ("TimeoutError", (3, 10)),
+}
+
+
+def _is_for_python(since: tuple[int, int], version: Version, node: ast.AST, found: Found) -> bool:
+    return version.attempt.outside.python >= since
+
+
+def _is_a_new_decorator(version: Version, node: ast.AST, found: Found) -> bool:
+    decorators = getattr(version.module.parent(node), "decorator_list", ())
+    return node in decorators and version.attempt.outside.python >= (3, 9)
+
+
+def _is_unchecked(version: Version, node: ast.AST, found: Found) -> bool:
+    found["OTHERS"] = [each for each in found["OPTIONS"] if ast.unparse(each) != "check=False"]
+    return len(found["OTHERS"]) < len(found.pop("OPTIONS"))
+
 
 LAWS = (
     *(Law(first, first, second) for first, second in _SAME_OBJECTS.items()),
+    *(
+        Law(first, first, second, provided=partial(_is_for_python, since))
+        for first, (second, since) in _SAME_SINCE.items()
+    ),
+    Law("current-folder", "pathlib.Path('.')", "pathlib.Path()"),
+    Law("empty-deque", "collections.deque([], **OPTIONS)", "collections.deque(**OPTIONS)"),
+    Law(
+        "run-unchecked",
+        "subprocess.run(COMMAND, **OPTIONS)",
+        "subprocess.run(COMMAND, **OTHERS)",
+        provided=_is_unchecked,
+    ),
+    Law("cache-without-size", "functools.lru_cache(maxsize=None)", "functools.cache", provided=_is_a_new_decorator),
     Law(
         "suppress",
         """

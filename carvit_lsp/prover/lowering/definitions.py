@@ -8,10 +8,11 @@ from itertools import groupby
 
 from ...analysis.imports import defers_annotations
 from ...analysis.module import Module, docstring, evaluated, once_per_node
-from ...analysis.scopes import DEFINITIONS
+from ...analysis.scopes import DEFINITIONS, FUNCTIONS, defaults_of
 from ..graph import Operand, Unsupported, Variable
 from ..laws.classes import needed_bases
-from ..values import Named, const
+from ..laws.declared import FRESH_DEFAULT
+from ..values import NONE, Named, const
 from ..version import Version
 from .variables import Variables
 
@@ -33,14 +34,14 @@ class Code:
         """All that can be seen of it without calling it, less its defaults and annotations."""
         module, node = self.version.module, self.node
         around = [each.name for each in module.ancestry(node) if isinstance(each, DEFINITIONS)]
-        return type(node).__name__, tuple(around) if isinstance(node, DEFINITIONS) else (), self._signature
+        return type(node).__name__, tuple(around) if isinstance(node, DEFINITIONS) else (), self.signature
 
     @property
     def nature(self) -> tuple[bool, str | None]:
         return is_generator(self.version.module, self.node), docstring(self.node)
 
     @property
-    def _signature(self) -> Hashable:
+    def signature(self) -> Hashable:
         if not isinstance(self.node, Function):
             return None
         arguments = self.node.args
@@ -58,6 +59,24 @@ def parameters(node: Function) -> list[ast.arg]:
         *arguments.kwonlyargs,
         *filter(None, (arguments.vararg, arguments.kwarg)),
     ]
+
+
+def fresh_defaults(version: Version, node: ast.AST) -> dict[ast.arg, ast.expr]:
+    """The old version's mutable defaults for which the new one has None, if the attempt declares that change."""
+    if not (version.is_old and isinstance(node, FUNCTIONS)):
+        return {}
+    mutable = {p: value for p, value in defaults_of(node.args).items() if _is_mutable(value)}
+    twins = (each for top in version.other.nodes for each in ast.walk(top) if mutable and isinstance(each, FUNCTIONS))
+    defaults = (item for twin in twins if twin.name == node.name for item in defaults_of(twin.args).items())
+    now_none = {parameter.arg for parameter, value in defaults if ast.unparse(value) == "None"}
+    return {p: value for p, value in mutable.items() if p.arg in now_none and version.declares(p, *FRESH_DEFAULT)}
+
+
+def _is_mutable(node: ast.expr) -> bool:
+    """It has no variable, which would mean something else in the body."""
+    is_a_literal = not any(isinstance(part, (ast.Name, ast.Lambda)) for part in ast.walk(node))
+    is_a_display = isinstance(node, (ast.List, ast.Dict, ast.Set))
+    return (is_a_display and is_a_literal) or ast.unparse(node) in ("list()", "dict()", "set()")
 
 
 def body_of(node: Definition) -> list[ast.AST]:
@@ -97,14 +116,16 @@ class Definitions(Variables, ABC):
         defaults: list[Operand] = []
         if isinstance(node, Function):
             arguments = node.args
-            defaults += map(self.value, arguments.defaults)
+            fresh = fresh_defaults(self.version, node).values()
+            defaults += (NONE if value in fresh else self.value(value) for value in arguments.defaults)
             named = (
                 (each.arg, value)
                 for each, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
                 if value
             )
             defaults += (
-                self.compute("tuple", const("default"), const(name), self.value(value)) for name, value in named
+                self.compute("tuple", const("default"), const(name), NONE if value in fresh else self.value(value))
+                for name, value in named
             )
             defaults += (
                 self.compute("tuple", const("annotation"), const(name), self.annotation(value))
@@ -180,5 +201,6 @@ def _annotations(node: Function) -> list[tuple[str, ast.expr]]:
     """In the order in which Python evaluates them."""
     arguments = node.args
     order = (*arguments.args, *arguments.posonlyargs, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg)
-    found = [(each.arg, each.annotation) for each in order if each and each.annotation]
+    stars = {arguments.vararg: "*", arguments.kwarg: "**"}
+    found = [(stars.get(each, each.arg), each.annotation) for each in order if each and each.annotation]
     return [*found, ("return", returns)] if (returns := getattr(node, "returns", None)) else found

@@ -1,10 +1,15 @@
 """`try`, `with` and `raise`."""
 
 import ast
+import re
 from abc import ABC
 from collections.abc import Sequence
 
+from ...analysis.flow import is_bound_at
+from ...analysis.names import chain
+from ...core.assumptions import Assumption
 from ..graph import Label, Operand, Register
+from ..laws.declared import BARE_EXCEPT
 from ..values import NONE, UNBOUND, Named
 from .builder import CleanUp
 from .patterns import Patterns
@@ -19,7 +24,8 @@ class Exceptions(Patterns, ABC):
 
     def raise_statement(self, node: ast.Raise) -> None:
         if node.exc:
-            self.do("raise", *(self.value(part) for part in (node.exc, node.cause) if part))
+            with self.known(self._named_class_last(node.exc)):
+                self.do("raise", *(self.value(part) for part in (node.exc, node.cause) if part))
         elif self.place.handling is None:
             self.do("raise-again")
         else:
@@ -78,12 +84,44 @@ class Exceptions(Patterns, ABC):
                 kinds = clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type]
                 if clause.type and any(isinstance(kind, ast.Starred) for kind in kinds):
                     kinds = [clause.type]
-                classes = [self.value(kind) if kind else Named("builtin", "BaseException") for kind in kinds]
+                classes = [self.value(kind) if kind else self._everything(clause) for kind in kinds]
                 self.do("matches", exception, *classes, other=(other := Label()))
                 self._clause(clause, exception)
             self.jump(end)
             self.mark(other)
         self.do("reraise", exception)
+
+    def _everything(self, clause: ast.ExceptHandler) -> Operand:
+        version = self.version
+        is_narrowed = (
+            version.is_old and version.differs(clause) and version.other.spells("except:") < version.spells("except:")
+        )
+        self.attempt.builtins.update(["Exception"] * is_narrowed)
+        return Named(
+            "builtin", "Exception" if is_narrowed and version.declares(clause, *BARE_EXCEPT) else "BaseException"
+        )
+
+    def _named_class_last(self, error: ast.expr) -> dict[ast.expr, Operand]:
+        """In `raise errors.Failure(text)`, the text may as well be made before the class is looked up."""
+        if not (isinstance(error, ast.Call) and error.args and self.attempt.uses_laws and self.version.differs(error)):
+            return {}
+        (root, attributes), first = chain(error.func), error.args[0]
+        if not (isinstance(root, ast.Name) and attributes and re.match(r"[A-Z]\w*[a-z]", attributes[-1])):
+            return {}
+        is_imported = (bindings := self.module.bindings_of(root)) and all(
+            isinstance(b.node, ast.alias) for b in bindings
+        )
+        if (
+            not is_imported
+            or isinstance(first, ast.Starred)
+            or not is_bound_at(self.module, *self.module.variable(root), root)
+        ):
+            return {}
+        if any(map(self.attempt.outside.rebinding, attributes)) or self.attempt.outside.patching(root.id):
+            return {}
+        self.attempt.laws["named-class"] = None
+        self.attempt.assumptions.add(Assumption.EXCEPTION_NAMES)
+        return {first: self.value(first)}
 
     def _split(self, node: ast.TryStar, exception: Register, end: Label) -> None:
         """Each clause takes its part of the group. What the clauses raise goes on together with the rest."""

@@ -3,9 +3,10 @@
 import ast
 from abc import ABC
 
+from ..builtin_names import standard_name
 from ..graph import Label, Operand, Unsupported
 from ..laws import STANDARD_NAMES, rewritten
-from ..stand_ins import Let, Real
+from ..stand_ins import Let, Listed, Real
 from ..values import FALSE, NONE, TRUE, Named, const
 from .calls import Calls
 from .helpers import Use
@@ -136,8 +137,8 @@ class Expressions(Calls, ABC):
 
     def _made(self, node: ast.expr) -> Operand:
         match node:
-            case ast.Tuple(items) if not any(isinstance(item, ast.Starred) for item in items):
-                return self.compute("tuple", *map(self.value, items))
+            case ast.Tuple(parts) if not any(isinstance(part, ast.Starred) for part in parts):
+                return self.compute("tuple", *map(self.value, parts))
             case ast.Tuple():
                 return self.compute("freeze", self.listed(node.elts))
             case ast.List():
@@ -148,6 +149,10 @@ class Expressions(Calls, ABC):
                 return self.dict_of(list(zip(node.keys, node.values, strict=True)), is_display=True)
             case ast.ListComp() | ast.SetComp() | ast.DictComp():
                 return self.comprehension(node)
+            case Listed(items=items):
+                listed = self.compute("list")
+                self.comprehend(items, lambda: self.do("append", listed, self.value(items.elt)))
+                return listed
             case ast.GeneratorExp(generators=[first, *_]):
                 made = self.function(node)
                 with self.at(first.iter):
@@ -165,7 +170,10 @@ class Expressions(Calls, ABC):
 
     def _standard(self, node: ast.Name | ast.Attribute) -> str:
         is_candidate = (node.attr if isinstance(node, ast.Attribute) else node.id) in _LAST_NAMES
-        return self.version.standard(node, STANDARD_NAMES) if is_candidate and self.version.differs(node) else ""
+        is_needed = is_candidate and (
+            self.version.differs(node) or standard_name(self.module, node) in self.attempt.builtins
+        )
+        return self.version.standard(node, STANDARD_NAMES) if is_needed else ""
 
     def _chain(self, node: ast.Compare, false: Label, result: int | None = None) -> Operand:
         """The last comparison's value. An earlier one that is false is left in `result`."""

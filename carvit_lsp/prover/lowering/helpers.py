@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...analysis.module import Module, docstring, evaluated, once_per_node
 from ...analysis.names import called_names
-from ...analysis.scopes import FUNCTIONS, Binding
+from ...analysis.scopes import FUNCTIONS, Binding, defaults_of
 from ...core.assumptions import Assumption
 from ..fixed_names import assigned
 from ..graph import Label, Operand
@@ -182,11 +182,6 @@ def _places(module: Module, helper: Function, call: ast.Call) -> dict[ast.arg, i
     for number, keyword in enumerate(call.keywords, len(call.args)):
         if (parameter := by_name.get(keyword.arg or "")) is None or places.setdefault(parameter, number) != number:
             return None
-    defaults = [
-        *zip(positional[::-1], arguments.defaults[::-1], strict=False),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    for parameter, default in defaults:
-        if default:
-            places.setdefault(parameter, default)
+    for parameter, default in defaults_of(arguments).items():
+        places.setdefault(parameter, default)
     return places if len(places) == len(parameters(helper)) else None

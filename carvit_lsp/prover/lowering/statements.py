@@ -11,7 +11,7 @@ from ..stand_ins import Let
 from ..values import NONE, UNBOUND, Named
 from ..version import Version
 from .builder import InlinedCall, Loop
-from .definitions import Definition, Function, is_generator, parameters
+from .definitions import Definition, Function, fresh_defaults, is_generator, parameters
 from .exceptions import Exceptions
 from .helpers import DEFINED
 
@@ -51,6 +51,8 @@ class _Statements(Exceptions):
                 self.open(self.scope)
                 for parameter, argument in zip(parameters(code), given, strict=True):
                     self.bind(parameter, argument)
+                for parameter, default in fresh_defaults(self.version, code).items():
+                    self._default(parameter, default)
             if isinstance(code, ast.Lambda):
                 self.do("return", self.value(code.body))
             elif isinstance(code, DEFINITIONS):
@@ -145,6 +147,12 @@ class _Statements(Exceptions):
                 pass
             case _:
                 raise Unsupported("it has syntax that is newer than Python 3.11", node)
+
+    def _default(self, parameter: ast.arg, default: ast.expr) -> None:
+        held = self.register_of((self.scope, self.scope.mangled(parameter.arg)))
+        self.do("truth", self.compute("is", held, NONE), other=(given := Label()))
+        self.bind(parameter, self.value(default))
+        self.mark(given)
 
     def _is_docstring(self, node: ast.stmt) -> bool:
         owner = self.module.parent(node)

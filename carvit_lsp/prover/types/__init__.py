@@ -1,1 +1,1 @@
-"""What a value is certain to be, as far as its own module shows."""
+"""What a value can be."""

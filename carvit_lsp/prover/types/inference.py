@@ -1,15 +1,18 @@
-"""The types of an expression. Annotations do not count: nothing enforces them."""
+"""The types of an expression: first by what is certain, and then with annotations and what attributes are given."""
 
 import ast
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 
+from ...analysis.known import is_standard
 from ...analysis.module import Module
 from ...analysis.names import chain, qualified
-from ...analysis.scopes import DEFINITIONS, Binding
+from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, defaults_of
+from ...core.assumptions import Assumption
 from ..builtin_names import builtin_name, is_builtin_exception
 from ..outside import Outside
 from ..stand_ins import Given
 from . import origins
+from .declarations import of_annotation, parametrized
 from .no_tuple import has_versatile_tuple, is_no_tuple
 from .standard import (
     BOOL,
@@ -18,7 +21,10 @@ from .standard import (
     FLOAT,
     INT,
     ITERABLE,
+    ITERABLES,
     LIST,
+    MATCH,
+    NONE,
     NUMBERS,
     OF_ATTRIBUTES,
     OF_BUILTINS,
@@ -49,17 +55,30 @@ _MOST_STEPS = 400
 _MOST_BASES = 8
 
 
-def types_of(module: Module, outside: Outside, node: ast.expr) -> Known:
+def types_of(module: Module, outside: Outside, node: ast.expr, assumptions: set[Assumption] | None = None) -> Known:
+    """Adds to `assumptions` what the answer rests on."""
     try:
-        return _Inference(module, outside).of(node)
+        certain = Inference(module, outside, False).of(node)
+        if certain is not None and "other" not in certain:
+            return certain
+        likely = (inference := Inference(module, outside, True)).of(node)
     except RecursionError:
         return None
+    if likely is None or likely == certain:
+        return certain
+    if assumptions is not None:
+        assumptions |= inference.assumptions
+    return likely
 
 
-class _Inference:
-    def __init__(self, module: Module, outside: Outside) -> None:
+class Inference:
+    """One that `assumes` also takes the word of annotations, where they are trusted, and of an attribute's stores."""
+
+    def __init__(self, module: Module, outside: Outside, assumes: bool) -> None:
         self.module = module
         self.outside = outside
+        self.assumes = assumes
+        self.assumptions: set[Assumption] = set()
         self.assumed: dict[Hashable, Types] = {}
         self.steps = 0
 
@@ -77,7 +96,7 @@ class _Inference:
             case ast.Name():
                 return self.variable(node)
             case ast.Attribute():
-                return OF_ATTRIBUTES.get(node.attr) or OF_VARIABLES.get(self.qualified(node) or "")
+                return OF_ATTRIBUTES.get(node.attr) or self.imported(node, OF_VARIABLES) or self.attribute(node)
             case ast.Call():
                 return self.call(node)
             case ast.BinOp():
@@ -91,9 +110,9 @@ class _Inference:
             case ast.Compare() if all(is_one_of(self.of(side), SCALARS) for side in (node.left, *node.comparators)):
                 return BOOL
             case ast.BoolOp():
-                return _union(*map(self.of, node.values))
+                return union(*map(self.of, node.values))
             case ast.IfExp():
-                return _union(self.of(node.body), self.of(node.orelse))
+                return union(self.of(node.body), self.of(node.orelse))
             case ast.Subscript() if is_one_of(self.of(node.value), STR):
                 return STR
             case ast.Subscript(slice=ast.Slice()) if (whole := self.of(node.value)) in (LIST, TUPLE):
@@ -111,9 +130,11 @@ class _Inference:
             case "round", [number], [] if is_one_of(self.of(number), NUMBERS):
                 return INT
             case "abs" | "round", [number, *_], [] if is_one_of(known := self.of(number), INT | FLOAT):
-                return _union(known, INT)
+                return union(known, INT)
+            case "sum", [ast.GeneratorExp(item) | ast.ListComp(item)], [] if is_one_of(self.of(item), WHOLE):
+                return INT
             case "min" | "max", [_, _, *_], []:
-                return _union(*map(self.of, node.args))
+                return union(*map(self.of, node.args))
         match node.func, node.args:
             case ast.Attribute(receiver, name), _ if any(name in methods for methods in OF_METHODS.values()):
                 if found := OF_METHODS.get(self.of(receiver) or OTHER, {}).get(name):
@@ -123,7 +144,48 @@ class _Inference:
             case ast.Name() as callee, _:
                 if isinstance(definition := origins.sole_binder(self.module, self.outside, callee), DEFINITIONS):
                     return None if definition.decorator_list else self.result(definition)
-        return OF_FUNCTIONS.get(self.qualified(node.func) or "")
+        return MATCH | NONE if self.is_match(node) else self.imported(node.func, OF_FUNCTIONS)
+
+    def imported(self, node: ast.expr, standard: Mapping[str, Types]) -> Known:
+        """`standard` has the answers for the standard library: for its functions, or for its variables."""
+        if (name := self.qualified(node) or "") in standard or not name or is_standard(name):
+            return standard.get(name)
+        if self.outside.rebinding(ast.unparse(node).rpartition(".")[2]):
+            return None
+        found = self.outside.imported_types(name, standard is OF_FUNCTIONS, self.assumes)
+        if found and self.assumes and found != self.outside.imported_types(name, standard is OF_FUNCTIONS, False):
+            self.assumptions.add(Assumption.TRUE_ANNOTATIONS)
+        return frozenset(found) if found else None
+
+    def attribute(self, node: ast.Attribute) -> Known:
+        owner = self.class_of(node.value) if self.assumes else None
+        if owner is None or (found := self.outside.attribute_types(owner.lineno, node.attr)) is None:
+            return None
+        self.assumptions |= {
+            Assumption.OWN_ATTRIBUTES,
+            *[Assumption.TRUE_ANNOTATIONS] * self.outside.trusts_annotations(),
+        }
+        return frozenset(found)
+
+    def class_of(self, node: ast.expr) -> ast.ClassDef | None:
+        """If the node is a method's `self`."""
+        bindings = (
+            self.module.bindings_of(node)
+            if node in self.module.scopes.variable_at and isinstance(node, ast.Name)
+            else []
+        )
+        if len(bindings) != 1 or not isinstance(method := bindings[0].scope.node, FUNCTIONS):
+            return None
+        owner, first = self.module.parent(method), [*method.args.posonlyargs, *method.args.args][:1]
+        is_plain = not any(ast.unparse(each) in ("staticmethod", "classmethod") for each in method.decorator_list)
+        return owner if isinstance(owner, ast.ClassDef) and is_plain and first == [bindings[0].node] else None
+
+    def annotated(self, annotation: ast.expr | None) -> Known:
+        if annotation is None or not (self.assumes and self.outside.trusts_annotations()):
+            return None
+        if known := of_annotation(self.module, self.outside, annotation):
+            self.assumptions.add(Assumption.TRUE_ANNOTATIONS)
+        return known
 
     def result(self, definition: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Known:
         if isinstance(definition, ast.ClassDef):
@@ -132,7 +194,7 @@ class _Inference:
             return OTHER if is_plain and not makes_its_own else None
         if (returned := origins.returned(self.module, definition)) is None:
             return OTHER
-        return self.settled(definition, lambda: map(self.of, returned))
+        return self.settled(definition, lambda: map(self.of, returned)) or self.annotated(definition.returns)
 
     def is_match(self, node: ast.expr) -> bool:
         """Whether it is what a search with a regular expression gave."""
@@ -171,10 +233,21 @@ class _Inference:
         if self.is_exception_class(node):
             return EXCEPTION_CLASS
         bindings = origins.sources(self.module, self.outside, node)
+        if bindings and all(isinstance(binding.node, ast.alias) for binding in bindings):
+            return self.imported(node, OF_VARIABLES)
         known = self.settled(frozenset(bindings), lambda: map(self.bound_by, bindings)) if bindings else None
+        if known is None and bindings:
+            known = self.declared(node)
         if known is None and origins.follows_the_flow(self.module, node):
             return OTHER if is_no_tuple(self.module, node, self.is_scalar, self.builtin_name) else None
         return known
+
+    def declared(self, node: ast.Name) -> Known:
+        """A type checker holds every store to the variable's annotation."""
+        for binding in self.module.bindings_of(node):
+            if isinstance(statement := self.module.parent(binding.node), ast.AnnAssign):
+                return self.annotated(statement.annotation)
+        return None
 
     def settled(self, key: Hashable, parts: Callable[[], Iterable[Known]]) -> Known:
         """What any of the parts can be. A part may depend on the whole, so this goes round until nothing is added."""
@@ -183,7 +256,7 @@ class _Inference:
         known: Known = frozenset()
         while known is not None and known != self.assumed.get(key):
             self.assumed[key] = known
-            known = _union(known, *parts())
+            known = union(known, *parts())
         del self.assumed[key]
         return known or None
 
@@ -191,18 +264,40 @@ class _Inference:
         node, parent = binding.node, self.module.parent(binding.node)
         if isinstance(node, ast.ExceptHandler) or (isinstance(node, DEFINITIONS) and not node.decorator_list):
             return OTHER
-        match parent:
-            case ast.Assign() | ast.AnnAssign() | ast.NamedExpr() if parent.value:
+        return (
+            self.parameter(node, parent)
+            if isinstance(node, ast.arg) and isinstance(parent, ast.arguments)
+            else self.stored_in(node)
+        )
+
+    def stored_in(self, target: ast.AST) -> Known:
+        match parent := self.module.parent(target):
+            case ast.AnnAssign():
+                return (self.of(parent.value) if parent.value else frozenset()) or self.annotated(parent.annotation)
+            case ast.Assign() | ast.NamedExpr():
                 return self.of(parent.value)
             case ast.AugAssign():
+                if (
+                    isinstance(parent.op, ast.Add)
+                    and self.of(parent.target) == LIST
+                    and is_one_of(self.of(parent.value), ITERABLES)
+                ):
+                    return LIST
                 return self.operation(parent.op, parent.target, parent.value)
             case ast.For() | ast.comprehension():
                 return self.element(parent.iter)
-            case ast.Tuple() if not any(isinstance(target, ast.Starred) for target in parent.elts):
-                return self.unpacked(parent, list[ast.AST](parent.elts).index(node))
-            case ast.arguments() if node in (parent.vararg, parent.kwarg):
-                return TUPLE if node is parent.vararg else DICT
+            case ast.Tuple() if not any(isinstance(each, ast.Starred) for each in parent.elts):
+                return self.unpacked(parent, list[ast.AST](parent.elts).index(target))
         return None
+
+    def parameter(self, node: ast.arg, arguments: ast.arguments) -> Known:
+        if node in (arguments.vararg, arguments.kwarg):
+            return TUPLE if node is arguments.vararg else DICT
+        if self.assumes and (values := parametrized(self.module, self.outside, node)):
+            self.assumptions.add(Assumption.PYTEST)
+            return union(*map(self.of, values))
+        default = defaults_of(arguments).get(node)
+        return union(self.annotated(node.annotation), self.of(default) if default else frozenset())
 
     def unpacked(self, targets: ast.Tuple, position: int) -> Known:
         match self.module.parent(targets):
@@ -220,7 +315,7 @@ class _Inference:
         """A list counts only where it is made: in a variable, it may have been changed since."""
         match iterable:
             case ast.Tuple(items) | ast.List(items) if items:
-                return _union(*map(self.of, items))
+                return union(*map(self.of, items))
             case ast.Call(ast.Attribute(text, name)) if name in _SPLITTERS and is_one_of(self.of(text), STR):
                 return STR
             case ast.Call(callee) if self.builtin_name(callee) == "range":
@@ -257,5 +352,5 @@ class _Inference:
         return bool(made.bases) and all(self.is_exception_class(base, depth + 1) for base in made.bases)
 
 
-def _union(*parts: Known) -> Known:
+def union(*parts: Known) -> Known:
     return None if None in parts else frozenset(kind for part in parts for kind in part or ())

@@ -1,19 +1,21 @@
 """The types that the prover tells apart, and which of them Python's own functions give."""
 
 Types = frozenset[str]
-"""A value has one of these. Each is exactly that builtin, but for three: `iterable` is any other builtin that can be
-gone through, `exception class` derives from BaseException, and `other` is anything that is not a tuple."""
+"""A value has one of these. Each is exactly that builtin, or `re.Match`, but for three: `iterable` is any other
+builtin that can be gone through, `exception class` derives from BaseException, and `other` is
+anything that is not a tuple."""
 
 STR, BYTES, INT, BOOL, FLOAT, NONE, LIST, TUPLE, DICT, SET, ITERABLE, EXCEPTION_CLASS, OTHER = (
     frozenset({name})
     for name in (*"str bytes int bool float NoneType list tuple dict set iterable".split(), "exception class", "other")
 )
+MATCH = frozenset({"match"})
 WHOLE = INT | BOOL
 NUMBERS = WHOLE | FLOAT
 SCALARS = NUMBERS | STR
 IMMUTABLE = SCALARS | BYTES | NONE | TUPLE
 ITERABLES = STR | BYTES | LIST | TUPLE | DICT | SET | ITERABLE
-NO_TUPLE = SCALARS | BYTES | NONE | LIST | DICT | SET | ITERABLE | EXCEPTION_CLASS | OTHER
+NO_TUPLE = SCALARS | BYTES | NONE | LIST | DICT | SET | ITERABLE | EXCEPTION_CLASS | MATCH | OTHER
 
 OF_CONSTANTS: dict[type, Types] = {str: STR, bytes: BYTES, int: INT, bool: BOOL, float: FLOAT, type(None): NONE}
 OF_BUILTINS = {

@@ -4,9 +4,9 @@ import ast
 import re
 
 from ...analysis.module import Module
+from ...analysis.type_expressions import CLASS_OF
 from ...core.finding import Finding, Splice, changed_lines
 from ...core.source import Source
-from ...guards.conditions.annotations import CLASS_OF, builtin_for
 from ...guards.region import statement_at
 from .imports import without_aliases
 
@@ -21,7 +21,8 @@ def replaced(module: Module, finding: Finding) -> tuple[Splice, ...]:
         reads = binding.scope.reads.get(name, []) if binding else []
         if statement.module == "typing" and alias.name in CLASS_OF and not reads:
             gone.append(alias)
-        elif builtin := builtin_for(module, alias, name):
+        elif statement.module == "typing" and (wanted := CLASS_OF.get(alias.name, "")).startswith("builtins."):
+            builtin = wanted.removeprefix("builtins.")
             gone.append(alias)
             for read in reads:
                 start = module.start(read.node)

@@ -1,7 +1,9 @@
 """The built-in rewrites for unused bindings, in the order that a maintainer would prefer them."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from ...analysis.exports import exports
 from ...analysis.module import Module, lines_of
@@ -17,6 +19,7 @@ from ...guards.region import concerned_bindings
 from ..record import AFTER_A_SHORTER_BLOCK, Rewrite, Splices, Task
 from .bindings import renamed, without_binding
 from .imports import marked, with_exports, without_aliases
+from .nodes import names_in_use
 from .statements import without_statement
 
 MAY_RAISE = (
@@ -74,7 +77,7 @@ def for_variable(task: Task, flagged: Binding) -> Iterator[str]:
     if not flagged.scope.reads.get(flagged.name) and flagged.scope.kind == "function":
         stores = flagged.scope.bindings[flagged.name]
         chain = [b for b in stores if isinstance(b.node, (ast.Name, ast.ExceptHandler)) or b is flagged]
-    dummy = _fresh_dummy(module, flagged)
+    dummy = fresh_dummy(task, flagged)
 
     def remove(current: Module, binding: Binding) -> str:
         needs_name = _needs_a_name(current, binding)
@@ -90,7 +93,7 @@ def for_target(task: Task) -> Iterator[Splices]:
     """A name in an unpacking or a loop's header can only be renamed, and its other bindings with it."""
     module = task.module
     if flagged := module.binding_flagged_by(task.finding):
-        is_read, dummy = bool(flagged.scope.reads.get(flagged.name)), _fresh_dummy(module, flagged)
+        is_read, dummy = bool(flagged.scope.reads.get(flagged.name)), fresh_dummy(task, flagged)
         alike = flagged.scope.bindings[flagged.name]
         chain = [b for b in alike if b is flagged or (isinstance(b.node, ast.Name) and not is_read)]
         yield tuple(Splice(module.start(b.node), module.end(b.node), dummy) for b in chain)
@@ -180,7 +183,23 @@ def _is_whole_statement_dead(module: Module, binding: Binding) -> bool:
     return is_likely_pure(module, statement.value) and not is_watched(module, statement)
 
 
-def _fresh_dummy(module: Module, binding: Binding) -> str:
-    taken = {item.name for item in module.scopes.mentions if binding.scope in item.written_in.outwards()}
-    stem = "_" + (getattr(binding.node, "id", binding.name).strip("_") or "unused")
-    return next(name for name in (stem, *(f"{stem}{n}" for n in range(2, len(taken) + 3))) if name not in taken)
+def fresh_dummy(task: Task, binding: Binding) -> str:
+    """The first free name that the project's `dummy-variable-rgx` takes, or else the first free one."""
+    taken = names_in_use(task.module, binding.scope)
+    word = getattr(binding.node, "id", binding.name).strip("_") or "unused"
+    usual = [f"_{word}", *(f"_{word}{n}" for n in range(2, len(taken) + 3))]
+    others = [
+        form.format(word) for form in ("_", "__", "unused_{}", "dummy_{}", "ignored_{}", "{}_", "unused", "dummy")
+    ]
+    free = [name for name in (*usual, *others) if name not in taken]
+    with suppress(re.error):  # Rust has syntax that Python lacks.
+        return next((name for name in free if re.search(task.facts.dummy_names, name)), free[0])
+    return free[0]
+
+
+def for_star_parameter(task: Task) -> Iterator[Splices]:
+    """No caller can name `*args` or `**kwargs`. Any other parameter keeps its name."""
+    binding = task.module.binding_flagged_by(task.finding)
+    arguments = task.module.parent(binding.node) if binding else None
+    if binding and isinstance(arguments, ast.arguments) and binding.node in (arguments.vararg, arguments.kwarg):
+        yield (Splice(task.start, task.start + len(task.finding.flagged), fresh_dummy(task, binding)),)

@@ -1,16 +1,47 @@
 """Flake8-bugbear."""
 
-from ..editing import unused_names
-from ..record import Rule
+from ..editing import exceptions, unused_names
+from ..record import AFTER_ANY_FIX, Rule
 
 RULES = (
     Rule(
         codes=("B006",),
         purpose="behaviour",
-        held="""
-            def remember(item, seen=[]):
-                seen.append(item)
-                return seen
+        changes={"B006": ("fresh-default",)},
+        changed="""
+            - def remember(item, seen=[]):
+            + def remember(item, seen=None):
+            +     if seen is None:
+            +         seen = []
+                  seen.append(item)
+                  return seen
+        """,
+    ),
+    Rule(
+        codes=("B011",),
+        purpose="behaviour",
+        changes={"B011": ("always-raised",)},
+        changed="""
+              def fail():
+            -     assert False, "unreachable"
+            +     raise AssertionError("unreachable")
+        """,
+        may_raise=(*AFTER_ANY_FIX, "EM10", "TRY003", "RSE102", "B904", "TRY301"),
+    ),
+    Rule(codes=("B028",), purpose="behaviour", changes={"B028": ("callers-warning",)}),
+    Rule(
+        codes=("B904",),
+        rewrite=exceptions.with_its_cause,
+        purpose="behaviour",
+        changes={"B904": ("direct-cause", "hidden-cause")},
+        changed="""
+              def size(text):
+                  try:
+                      return int(text)
+            -     except ValueError:
+            -         raise TypeError(text)
+            +     except ValueError as error:
+            +         raise TypeError(text) from error
         """,
     ),
     Rule(

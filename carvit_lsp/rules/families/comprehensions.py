@@ -62,6 +62,7 @@ RULES = (
             from collections import UserList as list
         """,
     ),
+    Rule(codes=("C419",), changes={"C419": ("early-answer",)}),
     Rule(
         codes=("C405",),
         may_raise=_AFTER_A_LITERAL,

@@ -1,6 +1,7 @@
 """Pycodestyle."""
 
-from ..record import AFTER_A_SHORTER_BLOCK, Rule
+from ..editing import exceptions
+from ..record import AFTER_A_SHORTER_BLOCK, AFTER_ANY_FIX, Rule
 
 RULES = (
     Rule(
@@ -21,6 +22,18 @@ RULES = (
     Rule(
         codes=("E711", "E712"),
         purpose="behaviour",
+        changes={
+            "E711": ("equal-to-none", "unequal-to-none"),
+            "E712": ("equal-to-true", "equal-to-false", "unequal-to-true", "unequal-to-false"),
+        },
+        fixed="""
+              import re
+              def is_plain(text):
+            -     if text.isascii() and bool(text) == True:
+            -         return re.match(r"\\s", text) == None
+            +     if text.isascii() and bool(text):
+            +         return re.match(r"\\s", text) is None
+        """,
         held="""
             def select(table):
                 return table[table.name == None], table[table.paid == True]
@@ -40,7 +53,39 @@ RULES = (
             print(inspect.getsource(is_new))
         """,
     ),
-    Rule(codes=("E722",), purpose="behaviour"),
+    Rule(
+        codes=("E722",),
+        rewrite=exceptions.narrowed,
+        purpose="behaviour",
+        may_raise=(*AFTER_A_SHORTER_BLOCK, "BLE001", "S110", "S112", "SIM105"),
+        changes={"E722": ("bare-except",)},
+        changed="""
+              def size(text):
+                  try:
+                      return int(text)
+            -     except:
+            +     except Exception:
+                      return 0
+        """,
+    ),
+    Rule(
+        codes=("E731",),
+        may_raise=(*AFTER_ANY_FIX, "ANN", "D10", "N80"),
+        changes={"E731": ("named-function",)},
+        fixed="""
+              def total(prices):
+            -     net = lambda price: price * 0.8
+            +     def net(price):
+            +         return price * 0.8
+            +
+                  return net(prices[0]) + net(prices[1])
+        """,
+        held="""
+            def name():
+                net = lambda price: price * 0.8
+                return net.__name__
+        """,
+    ),
     Rule(codes=("E902",), is_error=True),
     Rule(
         codes=("W605",),

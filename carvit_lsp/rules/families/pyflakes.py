@@ -11,6 +11,7 @@ RULES = (
         rewrite=unused_names.for_import,
         to_remove=unused_names.flagged_binding,
         on_save="remove-unused",
+        tidies=True,
         may_raise=unused_names.MAY_RAISE,
         fixed="""
             - import os

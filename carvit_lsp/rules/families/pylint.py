@@ -1,5 +1,6 @@
 """Pylint."""
 
+from ..editing import variables
 from ..record import AFTER_A_SHORTER_BLOCK, Rule
 
 RULES = (
@@ -20,6 +21,26 @@ RULES = (
             cart = None
             == shop/cart.py
             LIMIT = 3
+        """,
+    ),
+    Rule(
+        codes=("PLW2901",),
+        rewrite=variables.raw_loop_variable,
+        fixed="""
+              def show(file):
+            -     for line in file:
+            -         line = line.strip()
+            +     for raw_line in file:
+            +         line = raw_line.strip()
+                      print(line)
+        """,
+        held="""
+            def last(file):
+                for line in file:
+                    if not line:
+                        break
+                    line = line.strip()
+                return line
         """,
     ),
     Rule(

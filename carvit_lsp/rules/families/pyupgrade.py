@@ -41,7 +41,7 @@ RULES = (
         edits="alias",
         rewrites=("builtin-generic", "regroup-imports"),
         rewrite=_without_aliases,
-        may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035", "PIE790", "TC005"),
+        may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035", "UP007", "UP045", "PIE790", "TC005"),
         fixed="""
             - from typing import List
             - def total(prices: List[int]):
@@ -53,6 +53,23 @@ RULES = (
             def total(prices: List[int]):
                 return sum(prices)
             print(total.__annotations__)
+        """,
+    ),
+    _Upgrade(
+        codes=("UP007", "UP045"),
+        rewrites=("builtin-generic",),
+        may_raise=(*AFTER_ANY_FIX, "UP007", "UP045", "RUF036", "PYI016", "UP037"),
+        fixed="""
+            - from typing import Optional, Union
+            - def size(text: Union[str, bytes]) -> Optional[int]:
+            + def size(text: str | bytes) -> int | None:
+                  return len(text) or None
+        """,
+        held="""
+            from threading import Lock
+            from typing import Optional
+            def guard(lock: Optional[Lock]):
+                return lock
         """,
     ),
     _Upgrade(
@@ -117,7 +134,7 @@ RULES = (
     _Upgrade(
         codes=("UP020",),
         fixed="""
-              import io
+            - import io
             - print(io.open(0).name)
             + print(open(0).name)
         """,

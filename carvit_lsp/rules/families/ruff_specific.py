@@ -1,7 +1,38 @@
 """Ruff's own rules."""
 
+import ast
+import re
+from collections.abc import Iterator
+
+from ...core.finding import Splice
 from ..editing import unused_names
-from ..record import AFTER_ANY_FIX, Rule
+from ..editing.new_imports import access
+from ..editing.nodes import flagged, replacing
+from ..record import AFTER_ANY_FIX, Rule, Splices, Task
+
+
+def _as_a_class_variable(task: Task) -> Iterator[Splices]:
+    """Not where code assigns it through an object: that is no class variable, and a type checker would say so."""
+    module, statement = task.module, flagged(task, ast.Assign) or flagged(task, ast.AnnAssign)
+    match statement:
+        case ast.Assign([ast.Name(name) as target]) | ast.AnnAssign(ast.Name(name) as target):
+            stores = (node for node in module.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store))
+            if not any(node.attr == name and ast.unparse(node.value) == "self" for node in stores):
+                marker, imported = access(module, "typing", "ClassVar", statement)
+                if isinstance(statement, ast.AnnAssign):
+                    edit = replacing(module, statement.annotation, f"{marker}[{module.text(statement.annotation)}]")
+                else:
+                    edit = replacing(module, target, f"{name}: {marker}")
+                yield (*imported, edit)
+
+
+def _as_a_raw_string(task: Task) -> Iterator[Splices]:
+    """Only one literal, whose backslashes all stand for a backslash."""
+    found = re.fullmatch(r"""(["'])((?:(?!\1)[^\\]|\\\\)*)\1""", task.finding.flagged)
+    if found and not found[2].endswith("\\"):
+        body = found[2].replace("\\\\", "\\")
+        yield (Splice(task.start, task.start + len(found[0]), f"r{found[1]}{body}{found[1]}"),)
+
 
 RULES = (
     Rule(
@@ -20,7 +51,76 @@ RULES = (
             from reprlib import repr
         """,
     ),
-    Rule(codes=("RUF012",), edits="statement and import", purpose="behaviour"),
+    Rule(
+        codes=("RUF005",),
+        changes={"RUF005": ("joined-lists", "joined-tuples")},
+        fixed="""
+              def command(text):
+            -     return ["run"] + str(text).split()
+            +     return ["run", *str(text).split()]
+        """,
+        held="""
+            def shifted(values):
+                return [1] + values
+        """,
+    ),
+    Rule(
+        codes=("RUF012",),
+        edits="statement and import",
+        rewrites=("class-variable",),
+        rewrite=_as_a_class_variable,
+        fixed="""
+            + from typing import ClassVar
+            +
+            +
+              class Cart:
+            -     rates = {"low": 7}
+            +     rates: ClassVar = {"low": 7}
+        """,
+        held="""
+            from tables import Model
+            class Cart(Model):
+                rates: dict = {"low": 7}
+        """,
+    ),
+    Rule(
+        codes=("RUF015",),
+        purpose="behaviour",
+        changes={"RUF015": ("first-item",)},
+        changed="""
+              def first(names):
+            -     return list(names)[0], [name for name in names if name][0]
+            +     return next(iter(names)), next(name for name in names if name)
+        """,
+    ),
+    Rule(
+        codes=("RUF043",),
+        rewrite=_as_a_raw_string,
+        fixed="""
+              import pytest
+            - with pytest.raises(ValueError, match="Not a number."):
+            + with pytest.raises(ValueError, match=r"Not a number."):
+                  int("")
+        """,
+        held="""
+            import inspect, pytest
+            def test_it():
+                with pytest.raises(ValueError, match="Not a number."):
+                    int(inspect.getsource(test_it))
+        """,
+    ),
+    Rule(
+        codes=("RUF061",),
+        changes={"RUF061": ("raises-around-arguments", "warns-around-arguments")},
+        may_raise=(*AFTER_ANY_FIX, "PT011", "PT030", "SIM117"),
+        changed="""
+              import pytest
+              def test_missing(shop):
+            -     pytest.raises(KeyError, shop.find, "tea")
+            +     with pytest.raises(KeyError):
+            +         shop.find("tea")
+        """,
+    ),
     Rule(
         codes=("RUF022", "RUF023"),
         rewrites=("sort-names",),

@@ -116,9 +116,29 @@ RULES = (
     Rule(
         codes=("SIM118",),
         purpose="behaviour",
+        changes={"SIM118": ("in-keys",)},
+        fixed="""
+              def has(name, **sizes):
+            -     return name in sizes.keys()
+            +     return name in sizes
+        """,
         held="""
             def has(record, name):
                 return name in record.keys()
+        """,
+    ),
+    Rule(codes=("SIM201", "SIM202"), changes={"SIM201": ("not-equal",), "SIM202": ("not-unequal",)}),
+    Rule(
+        codes=("SIM300",),
+        fixed="""
+              def is_empty(table):
+            -     return 0 == table.count and [] == table.rows
+            +     return table.count == 0 and table.rows == []
+        """,
+        held="""
+            from unittest.mock import ANY
+            def matches(call):
+                return ANY == call
         """,
     ),
     Rule(

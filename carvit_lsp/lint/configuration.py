@@ -1,10 +1,12 @@
-"""The oldest Python that a file has to run on, as its project declares it."""
+"""What a project declares for a file: the oldest Python that it runs on, and what ruff's settings say about fixes."""
 
 import fnmatch
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
+from ..core.finding import Finding
 from .ruff import Ruff
 
 Version = tuple[int, int]
@@ -22,6 +24,14 @@ class Target:
     python: Version = _OLDEST_FOR_RUFF
     is_declared: bool = True
     line_length: int = 88
+    dummy_names: str = "^_"
+    unfixable: frozenset[str] = frozenset()
+    unsafe: frozenset[str] = frozenset()
+
+    def marked(self, finding: Finding) -> Finding:
+        if finding.code in self.unfixable:
+            return replace(finding, held_by="unfixable")
+        return replace(finding, held_by="extend-unsafe-fixes") if finding.code in self.unsafe else finding
 
 
 class Targets:
@@ -41,14 +51,22 @@ class Targets:
         if path.parent not in self._settings:
             self._settings[path.parent] = self._ruff.resolved_settings(path if path.is_file() else self._ruff.root)
         settings = self._settings[path.parent]
-        length = int(_setting(settings, "linter.line_length") or Target.line_length)
+        return Target(
+            *self._python(path, settings),
+            int(_setting(settings, "linter.line_length") or Target.line_length),
+            _setting(settings, "linter.dummy_variable_rgx") or Target.dummy_names,
+            _codes(settings, "rules.enabled") - _codes(settings, "rules.should_fix"),
+            _codes(settings, "safety_table.forced_unsafe"),
+        )
+
+    def _python(self, path: Path, settings: str) -> tuple[Version, bool]:
         for whole, name, negated, major, minor in _PER_FILE.findall(settings):
             if (fnmatch.fnmatch(str(path), whole) or fnmatch.fnmatch(path.name, name)) != (negated == "true"):
-                return Target((int(major), int(minor)), True, length)
+                return (int(major), int(minor)), True
         declared = [_version(_setting(settings, "linter.unresolved_target_version")), *self._packaged()]
         if oldest := min(filter(None, declared), default=None):
-            return Target(oldest, True, length)
-        return Target(_version(_setting(settings, "analyze.target_version")) or _OLDEST_FOR_RUFF, False, length)
+            return oldest, True
+        return _version(_setting(settings, "analyze.target_version")) or _OLDEST_FOR_RUFF, False
 
     def _packaged(self) -> list[Version]:
         files = (self._ruff.root / name for name in ("pyproject.toml", "setup.cfg", "setup.py"))
@@ -58,8 +76,14 @@ class Targets:
 
 
 def _setting(settings: str, name: str) -> str:
-    found = re.search(rf"^{re.escape(name)} = ([\d.]+)", settings, re.MULTILINE)
+    found = re.search(rf"^{re.escape(name)} = ([^\r\n]+)", settings, re.MULTILINE)
     return found[1] if found else ""
+
+
+@lru_cache(16)
+def _codes(settings: str, name: str) -> frozenset[str]:
+    found = re.search(rf"^linter\.{re.escape(name)} = \[([^\]]*)", settings, re.MULTILINE)
+    return frozenset(re.findall(r"\((\w+)\)", found[1] if found else ""))
 
 
 def _version(text: str) -> Version | None:

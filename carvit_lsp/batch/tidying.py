@@ -1,0 +1,56 @@
+"""What a text needs once it has been fixed: no import that the fixes have left unused, and the layout that it had."""
+
+import ast
+from collections.abc import Callable
+
+from ..analysis.module import Module
+from ..analysis.parsed import parsed
+from ..analysis.snapshot import Snapshot
+from ..core.finding import changed_lines
+from ..core.result import Result
+from ..core.source import Source
+from ..fixer.fixer import Fixer
+from ..rules import all_rules
+from .batch import Batch, Round, Share
+
+PlayRound = Callable[[Fixer, Batch], Round]
+
+
+def tidied(fixer: Fixer, first: Source, snapshot: Snapshot, play: PlayRound) -> tuple[list[Share], Snapshot] | None:
+    """The next such patch, if there is one. Its shares are not counted as fixes."""
+    if first.text == snapshot.source.text:
+        return None
+    found = _without_orphans(fixer, first, snapshot, play) or _formatted(fixer, first, snapshot)
+    if not found or not found[0].after:
+        return None
+    (result, *_), after = found, found[0].after
+    share = Share(changed_lines(snapshot.source, Source(after)), [result], is_tidying=True)
+    return [share], fixer.check(snapshot.path, after)
+
+
+def _without_orphans(fixer: Fixer, first: Source, snapshot: Snapshot, play: PlayRound) -> list[Result]:
+    if not (orphans := _unread_imports(snapshot.module) - _unread_imports(parsed(first))):
+        return []
+    wider = fixer.also_selecting(tuple(code for rule in all_rules() if rule.tidies for code in rule.codes))
+    seen = wider.check(snapshot.path, snapshot.source.text)
+    bindings = {
+        finding: seen.module.binding_flagged_by(finding) for finding in set(seen.findings) - set(snapshot.findings)
+    }
+    wanted = {finding for finding, binding in bindings.items() if binding and binding.name in orphans}
+    played = play(wider, Batch(seen, wanted=wanted.__contains__)) if wanted else None
+    results = [result for share in played.shares for result in share.results] if played else []
+    return (
+        results if all(result.best and "mark-export" not in result.best.verdict.rewrites for result in results) else []
+    )
+
+
+def _formatted(fixer: Fixer, first: Source, snapshot: Snapshot) -> list[Result]:
+    if fixer.ruff.format(first, snapshot.path) != first.text:
+        return []
+    result = fixer.format(snapshot, "rules", honour_excludes=True)
+    return [result] if result.status == "accepted" and result.after != snapshot.source.text else []
+
+
+def _unread_imports(module: Module) -> set[str]:
+    bindings = filter(None, map(module.scopes.binding_at.get, module.nodes(ast.alias)))
+    return {binding.name for binding in bindings if not binding.scope.reads.get(binding.name)}

@@ -1,0 +1,96 @@
+"""The classes that one instance can belong to together: a class, its subclasses, and the bases of all those.
+
+Subclasses are found by name, so there may be too many, and never too few.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ..analysis.module import Module
+from ..analysis.names import chain, last_name, qualified
+from ..core.evidence import Evidence
+from .index import Index
+from .lookup import Defined, look_up
+
+_HARMLESS_METHODS = frozenset({"__init__", "__new__", "__slots__", "__doc__"})
+
+
+class Member(NamedTuple):
+    file: Path
+    module: Module
+    node: ast.ClassDef
+
+
+@dataclass
+class Family:
+    """`foreign` names the bases, metaclasses and decorators that are not classes of the project."""
+
+    members: list[Member]
+    foreign: list[str]
+
+
+def family_of(index: Index, file: Path, line: int) -> Family:
+    module = index.summary(file).parsed()
+    pending = [Member(file, module, node) for node in module.nodes(ast.ClassDef) if node.lineno == line]
+    names, foreign = set[str](), set[str]()
+    for member in pending:
+        if member.node.name not in names:
+            names.add(member.node.name)
+            pending += _subclasses(index, member.node.name)
+    members = {(member.file, member.node.lineno): member for member in pending}
+    pending = list(members.values())
+    for member in pending:
+        node = member.node
+        for part in (*node.bases, *(k.value for k in node.keywords if k.arg == "metaclass"), *node.decorator_list):
+            for found in _classes(index, member, part):
+                if isinstance(found, str):
+                    foreign.add(found)
+                elif members.setdefault((found.file, found.node.lineno), found) is found:
+                    pending.append(found)
+    return Family(pending, sorted(foreign))
+
+
+def subclassing(index: Index, builtin: str) -> Evidence | None:
+    methods = frozenset(dir(getattr(builtins, builtin))) - _HARMLESS_METHODS
+    for file in filter(index.is_python, index.mentioning(builtin, builtin.title())):
+        if not index.summary(file).bases.isdisjoint((builtin, builtin.title())):
+            module = index.summary(file).parsed()
+            for node in module.nodes(ast.ClassDef):
+                if any(last_name(module, base).lower() == builtin for base in node.bases):
+                    own = module.scopes.opened_by[node].locals - _HARMLESS_METHODS
+                    if node.bases[1:] or own & methods or any(name.startswith("__") for name in own):
+                        return Evidence(index.name(file), node.lineno, f"derives `{node.name}` from `{builtin}`")
+    return None
+
+
+def _subclasses(index: Index, name: str) -> Iterator[Member]:
+    for file in filter(index.is_python, index.mentioning(name)):
+        if name in index.summary(file).bases:
+            module = index.summary(file).parsed()
+            classes = module.nodes(ast.ClassDef)
+            yield from (Member(file, module, c) for c in classes if any(last_name(module, b) == name for b in c.bases))
+
+
+def _classes(index: Index, member: Member, node: ast.expr) -> Iterator[Member | str]:
+    module = member.module
+    while isinstance(node, (ast.Subscript, ast.Call)):
+        node = node.value if isinstance(node, ast.Subscript) else node.func
+    root, attributes = chain(node)
+    found: Defined | str | None = None
+    if name := qualified(module, node):
+        found = look_up(index, member.file, name)
+    elif isinstance(root, ast.Name) and module.bindings_of(root):
+        found = Defined(member.file, module, module.bindings_of(root), attributes)
+    if not isinstance(found, Defined):
+        yield found or ast.unparse(node)
+        return
+    bindings = found.bindings
+    for attribute in found.attributes:
+        scopes = (found.module.scopes.opened_by[b.node] for b in bindings if isinstance(b.node, ast.ClassDef))
+        bindings = [binding for scope in scopes for binding in scope.bindings.get(attribute, [])]
+    for defined in [binding.node for binding in bindings] or [node]:
+        yield Member(found.file, found.module, defined) if isinstance(defined, ast.ClassDef) else ast.unparse(node)

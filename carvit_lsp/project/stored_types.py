@@ -1,0 +1,116 @@
+"""The types that the project's other files give to a constant, a function's result or an attribute."""
+
+import ast
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import cast
+
+from ..analysis.module import Module
+from ..analysis.names import last_name
+from ..analysis.scopes import FUNCTIONS
+from ..prover.outside import Outside
+from ..prover.types.inference import Inference, Known, union
+from .families import Family, family_of
+from .index import Index
+from .lookup import Defined, look_up
+from .questions import Intercepted, Question
+
+FactsFor = Callable[[Path], object]
+
+_STORE_NOTHING = ("builtins.object", "typing.Generic", "abc.ABC", "abc.ABCMeta", "functools.total_ordering")
+_MAKE_FIELDS = ("dataclasses.dataclass", "typing.NamedTuple")
+_HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__"})
+_SETTERS = ("setattr", "__setattr__", "object")
+
+
+def imported_types(
+    index: Index, file: Path, facts_for: FactsFor, dotted: str, is_called: bool, assumes: bool
+) -> list[str] | None:
+    found = look_up(index, file, dotted)
+    if not isinstance(found, Defined) or found.attributes or len(found.bindings) > 1:
+        return None
+    outside, (binding,) = _alone(facts_for(found.file)), found.bindings
+    if outside.rebinding(binding.name):
+        return None
+    inference, node = Inference(found.module, outside, assumes), binding.node
+    if is_called:
+        known = inference.result(node) if isinstance(node, FUNCTIONS) and not node.decorator_list else None
+    else:
+        known = inference.bound_by(binding)
+    return sorted(known) if known else None
+
+
+def attribute_types(index: Index, file: Path, facts_for: FactsFor, line: int, name: str) -> list[str] | None:
+    """A store may read the attribute itself, so this goes round until nothing is added."""
+    family = family_of(index, file, line)
+    if not set(family.foreign) <= {*_STORE_NOTHING, *_MAKE_FIELDS} or name.startswith("__"):
+        return None
+    known, last = union(*filter(None, _stored(index, family, facts_for, name, None))), None
+    while known and known != last:
+        last, known = known, union(known, *_stored(index, family, facts_for, name, sorted(known)))
+    known = known or _declared(family, facts_for, name)
+    return sorted(known) if known else None
+
+
+def _stored(index: Index, family: Family, facts_for: FactsFor, name: str, so_far: list[str] | None) -> Iterator[Known]:
+    own = {(member.file, member.node.lineno) for member in family.members}
+
+    def inference(file: Path, module: Module) -> Inference:
+        return Inference(
+            module, _alone(facts_for(file), lambda at, n: so_far if n == name and (file, at) in own else None), True
+        )
+
+    for file, module, node in family.members:
+        scope, infer = module.scopes.opened_by[node], inference(file, module)
+        if _HOOKS & scope.locals or _stores_by_computed_name(module, node):
+            yield None
+        for binding in scope.bindings.get(name, []):
+            statement = module.parent(binding.node)
+            if isinstance(statement, ast.AnnAssign) and set(family.foreign) & set(_MAKE_FIELDS):
+                yield infer.annotated(statement.annotation)
+            if isinstance(binding.node, ast.FunctionDef) and list(map(ast.unparse, binding.node.decorator_list)) == [
+                "property"
+            ]:
+                yield infer.result(binding.node)
+            elif not isinstance(statement, ast.AnnAssign) or statement.value:
+                yield infer.bound_by(binding) if isinstance(binding.node, ast.Name) else None
+    for file in filter(index.is_python, index.mentioning(name)):
+        module = index.summary(file).parsed()
+        infer = inference(file, module)
+        for target in module.nodes(ast.Attribute):
+            if target.attr == name and isinstance(target.ctx, ast.Store):
+                owner = infer.class_of(target.value)
+                if owner is None or (file, owner.lineno) in own:
+                    yield infer.stored_in(target)
+        calls = (call for call in module.nodes(ast.Call) if last_name(module, call) in _SETTERS)
+        if any(getattr(argument, "value", None) == name for call in calls for argument in call.args):
+            yield None
+
+
+def _declared(family: Family, facts_for: FactsFor, name: str) -> Known:
+    """A type checker holds every store to the attribute's annotation."""
+    found = (
+        Inference(module, _alone(facts_for(file)), True).annotated(statement.annotation)
+        for file, module, node in family.members
+        for statement in ast.walk(node)
+        if isinstance(statement, ast.AnnAssign)
+        if ast.unparse(statement.target) == (name if module.parent(statement) is node else f"self.{name}")
+    )
+    return union(*found)
+
+
+def _stores_by_computed_name(module: Module, node: ast.ClassDef) -> bool:
+    parts = (part for part in ast.walk(node) if isinstance(part, (ast.Name, ast.Attribute)))
+    return any(last_name(module, part) in ("setattr", "__setattr__", "vars", "__dict__") for part in parts)
+
+
+def _alone(facts: object, attribute: Callable[[int, str], list[str] | None] = lambda line, name: None) -> Outside:
+    """Facts that lead no further, so that an answer costs little and never depends on itself."""
+
+    def answer(question: Question) -> object:
+        match question:
+            case Question("attribute_types", (int(line), str(name))):
+                return attribute(line, name)
+        return None if question.name == "imported_types" else question.put_to(facts)
+
+    return cast(Outside, Intercepted(facts, answer))
