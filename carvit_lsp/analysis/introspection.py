@@ -10,6 +10,7 @@ from .module import Module, once_per_module
 from .names import last_name, qualified
 from .scopes import line_of
 
+_HOMES_OF_INSPECTION = ("annotationlib.", "attr", "builtins.", "dataclasses.", "inspect.", "pydoc.", "typing")
 _INSPECTING = frozenset(
     "__annotations__ __code__ __dataclass_fields__ __doc__ co_varnames fields fields_dict get_annotations "
     "get_type_hints getargspec getcallargs getfullargspec help render_doc resolve_types signature".split()
@@ -74,9 +75,11 @@ def looks(module: Module) -> list[Look]:
     for call in module.nodes(ast.Call):
         called = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
         is_bare_fire = called == "Fire" and not call.args
-        if is_bare_fire or (
-            known.listed("namespace-calls", called) and not any(f.name == called for f in module.functions)
-        ):
+        is_listed = known.listed("namespace-methods", called) or (
+            known.listed("namespace-calls", called)
+            and (isinstance(call.func, ast.Name) or qualified(module, call.func))
+        )
+        if is_bare_fire or (is_listed and not any(f.name == called for f in module.functions)):
             found += [Look("locals", call), Look("globals", call)]
     origins: dict[tuple[object, str], str | None] = {}
     for name in module.nodes(ast.Name) if _spells_a_telling_name(module) else ():
@@ -185,7 +188,7 @@ class Inspection(NamedTuple):
 
 
 def inspections(module: Module) -> list[Inspection]:
-    """Special attributes, and what comes from the builtins, a library or the standard library."""
+    """A variable that only shares such a name does not count."""
     found = []
     for node in (*module.nodes(ast.Attribute), *module.nodes(ast.Name), *module.nodes(ast.Constant)):
         written = getattr(node, "attr", None) or getattr(node, "id", None) or getattr(node, "value", None)
@@ -200,7 +203,7 @@ def inspections(module: Module) -> list[Inspection]:
             if isinstance(call, ast.Call)
             else None
         )
-        if is_special or qualified(module, node):
+        if is_special or (qualified(module, node) or "").startswith(_HOMES_OF_INSPECTION):
             parts = (part for part in ast.walk(subject) if isinstance(part, ast.Name)) if subject else ()
             variables = (binding for part in parts for binding in module.bindings_of(part))
             is_general = any(b.scope.kind == "function" and b.name not in ("self", "cls") for b in variables)

@@ -79,7 +79,7 @@ def check_replaced(case: Case, binding: Binding) -> Iterator[Problem]:
 def evidence(before: Module, facts: Facts, binding: Binding) -> object:
     """Why the time at which the binding's value is freed may matter."""
     value = assigned_value(before, binding)
-    if isinstance(binding.node, (ast.alias, ast.ExceptHandler)) or (value and is_literal(value)):
+    if isinstance(binding.node, (ast.alias, ast.ExceptHandler)) or (value and _is_plain(value)):
         return None
     if watchers := [look.node for look in looks(before) if look.kind == "collector"]:
         text = f"{before.quote(watchers[0])} on line {line_of(watchers[0])} watches objects being freed"
@@ -100,6 +100,18 @@ def evidence(before: Module, facts: Facts, binding: Binding) -> object:
     if call := known.any_listed("keep-alive-calls", sorted(names), facts.keep_alive_calls):
         return Remark(f"the result of `{call}(...)` acts when it is freed")
     return facts.trait(names, "finaliser") or (_comes_from_caller(before, value) and facts.inspector("collector"))
+
+
+def _is_plain(value: ast.expr) -> bool:
+    """Nothing can tell when a string that the code has just made is freed."""
+    match value:
+        case (
+            ast.JoinedStr()
+            | ast.BinOp(ast.Constant(str()), ast.Mod())
+            | ast.Call(ast.Attribute(ast.Constant(str()), "format"))
+        ):
+            return True
+    return is_literal(value)
 
 
 def _about(other: Binding, problem: Problem) -> Problem:
