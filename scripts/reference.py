@@ -37,7 +37,9 @@ def _guards() -> list[str]:
 
 
 def _rules() -> list[str]:
-    rules = sorted((rule for rule in all_rules() if rule.fixed or rule.held), key=lambda rule: rule.codes)
+    rules = sorted(
+        (rule for rule in all_rules() if rule.fixed or rule.changed or rule.held), key=lambda rule: rule.codes
+    )
     repairable = sorted(code for rule in all_rules() if rule.is_repairable for code in rule.codes)
     parts = [
         "# Rule reference",
@@ -49,7 +51,8 @@ def _rules() -> list[str]:
     ]
     for rule in rules:
         parts.append(f"## {', '.join(rule.codes)}")
-        for title, language, code in (("Fixed", "diff", rule.fixed), ("Held", "python", rule.held)):
+        changed = "Fixed only with `accept-changes`", "diff", rule.changed
+        for title, language, code in (("Fixed", "diff", rule.fixed), changed, ("Held", "python", rule.held)):
             example = textwrap.dedent(code).strip("\n")
             parts += [f"{title}:\n\n```{language}\n{example}\n```"] if code else []
     return parts

@@ -79,8 +79,8 @@ class Grouping:
         return Group(chosen, after, shared, time.perf_counter() - start)
 
     def _is_due(self, finding: Finding, problem: Problem) -> bool:
-        known = ((doubt.guard, doubt.must_reach) for doubt in self.doubts.get(finding, ()))
-        return not problem.is_fault and (problem.guard, problem.must_reach) in known
+        known = ((doubt.guard, doubt.must_reach, doubt.must_see) for doubt in self.doubts.get(finding, ()))
+        return not problem.is_fault and (problem.guard, problem.must_reach, problem.must_see) in known
 
 
 def lines_touched(source: Source, finding: Finding, draft: Draft) -> set[int]:

@@ -17,7 +17,7 @@ from .renumbering import cell_of
 JSON_VERSION = 1
 INTERRUPTED = 130
 
-_KINDS = ("deleted", "renamed", "marked", "rewritten", "formatted", "unverified", "silenced")
+_KINDS = ("deleted", "renamed", "marked", "rewritten", "changed", "formatted", "unverified", "silenced")
 
 
 @dataclass
@@ -152,6 +152,8 @@ def _kind(result: Result) -> str:
         return "unverified"
     if result.finding is None:
         return "formatted"
+    if result.best.verdict.changes:
+        return "changed"
     rewrites = result.best.verdict.rewrites
     if "rename" in rewrites:
         return "renamed"

@@ -1,7 +1,7 @@
 """Fixes files on disk. Each is written after each of its rounds or, with a `verify` command, once that has run."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +50,8 @@ class Run:
         self.origin = origin
         self.judges_all = judges_all
         self.progress: Progress = lambda name, done, total: None
+        self.announce: Callable[[str], None] = lambda text: None
+        """Told of each run of the `verify` command."""
         self.report = Report(wrote=write)
         """Its results are numbered as they were found. See `outcome`."""
         self._open_files: dict[Path, OpenFile] = {}
@@ -239,18 +241,20 @@ class Run:
         if (command := fixer.settings.verify) and files:
             from ..receipts import Runner
             from ..receipts.experiment import Experiment
+            from ..receipts.runs import Runs
             from .verification import Verification
 
             @contextmanager
             def announced() -> Iterator[None]:
-                self.progress(f"Running {command}", 0, 1)
+                self.announce(f"Run {runs.count} of `{command}`")
                 yield
 
             runner = Runner(fixer.root, fixer.settings)
             _ = runner.executor, runner.environment
-            experiment = Experiment(runner, command, self._as_files)
-            experiment.around_each_run = announced
-            self._verifications[fixer] = Verification(experiment, self._engine(fixer), [file.batch for file in files])
+            runs = Runs(runner, command, self._as_files)
+            runs.around_each = announced
+            batches = [file.batch for file in files]
+            self._verifications[fixer] = Verification(Experiment(runs), self._engine(fixer), batches)
         self._open_files |= {file.report.path: file for file in files}
 
     def _as_files(self, texts: "Texts", paths: set[Path]) -> "Files":

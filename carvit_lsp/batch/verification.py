@@ -6,6 +6,7 @@ that fix, since later verdicts may rest on it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from threading import Lock
@@ -23,6 +24,9 @@ from .engine import Engine
 from .rounds import Stage
 
 Work = Callable[[Sequence[Batch], Stage], Iterable[Batch]]
+
+MOST_RUNS = 15
+"""For all the doubts of a project."""
 
 
 class _Tried(NamedTuple):
@@ -66,10 +70,12 @@ class Verification:
     def together(self, batches: Sequence[Batch], work: Work) -> Iterator[Batch]:
         """Ends with those of `work`'s fixes that the runs bear out. Until then, nothing that it yields may be saved."""
         first, known = self._texts(), {batch: len(batch.history) for batch in self._batches}
+        most_runs = self.experiment.runs.count + MOST_RUNS
         while True:
             yield from self._proposed(batches, work)
             tried = sorted(chain.from_iterable(_tried(b, known[b]) for b in known), key=lambda t: t.applied.order)
-            outcomes = self.experiment.outcomes(first, [each.step for each in tried]) if tried else {}
+            steps = [self._named(each.step) for each in tried]
+            outcomes = self.experiment.outcomes(first, steps, most_runs) if tried else {}
             refused = [tried[n] for n, outcome in sorted(outcomes.items()) if self._is_refused(tried[n].step, outcome)]
             if not refused:
                 break
@@ -101,6 +107,12 @@ class Verification:
         if is_refused := not outcome.applied_to(step.verdict).accepted:
             self._refused.setdefault(step.path, {})[self._key(step.path, step.before, step.after)] = outcome
         return is_refused
+
+    def _named(self, step: Step) -> Step:
+        if not step.verdict.can_be_settled:
+            return step
+        doubts = frozenset((doubt.guard, doubt.must_see and doubt.must_see.code) for doubt in step.verdict.doubts)
+        return replace(step, name=(step.path, self._key(step.path, step.before, step.after), doubts))
 
     def _key(self, path: Path, before: str, after: str) -> object:
         """Names a change in a way that fixes on other lines do not alter."""

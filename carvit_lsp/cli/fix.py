@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -73,7 +73,7 @@ def fix(
         print_bytes(b"" if diff else fixed)
     else:
         try:
-            with _progress() as run.progress:
+            with _progress() as (run.progress, run.announce):
                 run.fix(paths or [Path()], mode, since=since, force_exclude=force_exclude)
         except KeyboardInterrupt:
             run.report.interrupted = True
@@ -110,10 +110,11 @@ def _print_report(report: Report, output_format: str, stderr: bool) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[Progress]:
-    console = Terminal(stderr=True).console
+def _progress() -> Iterator[tuple[Progress, Callable[[str], None]]]:
+    """A log gets no bar, but a line for each run of the `verify` command, which may take minutes."""
+    console = (terminal := Terminal(stderr=True)).console
     if not console.is_terminal:
-        yield lambda name, done, total: None
+        yield lambda name, done, total: None, terminal.say
         return
     from rich import progress as bars
 
@@ -122,4 +123,8 @@ def _progress() -> Iterator[Progress]:
         *columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
     ) as display:
         task = display.add_task("Checking", total=None)
-        yield lambda name, done, total: display.update(task, description=printable(name), completed=done, total=total)
+
+        def show(name: str, done: int = 0, total: int = 1) -> None:
+            display.update(task, description=printable(name), completed=done, total=total)
+
+        yield show, show

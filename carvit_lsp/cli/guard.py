@@ -44,11 +44,12 @@ def guard(
     with --refactor by the prover too.
     """
     if since is not None:
+        changes = {"accept_changes": settings.pop("accept_changes")}
         if patch or after or any(settings.values()):
             raise click.UsageError("--since cannot be combined with --patch, --after, --select, --verify or --sandbox.")
         from .guard_since import guard_since
 
-        sys.exit(guard_since(since, removes, file, output_format, refactor=refactor))
+        sys.exit(guard_since(since, removes, file, output_format, changes, refactor=refactor))
     if removes:
         raise click.UsageError("--removes needs --since.")
     if file is None or file.is_dir():

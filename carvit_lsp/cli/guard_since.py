@@ -1,6 +1,6 @@
 """`carvit guard --since`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..batch.run import absolute
@@ -9,13 +9,22 @@ from ..journal import Journal
 from ..project import find_root
 from ..system.config import load_config
 from ..system.terminal import Terminal, print_json
+from .options import FLAGS
 
 
-def guard_since(since: str, removes: Sequence[str], within: Path | None, output_format: str, *, refactor: bool) -> int:
+def guard_since(
+    since: str,
+    removes: Sequence[str],
+    within: Path | None,
+    output_format: str,
+    overrides: Mapping[str, object],
+    *,
+    refactor: bool,
+) -> int:
     """The exit code."""
     within = within and absolute(within)
     root = find_root(within or Path.cwd(), Path.cwd())
-    config = load_config(root)
+    config = load_config(root, overrides, FLAGS)
     journal = Journal(root, config.settings, "guard")
     tree = judge_since(journal, since, removes, within, refactor=refactor)
     for notice in filter(None, [*config.warnings, journal.fault]):

@@ -11,12 +11,14 @@ from ..core.result import Result
 from ..guards import PROVER_GUARD
 from ..guards.rewrites.proved import MISSING_FACT
 from ..system.terminal import Terminal
+from .declared_changes import print_changes
 
 _KINDS = {
     "deleted": "deleted",
     "renamed": "renamed",
     "marked": "marked as re-exports",
     "rewritten": "rewritten",
+    "changed": "with a declared change",
     "formatted": "formatted",
     "unverified": "applied unverified",
 }
@@ -26,7 +28,8 @@ _VIAS = {"model": "written by the model", "candidate": "picked by the model from
 
 def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = True) -> None:
     names = {file.path: file.name for file in report.files}
-    explained = [r for r in report.kept if r.status not in ("unsupported", "error") and not _awaits_trust(r)]
+    judged = (result for result in report.kept if result.status not in ("unsupported", "error"))
+    explained = [result for result in judged if not _awaits_trust(result)]
     for is_suspect, results in groupby(explained, key=lambda result: bool(result.suspicion)):
         terminal.say()
         terminal.say(("Possible bugs, held back:" if is_suspect else "Kept:", "bold"))
@@ -45,12 +48,14 @@ def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = T
             "To apply a rule's on ruff's word, list it in the `trust-ruff` setting."
         )
     unsupported = [result for result in report.kept if result.status == "unsupported" and not report.interrupted]
+    if listing := _listing(r for r in unsupported if r.finding and r.finding.held_by == "unfixable"):
+        terminal.say(f"Left alone, since ruff's `fixable` and `unfixable` settings rule out a fix: {listing}.")
+    unsupported = [result for result in unsupported if result.finding and result.finding.held_by != "unfixable"]
     if listing := _listing(r for r in unsupported if r.finding and r.finding.policy.purpose != "bug"):
-        terminal.say(
-            f"No guarded fix for {listing}. `--interactive` shows ruff's unsafe ones, and `--verify` tries them."
-        )
+        terminal.say(f"Neither ruff nor Carvit has a fix for {listing}.")
     if listing := _listing(r for r in unsupported if r.finding and r.finding.policy.purpose == "bug"):
         terminal.say(f"Likely bugs, which `carvit repair FILE` can work on: {listing}.")
+    print_changes(report, terminal)
     _print_receipts(report, terminal)
     for notice in notices(report):
         terminal.say((notice, "yellow"))

@@ -43,6 +43,15 @@ class Remark:
         return self.text
 
 
+@dataclass(frozen=True)
+class OfType:
+    """What a run has to see: that the expression `code`, on a line of the old text, only ever has these `types`."""
+
+    line: int
+    code: str
+    types: frozenset[str]
+
+
 RUNNING_IT = Remark("")
 """Settles a doubt that is only about the changed code itself."""
 

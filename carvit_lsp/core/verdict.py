@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal, Self
 
-from .evidence import Evidence, Remark
+from .evidence import Evidence, OfType, Remark
 from .finding import Finding
 from .receipt import Receipt
 
@@ -23,7 +23,8 @@ class Problem:
     """A fault that a guard found, or a doubt that it could not decide.
 
     A run can settle a doubt only if `must_reach` is given. It must then reach the changed code, `line` and those sites.
-    If the doubt `is_about_lines`, the line numbers that the run prints have to stay the same too.
+    If the doubt `is_about_lines`, the line numbers that the run prints have to stay the same too. If it is about a
+    type, the run `must_see` that type. `law` and `sentence` are those of the declared change that would answer it.
     """
 
     guard: str
@@ -32,6 +33,9 @@ class Problem:
     is_fault: bool = False
     must_reach: tuple[Site, ...] | None = None
     is_about_lines: bool = False
+    must_see: OfType | None = None
+    law: str = ""
+    sentence: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,12 @@ class Verdict:
         return self.verdict == "review" and bool(self.doubts) and all(d.must_reach is not None for d in self.doubts)
 
     @property
+    def awaited_laws(self) -> set[str]:
+        """The declared changes that would turn this `review` into `accepted`, if any would."""
+        laws = {doubt.law for doubt in self.doubts}
+        return laws if self.verdict == "review" and all(laws) else set()
+
+    @property
     def rests_on_other_files(self) -> bool:
         return any(site.path for doubt in self.doubts for site in doubt.must_reach or ())
 
@@ -109,8 +119,11 @@ def fault(guard: str, line: int | None, note: str) -> Problem:
 
 
 def doubt(guard: str, line: int | None, note: str, settled_by: object = None) -> Problem:
-    """`settled_by` is the Evidence or Remark whose lines a run has to reach. With anything else, no run will do."""
+    """`settled_by` is the Evidence or Remark whose lines a run has to reach, or the OfType that it has to see. With
+    anything else, no run will do."""
     match settled_by:
+        case OfType():
+            return Problem(guard, note, line, must_reach=(), must_see=settled_by)
         case Evidence(path, place) if place:
             return Problem(guard, note, line, must_reach=(Site(place, path),))
         case Remark(lines=lines):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..analysis.imports import Import
-from ..core.evidence import RUNNING_IT, Evidence, Trait
+from ..core.evidence import Evidence, Trait
 
 
 class Outside(Protocol):
@@ -67,7 +67,7 @@ class MissingFact:
 
     line: int
     note: str
-    settled_by: object = RUNNING_IT
+    settled_by: object
     is_about_a_builtin: bool = False
     otherwise: Declared | None = None
     """What changes if it does not hold, where a law says so."""

@@ -11,7 +11,7 @@ from typing import Literal
 from ..analysis.module import Module, lines_of, once_per_node
 from ..analysis.scopes import Scope, line_of
 from ..core.assumptions import Assumption
-from ..core.evidence import RUNNING_IT
+from ..core.evidence import OfType
 from .builtin_names import Doubt, builtin_doubt, is_unbound_builtin, standard_name
 from .outside import Declared, MissingFact, Outside
 from .stand_ins import Real, as_written
@@ -134,17 +134,19 @@ class Version:
             return True
         if known is not None and "other" not in known and known.isdisjoint(types):
             return False
-        if is_assumed := self.holds(node, f"{self.quote(node)} on line {{}} {otherwise}"):
+        is_written = node in self.module.scopes.scope_of
+        seen = OfType(self.line(node), ast.unparse(node), types) if is_written else None
+        if is_assumed := self.holds(node, f"{self.quote(node)} on line {{}} {otherwise}", ("", seen)):
             self._types[node] = types
         return is_assumed
 
-    def holds(self, node: ast.AST, claim: str, doubt: Doubt | None = None, *, is_builtin: bool = False) -> bool:
+    def holds(self, node: ast.AST, claim: str, doubt: Doubt, *, is_builtin: bool = False) -> bool:
         """Whether this attempt takes an unknown fact for granted. `claim` has `line {}` where its line goes."""
         self.attempt.could_assume = True
         if self.attempt.assumes:
             (head, _, tail), line = claim.rpartition("line {}"), self.line(node)
-            note = f"{head}line {line}{tail}" + (f": {doubt[0]}." if doubt else "")
-            self.attempt.missing[MissingFact(line, note, doubt[1] if doubt else RUNNING_IT, is_builtin)] = None
+            note = f"{head}line {line}{tail}" + (f": {doubt[0]}." if doubt[0] else "")
+            self.attempt.missing[MissingFact(line, note, doubt[1], is_builtin)] = None
         return self.attempt.assumes
 
     def declares(self, node: ast.AST, law: str, sentence: str) -> bool:

@@ -1,65 +1,71 @@
 """Runs a command before and after a series of changes, with as few runs as will do.
 
-Only runs of the texts as they are decide whether anything differs. Runs with probes say what was reached, and count
-only if they did the same.
+Only runs of the texts as they are decide whether anything differs. Runs with probes say what was reached, and which
+types were seen there.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from threading import Event
 
-from ..analysis.module import Module
 from ..core.receipt import Receipt
-from . import probes
 from .needs import Need, Needs, Step, Texts
 from .outcome import Outcome, named, why_useless
-from .points import Point
-from .runner import Files, Runner
-from .sameness import difference
+from .runs import Runs, Spent
+from .sameness import changed_tests, difference, function_of
+from .watching import Watching
 
-Saving = Callable[[Texts, set[Path]], Files]
-"""The files that stand for some texts. Those of the given paths must be among them, even if they are on disk."""
-
-_Key = frozenset[tuple[Path, str]]
+_RUNS_TO_FINISH = 5
+"""Two with probes and one without, and two more once the fixes that were not reached are taken out."""
 
 
 class Experiment:
     """Remembers its runs, so it must not outlive a change to the project's other files."""
 
-    def __init__(self, runner: Runner, command: str, saving: Saving, cancel: Event | None = None) -> None:
-        self.runner = runner
-        self.command = command
-        self.trouble: str | None = None
-        """Why the command's runs show nothing, if that is so."""
-        self.around_each_run: Callable[[], AbstractContextManager[object]] = nullcontext
-        self._saving = saving
-        self._cancel = cancel
-        self._runs: dict[_Key, Receipt] = {}
-        self._steady: set[_Key] = set()
-        self._hopeless: tuple[Receipt, ...] = ()
-        self._watched: dict[_Key, dict[object, bool]] = {}
+    def __init__(self, runs: Runs) -> None:
+        self.runs = runs
+        self._useless: str | None = None
+        self._is_stopped = False
+        self._watching = Watching(runs)
+        self._settled: set[object] = set()
+        """The names of the steps whose doubts are settled."""
 
-    def outcomes(self, first: Texts, steps: Sequence[Step]) -> dict[int, Outcome]:
-        """By the step's index. If the runs differ, there is one outcome: that of a step that makes them differ."""
-        states, paths = _States(first, steps), {step.path for step in steps}
-        receipts = self._hopeless or (self._run(first, paths),)
-        baseline = receipts[0]
-        if not self._hopeless:
-            self.trouble = why_useless(baseline)
-            self._hopeless = receipts if baseline.exit_code is None else ()
-        if not self._hopeless:
-            receipts += (self._run(states.last, paths),)
-            if difference(*receipts) and self._repeats(first, paths):
-                if culprit := self._culprit(states, paths):
-                    return culprit
-        missed = {} if self.trouble else self._missed(states, steps, paths)
+    @property
+    def trouble(self) -> str | None:
+        """Why the command's runs show nothing, if that is so."""
+        return self.runs.flaky or self._useless
+
+    def outcomes(self, first: Texts, steps: Sequence[Step], most_runs: int = sys.maxsize) -> dict[int, Outcome]:
+        """By the step's index. Either every step has one, or only some that have to go before the rest can be tried.
+
+        No doubt is worth more than `most_runs` in all. Finding the fault in what the guards accept is.
+        """
+        series = _Series(first, steps)
+        series.doubted = [n for n, s in enumerate(steps) if s.verdict.can_be_settled and s.name not in self._settled]
+        self.runs.paths = {step.path for step in steps}
+        self.runs.limit = most_runs - 1 if series.doubted else sys.maxsize  # One is for what is left without them.
+        with suppress(Spent):
+            return self._outcomes(series)
+        remark = f"Carvit stopped at its limit of {most_runs} runs. To try this again, run it once more"
+        return self._silent(series, dict.fromkeys(series.doubted, remark))
+
+    def _outcomes(self, series: "_Series") -> dict[int, Outcome]:
+        baseline = self.runs.of(series.first)
+        receipts: tuple[Receipt, ...] = (baseline,)
+        if not (self._is_stopped or self.runs.flaky):
+            self._useless, self._is_stopped = why_useless(baseline), baseline.exit_code is None
+        if not (self._is_stopped or self.runs.flaky):
+            receipts += (self.runs.of(series.last),)
+            if self.runs.difference(series.first, receipts[1]) and self.runs.repeats(series.first):
+                if blamed := self._blamed(series):
+                    return blamed
+        missed = {} if self.trouble else self._missed(series)
         same = f"{named(baseline)} gave the same {'output' if baseline.tests is None else 'test outcomes'}"
         same += " and exit code before and after"
         outcomes = {}
-        for index, step in enumerate(steps):
+        for index, step in enumerate(series.steps):
             if self.trouble or index in missed:
                 outcomes[index] = Outcome("silent", self.trouble or missed[index], receipts)
             elif _is_about_lines(step) and baseline.tests is None and baseline.output != receipts[-1].output:
@@ -67,100 +73,98 @@ class Experiment:
                 outcomes[index] = Outcome("silent", remark, receipts)
             elif step.verdict.can_be_settled:
                 outcomes[index] = Outcome("reached", f"{same}, and ran the code in doubt", receipts)
+                self._settled.update([step.name] if step.name else [])
             else:
                 rest = "" if step.verdict.accepted else ", but no run can settle this"
                 outcomes[index] = Outcome("silent", same + rest, receipts)
         return outcomes
 
-    def _culprit(self, states: "_States", paths: set[Path]) -> dict[int, Outcome]:
-        baseline, good, bad = self._run(states[0], paths), 0, len(states.steps)
-        while bad - good > 1:
-            middle = (good + bad) // 2
-            good, bad = (good, middle) if difference(baseline, self._run(states[middle], paths)) else (middle, bad)
-        receipts = self._run(states[good], paths), self._run(states[bad], paths)
-        if found := difference(baseline, self._fresh(states[bad], paths)):
+    def _blamed(self, series: "_Series") -> dict[int, Outcome]:
+        """The step that makes the runs differ or, where finding it would take too many runs, some that may."""
+        if self.runs.left > len(series.steps).bit_length() + _RUNS_TO_FINISH:
+            return self._bisected(series, range(len(series.steps)))
+        if missed := self._missed_before(series):
+            return self._silent(series, missed)
+        if suspects := self._suspects(series):
+            return self._silent(series, suspects)
+        return self._bisected(series, series.doubted)
+
+    def _suspects(self, series: "_Series") -> dict[int, str]:
+        """For each test that differs, the steps in doubt that it runs, unless one of them is blamed already."""
+        baseline, last = self.runs.of(series.first), self.runs.of(series.last)
+        by_test: dict[str, list[int]] = {function_of(t): [] for t in changed_tests(baseline, last, self.runs.unsteady)}
+        for index, needs in self._needs(series, is_new=False).items():
+            for test in self._watching.tests_reaching(series.first, needs) & by_test.keys():
+                by_test[test].append(index)
+        found: dict[int, str] = {}
+        for test, indexes in sorted(by_test.items(), key=lambda item: len(item[1])):
+            if found.keys().isdisjoint(indexes):
+                remark = f"The test `{test}` runs this code, and ends differently {_with(len(indexes))}"
+                found |= dict.fromkeys(indexes, remark)
+        return found
+
+    def _bisected(self, series: "_Series", among: Sequence[int]) -> dict[int, Outcome]:
+        baseline = self.runs.of(series.first)
+        while len(among) > 1 and self.runs.left > _RUNS_TO_FINISH - 2:
+            half = len(among) // 2
+            is_before = self.runs.difference(series.first, self.runs.of(series[among[half]]))
+            among = among[:half] if is_before else among[half:]
+        if len(among) > 1 or (
+            among[0] in series.doubted and len(series.steps) > 1 and self.runs.left < _RUNS_TO_FINISH
+        ):
+            remark = f"{named(baseline)} behaves differently {_with(len(among))}"
+            return self._silent(series, dict.fromkeys(among, remark))
+        receipts = self.runs.of(series[among[0]]), self.runs.of(series[among[0] + 1])
+        if self.runs.difference(series.first, receipts[0]):  # It is one that was not in doubt.
+            self.runs.limit = sys.maxsize
+            return self._bisected(series, range(among[0]))
+        if found := self.runs.difference(series.first, self.runs.fresh(series[among[0] + 1])):
             remark = f"The change makes {named(baseline)} behave differently: {found}"
-            return {good: Outcome("different", remark, receipts)}
-        self._note_flaky(baseline, difference(*receipts))
+            return {among[0]: Outcome("different", remark, receipts)}
+        if not (found := difference(baseline, receipts[1], self.runs.unsteady)):
+            self.runs.limit = sys.maxsize
+            return self._bisected(series, range(among[0] + 1, len(series.steps)))
+        self.runs.note_flaky(baseline, found)
         return {}
 
-    def _missed(self, states: "_States", steps: Sequence[Step], paths: set[Path]) -> dict[int, str]:
+    def _missed(self, series: "_Series") -> dict[int, str]:
         """For each step whose doubts the runs leave open, why."""
-        first, last = states.first, states.last
-        baseline, finder = self._run(first, paths), Needs(self.runner.root, first, last)
-        found = {i: finder.of(step, states[i]) for i, step in enumerate(steps) if step.verdict.can_be_settled}
-        missed = {index: why for index, why in found.items() if isinstance(why, str)}
-        for is_new, texts in enumerate((first, last)):
-            pending = {
-                index: [need for need in needs if need.is_new == is_new]
-                for index, needs in found.items()
-                if index not in missed and not isinstance(needs, str)
-            }
-            needs = [need for some in pending.values() for need in some]
-            if not needs:
-                if pending and not is_new and not self._repeats(first, paths):
-                    break
-                continue
-            if (ran := self._reached(texts, needs, baseline)) is None:
-                self._repeats(texts, paths)
-                why = f"{named(baseline)} behaves differently when it is watched, so what it ran is not known"
-                return missed | dict.fromkeys(pending, why)
-            for index, some in pending.items():
-                if label := next((need.label for need in some if not ran[_identity(need)]), None):
-                    where = "" if baseline.success or baseline.tests is None else " in a test that passes"
-                    missed[index] = f"{named(baseline)} never ran {label}{where}, so it settles nothing"
-        return missed
+        missed = self._missed_before(series)
+        after = {index: needs for index, needs in self._needs(series, is_new=True).items() if index not in missed}
+        return missed | self._watching.missed(series.first, series.last, after)
 
-    def _reached(self, texts: Texts, needs: list[Need], baseline: Receipt) -> dict[object, bool] | None:
-        known = self._watched.setdefault(_key(texts), {})
-        if all(_identity(need) in known for need in needs):
-            return known
-        numbers = {identity: number for number, identity in enumerate(dict.fromkeys(map(_identity, needs)))}
-        wanted: dict[Path, tuple[Module, dict[Point, int]]] = {}
-        for need in needs:
-            wanted.setdefault(need.path, (need.module, {}))[1][need.point] = numbers[_identity(need)]
+    def _missed_before(self, series: "_Series") -> dict[int, str]:
+        before = self._needs(series, is_new=False)
+        if before and not any(before.values()):  # Otherwise the run with probes is the old code's second.
+            self.runs.repeats(series.first)
+        unwatchable = {index: why for index, why in series.needs.items() if isinstance(why, str)}
+        return unwatchable | self._watching.missed(series.first, series.first, before)
 
-        def files(record: Path) -> Files:
-            planted = {path: probes.planted(module, points, record) for path, (module, points) in wanted.items()}
-            return self._saving({**texts, **planted}, set(planted))
+    def _needs(self, series: "_Series", *, is_new: bool) -> dict[int, list[Need]]:
+        if not series.needs:
+            finder = Needs(self.runs.runner.root, series.first, series.last)
+            series.needs = {index: finder.of(series.steps[index], series[index]) for index in series.doubted}
+        return {
+            index: [need for need in needs if need.is_new == is_new]
+            for index, needs in series.needs.items()
+            if not isinstance(needs, str)
+        }
 
-        with self.around_each_run():
-            receipt, record = self.runner.run_recording(self.command, files, self._cancel)
-        if difference(baseline, receipt):
-            return None
-        ran = probes.reached(record, receipt)
-        known.update({identity: number in ran for identity, number in numbers.items()})
-        return known
-
-    def _repeats(self, texts: Texts, paths: set[Path]) -> bool:
-        if _key(texts) not in self._steady:
-            earlier = self._run(texts, paths)
-            if found := difference(earlier, self._fresh(texts, paths)):
-                self._note_flaky(earlier, found)
-                return False
-            self._steady.add(_key(texts))
-        return True
-
-    def _note_flaky(self, receipt: Receipt, found: str | None) -> None:
-        self._hopeless = (receipt,)
-        self.trouble = f"{named(receipt)} is flaky, so it shows nothing: in two runs of the same code, {found}"
-
-    def _run(self, texts: Texts, paths: set[Path]) -> Receipt:
-        if _key(texts) not in self._runs:
-            self._runs[_key(texts)] = self._fresh(texts, paths)
-        return self._runs[_key(texts)]
-
-    def _fresh(self, texts: Texts, paths: set[Path]) -> Receipt:
-        with self.around_each_run():
-            return self.runner.run(self.command, self._saving(texts, paths), self._cancel)
+    def _silent(self, series: "_Series", remarks: dict[int, str]) -> dict[int, Outcome]:
+        return {index: Outcome("silent", remark, (self.runs.of(series.first),)) for index, remark in remarks.items()}
 
 
-@dataclass(frozen=True)
-class _States:
-    """The texts after any number of the steps. There may be thousands, so each is made when it is needed."""
+@dataclass
+class _Series:
+    """The texts after any number of the steps. There may be thousands, so each is made when it is needed.
+
+    `doubted` are the indexes of the steps whose doubts are yet to be settled, and `needs` what that takes.
+    """
 
     first: Texts
     steps: Sequence[Step]
+    doubted: list[int] = field(default_factory=list)
+    needs: dict[int, list[Need] | str] = field(default_factory=dict)
 
     def __getitem__(self, done: int) -> Texts:
         latest = {step.path: step for step in self.steps[:done]}
@@ -171,14 +175,9 @@ class _States:
         return self[len(self.steps)]
 
 
+def _with(fixes: int) -> str:
+    return "with this fix" + (f" and {fixes - 1} more; any of them may be the cause" if fixes > 1 else "")
+
+
 def _is_about_lines(step: Step) -> bool:
     return any(doubt.is_about_lines for doubt in step.verdict.doubts)
-
-
-def _key(texts: Texts) -> _Key:
-    return frozenset(texts.items())
-
-
-def _identity(need: Need) -> object:
-    point = need.point
-    return need.path, type(point), point.lineno, point.col_offset, point.end_lineno, point.end_col_offset

@@ -1,17 +1,18 @@
 """What a series of changes needs a run to reach, in the texts before the first of them and after the last."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
 from ..analysis.module import Module
 from ..analysis.parsed import parsed
 from ..core.errors import SourceError
+from ..core.evidence import OfType
 from ..core.finding import Splice, changed_lines, spliced
-from ..core.source import Source, hunks, moved_to
+from ..core.source import Hunk, Source, hunks, moved_to
 from ..core.verdict import Verdict
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..system.files import SourceFile
@@ -24,13 +25,17 @@ Texts = Mapping[Path, str]
 
 @dataclass(frozen=True)
 class Step:
-    """One change to one file, with the guards' verdict. `earlier` are the edits of the same text that go before it."""
+    """One change to one file, with the guards' verdict. `earlier` are the edits of the same text that go before it.
+
+    A step with the same `name` is the same change, made in a text with other fixes.
+    """
 
     path: Path
     before: str
     splices: tuple[Splice, ...]
     verdict: Verdict
     earlier: Sequence[Splice] = ()
+    name: object = None
 
     @classmethod
     def between(cls, path: Path, before: str, after: str, verdict: Verdict) -> Self:
@@ -48,13 +53,30 @@ class Step:
 
 @dataclass(frozen=True)
 class Need:
-    """`point` is in `module`, the first text of the file or, if `is_new`, the last. `label` names it for the user."""
+    """`point` is in `module`, the first text of the file or, if `is_new`, the last. `label` names it for the user.
+
+    With `types`, it is an expression that must only ever have those.
+    """
 
     path: Path
     module: Module
     point: Point
     is_new: bool
     label: str
+    types: frozenset[str] | None = None
+
+    @property
+    def identity(self) -> object:
+        point = self.point
+        return (
+            self.path,
+            type(point),
+            point.lineno,
+            point.col_offset,
+            point.end_lineno,
+            point.end_col_offset,
+            self.types,
+        )
 
 
 class Needs:
@@ -62,6 +84,8 @@ class Needs:
         self._root = root
         self._ends = first, last
         self._nodes = cache(lambda module: {_place(node): node for node in ast.walk(module.tree)})
+        self._parsed: Callable[[str], Module] = cache(lambda text: parsed(Source(text)))
+        self._hunks = lru_cache(maxsize=8)(lambda old, new: hunks(old.lines, new.lines))
         self._saved = cache(lambda path: SourceFile.read(path).text)
 
     def of(self, step: Step, texts: Texts) -> list[Need] | str:
@@ -79,6 +103,7 @@ class Needs:
         own = list(points.of_change(before, old, new, is_old=True))
         for doubt in step.verdict.doubts:
             own += [points.of_statement_at(before, doubt.line)] if doubt.line else []
+            yield from self._typed(step.path, before, doubt.must_see) if doubt.must_see else ()
             for site in doubt.must_reach or ():
                 path = self._root / site.path if site.path else step.path
                 module = before if path == step.path else parsed(Source(texts.get(path) or self._saved(path)))
@@ -92,12 +117,22 @@ class Needs:
         for point in added:
             yield from self._carried(step.path, after, point, True, f"the new {after.quote(point)}")
 
-    def _carried(self, path: Path, module: Module, point: Point, is_new: bool, label: str) -> Iterator[Need]:
-        """Where another step changed the point's own lines, all that stands for those lines must run."""
+    def _typed(self, path: Path, module: Module, fact: OfType) -> Iterator[Need]:
+        first, changes = self._end(path, module, False)
+        for written in points.of_expression(module, fact.code, [fact.line]):
+            for point in points.of_expression(first, fact.code, moved_to(written.lineno, changes)):
+                yield Need(path, first, point, False, module.quote(written), fact.types)
+
+    def _end(self, path: Path, module: Module, is_new: bool) -> tuple[Module, list[Hunk]]:
+        """The file's first or last text, and the way there."""
         if path.suffix == NOTEBOOK_SUFFIX:
             raise SourceError("it is in a notebook")
-        end = parsed(Source(self._ends[is_new].get(path, module.source.text)))
-        changes = hunks(module.source.lines, end.source.lines)
+        end = self._parsed(self._ends[is_new].get(path, module.source.text))
+        return end, self._hunks(module.source, end.source)
+
+    def _carried(self, path: Path, module: Module, point: Point, is_new: bool, label: str) -> Iterator[Need]:
+        """Where another step changed the point's own lines, all that stands for those lines must run."""
+        end, changes = self._end(path, module, is_new)
         kind, line, column, last, last_column = _place(point)
         first_lines, last_lines = moved_to(line, changes), moved_to(last, changes)
         same = self._nodes(end).get((kind, first_lines.start, column, last_lines.start, last_column))

@@ -44,6 +44,7 @@ class Outcome:
                 note=f"{self.remark}.",
                 evidence="receipt",
                 assumptions=assumptions,
+                changes=tuple(each for each in verdict.changes if all(each != d.sentence for d in verdict.doubts)),
             )
         return dataclasses.replace(verdict, note=f"{verdict.note} {self.remark}.")
 

@@ -59,6 +59,19 @@ def of_lines(module: Module, lines: Collection[int], *, with_bodies: bool) -> It
             yield from (_body(part) for part in node.body if isinstance(part, FUNCTIONS) and part.name in _HOOKS)
 
 
+def of_expression(module: Module, code: str, lines: Collection[int]) -> list[ast.expr]:
+    """Each place that has this expression, on the lines or else in their statements."""
+    statements = {module.statement(of_statement_at(module, line)) for line in lines}
+    parts = (node for statement in statements for node in ast.walk(statement) if isinstance(node, ast.expr))
+    wanted = ast.parse(f"({code})", mode="eval").body
+    alike = [node for node in parts if type(node) is type(wanted) and ast.dump(node) == ast.dump(wanted)]
+    found = [node for node in alike if node.lineno in lines] or alike
+    for node in found or [wanted]:
+        if not (found and _can_be_wrapped(node)) or _outside_f_strings(module, node) is not node:
+            raise Unwatchable(node)
+    return found
+
+
 def _branches(node: ast.AST, moved: Collection[str]) -> Iterator[ast.AST]:
     """The parts that need not run when the node does. Of code that only moved, reaching its start is enough."""
     optional = _optional_parts(node)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Collection
 from itertools import zip_longest
 
 from ..core.errors import excerpt
@@ -22,10 +23,13 @@ _NOT_BEHAVIOUR = (
 )
 
 
-def difference(before: Receipt, after: Receipt) -> str | None:
-    """The first thing that differs, as a clause. Runs that were stopped differ only in how they ended."""
+def difference(before: Receipt, after: Receipt, unsteady: Collection[str] = ()) -> str | None:
+    """The first thing that differs, as a clause. Runs that were stopped differ only in how they ended.
+
+    `unsteady` are test functions whose cases have other ids in each run.
+    """
     old, new = before.tests or {}, after.tests or {}
-    changed = [test for test in {**old, **new} if old.get(test) != new.get(test)]
+    changed = changed_tests(before, after, unsteady)
     if changed and None not in (before.exit_code, after.exit_code):
         test = min(changed, key=lambda test: new.get(test) not in ("failed", "error"))
         more = f" (and {len(changed) - 1} more)" if len(changed) > 1 else ""
@@ -43,6 +47,28 @@ def difference(before: Receipt, after: Receipt) -> str | None:
             if before.tests is None:
                 return f"it printed {_quoted(first, second)} before, and {_quoted(second, first)} after"
     return "its output differs" + (", in a part that is too long to keep" if after.truncated else "")
+
+
+def changed_tests(before: Receipt, after: Receipt, unsteady: Collection[str] = ()) -> list[str]:
+    old, new = before.tests or {}, after.tests or {}
+    passed_over = renamed_tests(before, after).intersection(unsteady)
+    changed = (test for test in {**old, **new} if old.get(test) != new.get(test))
+    return [test for test in changed if (test in old and test in new) or function_of(test) not in passed_over]
+
+
+def renamed_tests(before: Receipt, after: Receipt) -> set[str]:
+    """The test functions with cases that have other ids, but are as many and end the same, one for one."""
+    old, new = before.tests or {}, after.tests or {}
+    outcomes: dict[str, tuple[list[str], list[str]]] = {}
+    for side, (own, other) in enumerate(((old, new), (new, old))):
+        for test in (test for test in own if test not in other):
+            outcomes.setdefault(function_of(test), ([], []))[side].append(own[test])
+    return {function for function, (had, has) in outcomes.items() if had == has}
+
+
+def function_of(test: str) -> str:
+    file, _, name = test.partition("::")
+    return f"{file}::{name.partition('[')[0]}"
 
 
 def digest(finished: Finished) -> str:

@@ -13,6 +13,7 @@ from ..system.files import SourceFile
 from .experiment import Experiment
 from .needs import Step, Texts
 from .runner import Files, Runner
+from .runs import Runs
 
 
 class Verifier:
@@ -27,7 +28,7 @@ class Verifier:
     ) -> None:
         if not settings.verify:
             raise CarvitError("There is no command to run. Set `verify`.")
-        self.experiment = Experiment(Runner(root, settings), settings.verify, _files, cancel)
+        self.experiment = Experiment(Runs(Runner(root, settings), settings.verify, _files, cancel))
         self.unsaved = unsaved or {}
         self._lock = Lock()
 

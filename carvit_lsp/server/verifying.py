@@ -52,7 +52,7 @@ class Verifying:
             return None
         if self._latest is None or self._latest[0] != (fixer.settings, job.buffers):
             verifier = Verifier(fixer.root, fixer.settings, job.stopped, unsaved(job.buffers, snapshot.path))
-            verifier.experiment.around_each_run = self._running
+            verifier.experiment.runs.around_each = self._running
             self._latest = (fixer.settings, job.buffers), verifier
         return self._latest[1]
 

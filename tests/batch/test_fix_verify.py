@@ -74,6 +74,24 @@ def test_many_fixes_share_their_runs(project, runs):
     assert len(runs) == 4  # Before and after, each as it is and with probes.
 
 
+@pytest.mark.parametrize("command", ["python main.py", "pytest main.py"])
+def test_a_project_with_many_culprits_needs_few_runs(project, runs, command):
+    """Each seventh function gets the wrong type, each fifth is never run, and each thirteenth shows its variables."""
+    lib, main, left = "", f"import lib\n{ROW}", []
+    for n in range(1, 41):
+        body = "    unread = 1\n    return 'unread' in vars()\n" if n % 13 == 0 else "    return 1 in table.keys()\n"
+        lib += f"def f{n}(table):\n{body}\n\n"
+        test = f"def test_{n}():\n    assert lib.f{n}({'{1: 1}' if n % 7 else 'Row()'})\n"
+        main += (test + f"__name__ == '__main__' and test_{n}()\n") * bool(n % 5)
+        left += [n] * (not (n % 5 and n % 7 and n % 13))
+    root = project({"pyproject.toml": RULES, "lib.py": lib, "main.py": main})
+    shown = carvit(root, "fix", "lib.py", "--select=SIM118,F841", f"--verify={command}")
+    assert len(runs) <= 15 and f"Run {len(runs)} of `{command}`" in shown.stderr
+    functions = (root / "lib.py").read_text().split("def ")[1:]
+    kept = [n for n, text in enumerate(functions, 1) if "keys" in text or "unread = 1" in text]
+    assert kept == left if "pytest" in command else set(kept) >= set(left)
+
+
 def test_static_fixes_need_two_runs(project, runs):
     root = project({"pyproject.toml": RULES, "main.py": "import os\n", "other.py": "import re\n"})
     assert (carvit(root, "fix", VERIFY).exit_code, len(runs)) == (0, 2)
@@ -84,7 +102,6 @@ def test_static_fixes_need_two_runs(project, runs):
     [
         ("SIM118", has("f"), "f({})"),
         ("E711", "def f(x):\n    return x == None, x != None\n", "f(1)"),
-        ("B006", "def f(x=[]):\n    return len(x)\n", "f()"),
     ],
 )
 def test_ruffs_unsafe_fixes_are_accepted_only_by_receipt(project, code, text, call):
@@ -164,7 +181,9 @@ def test_the_model_hears_what_differed(project):
     root = project({"lib.py": text, "main.py": "import lib\nprint(lib.f(0))\n"})
     answers = [[{"line": 4, "replace": f"    except {name}:"}] for name in ("KeyError", "Exception")]
     with ScriptedModel(answers) as model:
-        (fixed,) = report(root, VERIFY, "--select=E722", url=model.url)["files"][0]["fixed"]
+        (fixed,) = report(root, VERIFY, "--select=E722", "--accept-changes=E722", "--proposer=model", url=model.url)[
+            "files"
+        ][0]["fixed"]
     assert [(a["verdict"], a["evidence"]) for a in fixed["attempts"]] == [
         ("rejected", "receipt"),
         ("accepted", "receipt"),

@@ -60,6 +60,11 @@ def test_probes_change_nothing(tmp_path, share):
         if module.parent(node) and node._fields and chance.random() < share:
             with contextlib.suppress(points.Unwatchable):
                 found += points.of_change(module, Touched(whole=[node]), Touched(), is_old=False)
-    planted = probes.planted(module, {point: n for n, point in enumerate(found)}, tmp_path / "record")
+    wanted = [(number, point, None) for number, point in enumerate(dict.fromkeys(found))]
+    for node in module.nodes(ast.Name):
+        with contextlib.suppress(points.Unwatchable):
+            typed = points.of_expression(module, node.id, [node.lineno]) if chance.random() < share else []
+            wanted += [(len(wanted) + n, point, frozenset({"int"})) for n, point in enumerate(typed)]
+    planted = probes.planted(module, wanted, tmp_path / "record")
     assert output(planted, tmp_path) == output(PROGRAM, tmp_path)
-    assert 0 < len((tmp_path / "record").read_text().splitlines()) < len(set(found))
+    assert 0 < len(probes.seen((tmp_path / "record").read_text())) < len(wanted)

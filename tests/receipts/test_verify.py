@@ -59,16 +59,6 @@ PARTS = {
         "E711", "def f(x):\n    return x == None\n\n\ndef g(x):\n    return x == None\n",
         "==", "is", "lib.f(0)", "lib.f(0), lib.g(0)",
     ),
-    "default, uncalled": ("B006", 'def f(x=[]):\n    """Counts."""\n    return len(x)\n', "[]", "()", "", "lib.f()"),
-    "default, unused": ("B006", "def f(a, *, x=[]):\n    return len(x)\n", "[]", "()", "lib.f(1, x=[])", "lib.f(1)"),
-    "default of None": (
-        "B006", "def f(x=[]):\n    return len(x)\n",
-        "[]):\n", "None):\n    if x is None:\n        x = []\n", "lib.f([1])", "lib.f()",
-    ),
-    "handler": (
-        "E722", "def f(x):\n    try:\n        return 1 / x\n    except:\n        return 0\n",
-        "except:", "except Exception:", "lib.f(1)", "lib.f(0)",
-    ),
     "the reader": ("F841", LOCALS.format("'other' in vars()"), "    count = 3\n", "", "lib.show(0)", "lib.show(1)"),
 }  # fmt: skip
 
@@ -81,6 +71,88 @@ def test_only_a_run_of_the_changed_part_settles(judge, name):
     assert (open_.verdict, open_.evidence) == ("review", "static") and "never ran" in open_.note
     settled = judge(*change, f"print({whole})")
     assert (settled.verdict, settled.evidence, settled.guard) == ("accepted", "receipt", None), settled.note
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "old", "new", "call"),
+    [
+        ("RUF015", "def f(x):\n    return list(x)[0]\n", "list(x)[0]", "next(iter(x))", "lib.f([1])"),
+        (
+            "B006",
+            "def f(x=[]):\n    return len(x)\n",
+            "[]):\n",
+            "None):\n    if x is None:\n        x = []\n",
+            "lib.f()",
+        ),
+        (
+            "E722",
+            "def f(x):\n    try:\n        return 1 / x\n    except:\n        return 0\n",
+            "except:",
+            "except Exception:",
+            "lib.f(0)",
+        ),
+    ],
+)
+def test_no_run_excuses_a_declared_change(judge, code, text, old, new, call):
+    verdict = judge(code, text, old, new, f"print({call})")
+    assert (verdict.verdict, verdict.guard) == ("review", "declared-change") and "no run can settle" in verdict.note
+    assert judge(code, text, old, new, f"print({call})", accept_changes=code).accepted
+
+
+def test_a_run_that_differs_rejects_an_accepted_change(judge):
+    main = "try:\n    lib.f([])\nexcept IndexError:\n    pass"
+    change = "def f(x):\n    return list(x)[0]\n", "list(x)[0]", "next(iter(x))"
+    assert judge("RUF015", *change, main, accept_changes="RUF015").verdict == "rejected"
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "old", "new", "fitting", "other"),
+    [
+        ("SIM118", "def f(x):\n    return 1 in x.keys()\n", ".keys()", "", "{}", "type('Odd', (dict,), {})()"),
+        (
+            "E711",
+            "def f(x):\n    return x == None\n",
+            "==",
+            "is",
+            "object()",
+            "type('Odd', (), {'__eq__': lambda *a: False})()",
+        ),
+        ("RUF005", "def f(x):\n    return [0] + x\n", "[0] + x", "[0, *x]", "[1]", "type('Odd', (list,), {})()"),
+        (
+            "UP031",
+            "def f(x):\n    return '%r' % x and 1\n",
+            "'%r' % x",
+            "f'{x!r}'",
+            "[1]",
+            "type('Odd', (tuple,), {})([1])",
+        ),
+    ],
+)
+def test_a_type_is_settled_only_by_seeing_it(judge, code, text, old, new, fitting, other):
+    assert judge(code, text, old, new, f"print(lib.f({fitting}))").evidence == "receipt"
+    verdict = judge(code, text, old, new, f"print(lib.f({fitting}), lib.f({other}))")
+    assert verdict.verdict == "review" and "`x` had the type `Odd`" in verdict.note
+
+
+UNSTEADY = """import lib, os, pytest, time
+@pytest.mark.parametrize("value", [time.time(), repr(object()), os.urandom(4).hex(), "steady"])
+def test_has(value):
+    assert lib.has(1, {}) == (value is None)
+"""
+
+
+def test_ids_that_change_in_each_run_are_no_difference(judge):
+    assert keys(judge, files={"test_lib.py": UNSTEADY}, verify="pytest").evidence == "receipt"
+
+
+def test_a_case_with_such_an_id_that_starts_to_fail_is_a_difference(judge):
+    tests = UNSTEADY + f"    assert value == 'steady' or lib.has(1, Row())\n{ROW}"
+    assert keys(judge, files={"test_lib.py": tests}, verify="pytest").verdict == "rejected"
+
+
+def test_an_id_that_only_the_change_alters_is_a_difference(judge):
+    tests = f"import lib, pytest\n{ROW}@pytest.mark.parametrize('x', [lib.has(1, Row())])\ndef test_a(x): pass\n"
+    assert keys(judge, files={"test_lib.py": tests}, verify="pytest").verdict == "rejected"
 
 
 @pytest.mark.parametrize("folder", PROJECTS, ids=lambda folder: folder.name)

@@ -24,6 +24,7 @@ Refused:
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...analysis.module import Module
 from ...analysis.scopes import Scope
@@ -49,13 +50,14 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
         return
     for declared in (each for each in proof.declared if not case.facts.accepts_change(each.law)):
         note = f"Line {declared.line} would behave differently. {declared.sentence} The rest is proved."
-        yield doubt(DECLARED_CHANGE, declared.line, note)
+        yield Problem(DECLARED_CHANGE, note, declared.line, law=declared.law, sentence=declared.sentence)
     missing = [fact for fact in proof.missing if not (fact.otherwise and case.facts.accepts_change(fact.otherwise.law))]
     for fact in missing:
         others = [other for other in missing if other.line == fact.line and other is not fact]
         note = " ".join([fact.note, *(other.note for other in others[:2])])
         note += "" if others[2:] else " Apart from that, the line is proved."
-        yield doubt(builtin.ID if fact.is_about_a_builtin else MISSING_FACT, fact.line, note, fact.settled_by)
+        found = doubt(builtin.ID if fact.is_about_a_builtin else MISSING_FACT, fact.line, note, fact.settled_by)
+        yield replace(found, law=fact.otherwise.law, sentence=fact.otherwise.sentence) if fact.otherwise else found
     if proof.outcome != "same":
         line = proof.line if proof.line in case.lines_of(change) else case.edited_line(change)
         if proof.outcome == "different" and all(target.policy.purpose == "style" for target in case.near):

@@ -10,6 +10,8 @@ STR, BYTES, INT, BOOL, FLOAT, NONE, LIST, TUPLE, DICT, SET, ITERABLE, EXCEPTION_
     for name in (*"str bytes int bool float NoneType list tuple dict set iterable".split(), "exception class", "other")
 )
 MATCH = frozenset({"match"})
+BY_IDENTITY = frozenset({"by identity"})
+"""An object with no `__eq__` or `__ne__` of its own. Only a run can show that."""
 WHOLE = INT | BOOL
 NUMBERS = WHOLE | FLOAT
 SCALARS = NUMBERS | STR
