@@ -31,6 +31,14 @@ FIXABLE = {
     "f841-property-read",
     "f841-walrus-in-condition",
     "sim102-or-keeps-parentheses",
+    "f401-entry-point-in-procfile",
+    "f401-patch-target-built-from-constant",
+    "f811-reimport-after-reload",
+    "f841-annotated-attribute-holds-tempdir",
+    "f841-django-signal-weak-receiver",
+    "f841-weak-observer-through-helper-method",
+    "g-drop-str-call",
+    "up031-numpy-float32",
 }
 
 

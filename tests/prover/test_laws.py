@@ -7,6 +7,7 @@ import textwrap
 
 import pytest
 from alone import judged
+from law_examples import EXAMPLES, HELPERS, PRELUDE
 from world import Probe, World
 
 from carvit_lsp.prover.laws import LAWS
@@ -23,6 +24,8 @@ VALUES = {
     "dict": ["{}", '{"a": p, 1: q, None: 0}'],
     "set": ["{1, 2}"],
     "iterable": ["range(2)", "iter([1, 2])"],
+    "match": ['re.match("", "")'],
+    "by identity": ["Sized()"],
     "exception class": ["KeyError", "ValueError"],
     "other": ["p", "q", "int", "str", "Sized()"],
 }
@@ -33,12 +36,13 @@ FIXED = {
     "each-in-turn": {"X": ["x"]},
     "print-nothing": {"OPTIONS": ["{}", '{"end": "a", "sep": "b"}']},
     "suppress": {"ERRORS": ["KeyError", "LookupError", "Exception"], "BODY": ["p(); q()"]},
+    "in-keys": {"K": ['"a"', "p"]},
     "bare-super": {"CLASS": ["Holder"], "SELF": ["self"]},
 }
 """What stands for a name whose condition is not a type."""
 
 PROGRAM = """\
-import contextlib, io, mmap, os, re, resource, select, socket
+import asyncio, collections, contextlib, datetime, io, pathlib, mmap, os, re, resource, select, socket
 NAN = float("nan")
 class Sized:
     def __iter__(self): return iter([1])
@@ -47,7 +51,8 @@ class Holder:
     def f(self):
 {}
 """
-EXACT = [law for law in LAWS if not law.changes]
+PLAIN = [law for law in LAWS if law.name not in EXAMPLES]
+EXACT = [law for law in PLAIN if law.where or not law.changes]
 
 
 def choices(law, name, free=None):
@@ -71,6 +76,7 @@ def outcome(law, form, filling, seed, capsys):
         else:
             is_several = f"*{name}" in law.first and f"**{name}" not in law.first
             lines.append(f"{name} = [{value}] * {1 + seed}" if is_several else f"{name} = {value}")
+    form = f"[key for key in {form}]" if law.first == "D.keys()" else form
     is_statement = form.startswith(("raise", "with", "try"))
     lines.append(form if is_statement else f"result = {form}")
     if not is_statement:
@@ -78,7 +84,9 @@ def outcome(law, form, filling, seed, capsys):
     world = World(seed, stops=False)
     names = {"__name__": "laws", "p": Probe(world, "p"), "q": Probe(world, "q")}
     exec(PROGRAM.format(textwrap.indent("\n".join(lines), " " * 8)), names)
-    return world.run(names["Holder"]().f), capsys.readouterr().out
+    log = world.run(names["Holder"]().f)
+    assert "NameError" not in str(log), form
+    return log, capsys.readouterr().out
 
 
 def differences(law, capsys, free=None):
@@ -99,9 +107,37 @@ def test_the_condition_is_needed(law, name, capsys):
     assert next(differences(law, capsys, name), None)
 
 
-@pytest.mark.parametrize("law", [law for law in LAWS if law.changes], ids=lambda law: law.name)
+@pytest.mark.parametrize("law", [law for law in PLAIN if law.changes and not law.where], ids=lambda law: law.name)
 def test_a_declared_change_does_change_something(law, capsys):
     assert next(differences(law, capsys), None)
+
+
+def observed(body, folder, monkeypatch):
+    (folder / "sub").mkdir(parents=True)
+    (folder / "a").write_text("text")
+    (folder / "link").symlink_to("a")
+    monkeypatch.chdir(folder)
+    exec(HELPERS + body, names := {"__name__": "example", "SOURCE": body})
+    try:
+        result = names["observe"](names["f"])
+    except BaseException as error:
+        result = type(error), error.__cause__, error.__suppress_context__
+    return repr(result).replace(str(folder), "."), sorted(path.name for path in folder.iterdir())
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnknownMarkWarning", "always::UserWarning")
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_is_proved_and_does_what_its_law_says(name, tmp_path, monkeypatch):
+    """The versions end alike if the law is exact. Otherwise the verdict has its sentence, and the example shows it."""
+    template, old, new, call = EXAMPLES[name]
+    sentences = {law.changes for law in LAWS if law.name == name} - {""}
+    before, after = (f"{PRELUDE}\n{template.replace('...', form)}\n" for form in (old, new))
+    verdict = judged(before, after)
+    assert verdict.guard == ("declared-change" if sentences else None), verdict.note
+    assert set(verdict.changes) <= sentences
+    observer = f"observe = lambda f: {call}"
+    runs = (observed(f"{text}{observer}", tmp_path / str(n), monkeypatch) for n, text in enumerate((before, after)))
+    assert (next(runs) != next(runs)) == bool(sentences)
 
 
 def test_a_law_whose_condition_is_unknown_names_the_fact():

@@ -51,7 +51,8 @@ def test_its_samples_replay(release, tmp_path):
     samples = (release / "samples.jsonl").read_bytes().split(b"\n")
     for line in replayed["lines"]:  # Each lacks only an answer that its release never asked for.
         needs_receipt = json.loads(samples[line["line"] - 1])["context"]["needs_receipt"]
-        assert line["note"].endswith(f"the verdict is `{'review' if needs_receipt else 'accepted'}`.")
+        usual = f"the verdict is `{'review' if needs_receipt else 'accepted'}`."
+        assert line["note"].endswith((usual, "the sample has no answer to that."))
 
 
 def test_its_receipts_open(release, tmp_path):

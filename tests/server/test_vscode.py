@@ -61,7 +61,7 @@ def test_every_setting_is_in_the_settings_ui_with_its_default():
         for key, value in Config(Settings(), {}, (), trusted=False).values()
         if key != "version"  # Of the file format.
     }
-    assert declared == defaults
+    assert declared == defaults | {"carvit.trustAnnotations": None}  # It is no text, so it cannot be empty.
 
 
 def test_every_setting_that_needs_trust_is_restricted():

@@ -14,7 +14,7 @@ from ...core.verdict import Problem, doubt
 from ..case import Case
 from . import version
 
-_SHOW_THE_BASES = ("__orig_bases__", "__parameters__", "__bases__")
+_SHOW_THE_BASES = ("__orig_bases__", "__orig_class__", "__parameters__", "__bases__")
 
 
 def check(case: Case, use: ast.AST, guard: str) -> Iterator[Problem]:
@@ -56,7 +56,7 @@ def _reader(case: Case, use: ast.AST, place: Place) -> object:
         strangers = (name for name in facts.foreign_relatives(line_of(owner)) if not known.is_standard(name))
         if stranger := next(strangers, None):
             return Remark(f"`{stranger}` may look at the bases")
-        return next(filter(None, map(facts.reader_of, _SHOW_THE_BASES)), None)
+        return facts.value_use("Generic") or next(filter(None, map(facts.reader_of, _SHOW_THE_BASES)), None)
     if place.kind != "annotation" or not is_stored(before, owner):
         return None
     libraries, around = takers(before, owner), holders(before, owner)

@@ -12,12 +12,11 @@ Accepted:
 
 Refused:
 
-      from dataclasses import dataclass
       from typing import ClassVar
-      @dataclass
       class Cart:
-    -     rate: int = 1
-    +     rate: ClassVar[int] = 1
+    -     rates = {}
+    +     rates: ClassVar = {}
+      print(Cart.__annotations__)
 """
 
 import ast
