@@ -67,9 +67,15 @@ def of_expression(module: Module, code: str, lines: Collection[int]) -> list[ast
     alike = [node for node in parts if type(node) is type(wanted) and ast.dump(node) == ast.dump(wanted)]
     found = [node for node in alike if node.lineno in lines] or alike
     for node in found or [wanted]:
-        if not (found and _can_be_wrapped(node)) or _outside_f_strings(module, node) is not node:
+        if not (found and _can_be_wrapped(node)) or any(_is_text(module, part) for part in module.ancestry(node)):
             raise Unwatchable(node)
     return found
+
+
+def _is_text(module: Module, node: ast.AST) -> bool:
+    """A probe cannot stand in an f-string, and would show in an annotation."""
+    parent = module.parent(node)
+    return isinstance(parent, ast.JoinedStr) or any(getattr(parent, f, None) is node for f in ("annotation", "returns"))
 
 
 def _branches(node: ast.AST, moved: Collection[str]) -> Iterator[ast.AST]:

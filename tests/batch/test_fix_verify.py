@@ -136,9 +136,9 @@ def test_standard_input_stands_in_for_the_file(mixed):
 
 
 def test_formatting_is_verified(project):
-    files = {"a.py": "x=1\n", "b.py": "y=2\n", "c.py": "z=3\n", "main.py": 'print(open("b.py").read())\n'}
+    files = {"a.py": "x=1\n", "b.py": "y=2\n", "c.py": "z=3\n"}
     root = project({"pyproject.toml": RULES, **files})
-    assert "rejected [receipt]" in carvit(root, "fix", "--mode=format", VERIFY).stdout
+    assert "rejected [receipt]" in carvit(root, "fix", "--mode=format", "--verify=cat b.py").stdout
     assert [(root / name).read_text() for name in ("a.py", "b.py", "c.py")] == ["x = 1\n", "y=2\n", "z = 3\n"]
 
 
@@ -177,19 +177,13 @@ def test_nothing_is_written_if_the_runs_do_not_end_well(mixed, monkeypatch, even
 
 
 def test_the_model_hears_what_differed(project):
-    text = "def f(x):\n    try:\n        return 1 / x\n    except:\n        return 0\n"
-    root = project({"lib.py": text, "main.py": "import lib\nprint(lib.f(0))\n"})
-    answers = [[{"line": 4, "replace": f"    except {name}:"}] for name in ("KeyError", "Exception")]
+    root = project({"lib.py": ROW + has("has"), "main.py": "from lib import *\nprint(has(Row()))\n"})
+    answers = [[{"line": 7, "replace": f"    return 1 in {keys}"}] for keys in ("table", "list(table.keys())")]
     with ScriptedModel(answers) as model:
-        (fixed,) = report(root, VERIFY, "--select=E722", "--accept-changes=E722", "--proposer=model", url=model.url)[
-            "files"
-        ][0]["fixed"]
-    assert [(a["verdict"], a["evidence"]) for a in fixed["attempts"]] == [
-        ("rejected", "receipt"),
-        ("accepted", "receipt"),
-    ]
-    assert "ZeroDivisionError" in model.requests[1]["messages"][-1]["content"]
-    assert (root / "lib.py").read_text() == text.replace("except", "except Exception")
+        flags = "--select=SIM118", "--proposer=model", "--max-attempts=2"
+        (kept,) = report(root, VERIFY, *flags, url=model.url)["files"][0]["kept"]
+    assert (kept["attempts"][0]["verdict"], kept["attempts"][0]["evidence"]) == ("rejected", "receipt")
+    assert "printed `True` before, and `False` after" in str(model.requests[1]["messages"])
 
 
 def test_a_verified_run_can_be_undone(mixed):
@@ -203,6 +197,6 @@ def test_the_model_hears_why_ruffs_fix_differed(project):
     main = "from lib import *\nprint(has(Row()))\n"
     root = project({"lib.py": ROW + has("has"), "main.py": main})
     with ScriptedModel([[{"line": 7, "replace": "    return 1 in list(table.keys())"}]]) as model:
-        (fixed,) = report(root, VERIFY, "--select=SIM118", url=model.url)["files"][0]["fixed"]
+        (kept,) = report(root, VERIFY, "--select=SIM118", "--max-attempts=1", url=model.url)["files"][0]["kept"]
     assert "printed `True` before, and `False` after" in model.requests[0]["messages"][-1]["content"]
-    assert (fixed["via"], fixed["evidence"]) == ("model", "receipt")
+    assert (kept["via"], kept["status"]) == ("model", "review")  # No run stands in for a proof.

@@ -50,7 +50,6 @@ PARTS = {
         "E711", "def f(x):\n    if x:\n        return\n    elif x == None:\n        return\n",
         "==", "is", "lib.f(1)", "lib.f(0)",
     ),
-    "f-string": ("E711", 'def f(x):\n    return x and f"é{x == None}"\n', "==", "is", "lib.f(0)", "lib.f(1)"),
     "raises first": (
         "E711", "def f(x):\n    try:\n        return 1 / x, x == None\n    except ZeroDivisionError:\n        pass\n",
         "==", "is", "lib.f(0)", "lib.f(1)",
@@ -132,6 +131,11 @@ def test_a_type_is_settled_only_by_seeing_it(judge, code, text, old, new, fittin
     assert judge(code, text, old, new, f"print(lib.f({fitting}))").evidence == "receipt"
     verdict = judge(code, text, old, new, f"print(lib.f({fitting}), lib.f({other}))")
     assert verdict.verdict == "review" and "`x` had the type `Odd`" in verdict.note
+
+
+def test_a_type_in_an_f_string_cannot_be_seen(judge):
+    verdict = judge("E711", 'def f(x):\n    return f"é{x == None}"\n', "==", "is", "lib.f(1)")
+    assert verdict.verdict == "review" and "cannot watch" in verdict.note
 
 
 UNSTEADY = """import lib, os, pytest, time
