@@ -1,4 +1,4 @@
-"""Which names can occur in code that a module hands to `eval` or `exec`.
+"""Which names can occur in code that a module hands to `eval` or `exec`, or in a key that it looks up in a namespace.
 
 That can be known only if the text is put together from the module's own string literals.
 """
@@ -126,7 +126,7 @@ class _Search:
             return False
         self.found.functions.add(function.name)
         calls = [self._call_of(read.node) for read in top.reads.get(function.name, [])]
-        given = (argument for call in calls if call for argument in _arguments(call))
+        given = (argument for call in calls if call for argument in _given_for(binding, function, call))
         defaults = filter(None, (*function.args.defaults, *function.args.kw_defaults))
         return bool(calls) and all(calls) and all(map(self.is_known, (*given, *defaults)))
 
@@ -158,6 +158,14 @@ def is_evaluator(module: Module, callee: ast.expr) -> bool:
     """`eval`, `exec`, or the `exec_` of code that also ran on Python 2."""
     origin = qualified(module, callee) or ""
     return origin in ("builtins.eval", "builtins.exec") or origin.endswith(".exec_")
+
+
+def _given_for(parameter: Binding, function: ast.FunctionDef, call: ast.Call) -> list[ast.expr]:
+    positional: list[ast.AST] = [*function.args.posonlyargs, *function.args.args]
+    if parameter.node not in positional or any(isinstance(each, ast.Starred) for each in call.args):
+        return _arguments(call)
+    named = (keyword.value for keyword in call.keywords if keyword.arg in (parameter.name, None))
+    return [*call.args[positional.index(parameter.node) :][:1], *named]
 
 
 def _arguments(call: ast.Call) -> list[ast.expr]:

@@ -161,6 +161,10 @@ def _namespace(module: Module, kind: Kind, node: ast.AST, mapping: ast.AST | Non
             return []
         case ast.Subscript(value=value, slice=ast.Constant(value=str(key))) if value is mapping and kind != "lines":
             return [Look(kind, mapping or node, Vocabulary({key}))]
+        case ast.Subscript(value=value, slice=asked) | ast.Compare(asked, [ast.In() | ast.NotIn()], [value]) if (
+            value is mapping and kind == "frame-locals"
+        ):
+            return [Look(kind, mapping or node, vocabulary(module, asked))]
         case ast.Attribute(attr="get") as method if kind != "lines":
             match module.parent(method):
                 case ast.Call(args=[ast.Constant(value=str(key)), *_]):

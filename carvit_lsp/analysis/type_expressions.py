@@ -33,7 +33,9 @@ IN_TYPING_SINCE = {
     **dict.fromkeys("Final Literal Protocol SupportsIndex TypedDict final runtime_checkable".split(), 8),
     **dict.fromkeys("Annotated".split(), 9),
     **dict.fromkeys("Concatenate ParamSpec TypeAlias TypeGuard".split(), 10),
-    **dict.fromkeys("LiteralString Never NotRequired Required Self Unpack assert_never reveal_type".split(), 11),
+    **dict.fromkeys(
+        "LiteralString Never NotRequired Required Self Unpack assert_never assert_type reveal_type".split(), 11
+    ),
     **dict.fromkeys("override".split(), 12),
     **dict.fromkeys("ReadOnly TypeIs".split(), 13),
 }

@@ -40,6 +40,9 @@ class Facts(Protocol):
     def outside_use(self, name: str) -> Evidence | None:
         """Other code that needs this module's global. `*` stands for any that no code spells."""
 
+    def use_of_new_import(self, name: str) -> Evidence | None:
+        """Likewise for a name that the module would import from the standard library."""
+
     def star_receivers(self, name: str) -> list[PurePath]:
         """The modules that have the name only through a star import of this one."""
 
@@ -115,6 +118,9 @@ class Facts(Protocol):
 
     def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
         """A file that imports this module, inspects code in that way, and mentions `name`."""
+
+    def frames_show(self, variable: str) -> bool:
+        """Whether any code that looks into frames may ask for a variable of this name."""
 
     def rebinding(self, name: str) -> Evidence | None:
         """Code that assigns a global or attribute of this name after import, or reloads its source."""

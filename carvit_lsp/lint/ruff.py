@@ -239,7 +239,8 @@ def _finding(item: dict[str, Any], source: Source, policy_for: Callable[[str], P
         return source.offset(location["row"], location["column"] - 1)
 
     start, end = item["location"], item["end_location"]
-    edits = item["fix"]["edits"] if item["fix"] else []
+    is_meant = item["fix"] and item["fix"]["applicability"] in ("safe", "unsafe")  # The others only illustrate.
+    edits = item["fix"]["edits"] if is_meant else []
     return Finding(
         line=start["row"],
         column=start["column"] - 1,

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 
 from ..analysis.imports import Import
-from ..analysis.introspection import Kind
+from ..analysis.introspection import SIGNS, Kind
 from ..analysis.names import assigned_value, ingredients
 from ..analysis.texts import names_as_code
 from ..core.evidence import Evidence, Trait
@@ -73,6 +73,10 @@ class ProjectFacts:
     def outside_use(self, name: str) -> Evidence | None:
         with self._asking():
             return next(Uses(self._index, self._namespaces, self._file, name).evidence(), None)
+
+    def use_of_new_import(self, name: str) -> Evidence | None:
+        with self._asking():
+            return next(Uses(self._index, self._namespaces, self._file, name, True).evidence(), None)
 
     def star_receivers(self, name: str) -> list[PurePath]:
         with self._asking() as index:
@@ -209,6 +213,15 @@ class ProjectFacts:
                     if reader := self._traits.find(called | set(index.summary(file).attributes), kind):
                         return reader
         return None
+
+    def frames_show(self, variable: str) -> bool:
+        with self._asking() as index:
+            words = [word for word, kind in SIGNS.items() if kind == "frame-locals"]
+            return any(
+                not keys or keys.spells(variable) or any(map(self._for_other(file).outside_use, keys.functions))
+                for file in index.mentioning(*words, "dis")
+                for keys in index.summary(file).frame_keys
+            )
 
     def rebinding(self, name: str) -> Evidence | None:
         with self._asking() as index:

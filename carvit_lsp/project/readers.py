@@ -233,6 +233,8 @@ def _is_another_one(index: Index, reader: Path, file: Path, parts: tuple[str, ..
 def _is_whole(module: Module, node: ast.AST) -> bool:
     """A path that has more joined to it, as in `join(__file__, "..", "data")`, is another file's."""
     parent = module.parent(node)
+    while isinstance(parent, ast.Call) and last_name(module, parent) in ("Path", "abspath", "realpath"):
+        parent = module.parent(parent)
     return not isinstance(parent, ast.BinOp) and not (
         isinstance(parent, ast.Call) and last_name(module, parent) == "join"
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from ..analysis import known, writes
 from ..analysis.exports import Exports, exports
 from ..analysis.garbage_collection import collector_paused
+from ..analysis.generated import Vocabulary
 from ..analysis.imports import Import, imports, probe_around
 from ..analysis.introspection import Inspection, Kind, inspections, looks
 from ..analysis.loaders import Listing, listings, loads
@@ -145,6 +146,11 @@ class Summary:
     @cached_property
     def looks(self) -> Mapping[Kind, int]:
         return {look.kind: line_of(look.node) for look in reversed(looks(self.parsed()))}
+
+    @cached_property
+    def frame_keys(self) -> list[Vocabulary | None]:
+        """For each look at a frame's variables, the names that it can ask for. None is any."""
+        return [look.names for look in looks(self.parsed()) if look.kind == "frame-locals"]
 
     @cached_property
     def inspections(self) -> list[Inspection]:

@@ -23,9 +23,12 @@ _WORDING = {"import": "imports it from", "string": "names it by string in"}
 
 
 class Uses:
-    """The search for one name of one module."""
+    """The search for one name of one module. If it `is_new_import`, it is about to be a standard import."""
 
-    def __init__(self, index: Index, namespaces: Namespaces, file: Path, name: str) -> None:
+    def __init__(
+        self, index: Index, namespaces: Namespaces, file: Path, name: str, is_new_import: bool = False
+    ) -> None:
+        self.is_new_import = is_new_import
         self.index = index
         self.namespaces = namespaces
         self.file = file
@@ -152,7 +155,7 @@ class Uses:
 
     def _reached(self, reaches: list[Reach], file: Path, line: int, start: str, *, is_sure: bool) -> Iterator[Evidence]:
         """Code that is sure to have this very module, and goes through its names, may well want a standard function."""
-        is_member = any(record.name and record.module != ("typing",) for record in self._records)
+        is_member = self.is_new_import or any(record.name and record.module != ("typing",) for record in self._records)
         for reach in sorted(reaches, key=lambda reach: HOLE in reach.pattern):
             is_wanted = HOLE not in reach.pattern or (is_sure and is_member and reach.is_seen)
             is_possible = self._is_named_with_its_module if reach.is_named_with_it else not self._is_free
@@ -171,7 +174,7 @@ class Uses:
         records = self._records
         own = (self.index.layout.modules(record.level, record.module, self.file) for record in records)
         is_standard = records and all(known.is_standard(record.dotted) for record in records) and not any(own)
-        return bool(is_standard or self.name.startswith("_")) and not self._is_a_word
+        return self.is_new_import or (bool(is_standard or self.name.startswith("_")) and not self._is_a_word)
 
     @cached_property
     def _is_named_with_its_module(self) -> bool:

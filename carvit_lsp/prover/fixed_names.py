@@ -4,10 +4,11 @@ Such a read is silent. If the value is a constant, or a function, it can stand i
 """
 
 import ast
+from typing import NamedTuple
 
 from ..analysis.flow import is_bound_at
 from ..analysis.known import is_standard
-from ..analysis.module import Module, evaluated
+from ..analysis.module import Module, evaluated, once_per_node
 from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, Binding, Scope
 from .builtin_names import star_line
@@ -79,23 +80,40 @@ def _may_run_by(module: Module, function: ast.AST, last: ast.stmt) -> bool:
             return True
     body = module.tree.body[: module.tree.body.index(last) + 1]
     holder = _top_level(module, function)
-    run = [node for statement in body[body.index(holder) :] for node in evaluated(statement)]
-    if not isinstance(holder, DEFINITIONS) or any(map(_loads_other_code, run)):
+    run = [_run_by(module, statement) for statement in body[body.index(holder) :]]
+    if not isinstance(holder, DEFINITIONS) or any(each.loads_other_code for each in run):
         return True
     dormant = {statement.name: statement for statement in body if isinstance(statement, DEFINITIONS)}
-    names = {node.id for node in run if isinstance(node, ast.Name)}
-    if any(isinstance(node, ast.Call) for node in run):  # Earlier code may have put a function anywhere.
-        earlier = (
-            node for statement in body for node in (evaluated if statement in dormant.values() else ast.walk)(statement)
-        )
-        names |= {node.id for node in earlier if isinstance(node, ast.Name)}
+    names = set[str]().union(*(each.names for each in run))
+    if any(each.calls for each in run):  # Earlier code may have put a function anywhere.
+        for statement in body:
+            is_dormant = dormant.get(getattr(statement, "name", "")) is statement
+            names |= _run_by(module, statement).names if is_dormant else _names_in(module, statement)
         names |= {name for name, statement in dormant.items() if statement.decorator_list}
-    while woken := [dormant.pop(name) for name in names & dormant.keys()]:
-        names |= {node.id for statement in woken for node in ast.walk(statement) if isinstance(node, ast.Name)}
     own = {node.name for node in module.ancestry(function) if isinstance(node, DEFINITIONS)}
-    return not names.isdisjoint(own) or (
-        holder is not function and any(isinstance(n, ast.Call) for n in evaluated(holder))
-    )
+    while names.isdisjoint(own) and (woken := [dormant.pop(name) for name in names & dormant.keys()]):
+        names.update(*(_names_in(module, statement) for statement in woken))
+    return not names.isdisjoint(own) or (holder is not function and run[0].calls)
+
+
+class _Run(NamedTuple):
+    """What a top-level statement does as the module loads."""
+
+    names: set[str]
+    calls: bool
+    loads_other_code: bool
+
+
+@once_per_node
+def _run_by(module: Module, statement: ast.AST) -> _Run:
+    nodes = list(evaluated(statement))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return _Run(names, any(isinstance(node, ast.Call) for node in nodes), any(map(_loads_other_code, nodes)))
+
+
+@once_per_node
+def _names_in(module: Module, statement: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
 
 
 def _loads_other_code(node: ast.AST) -> bool:

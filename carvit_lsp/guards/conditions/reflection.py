@@ -66,9 +66,9 @@ def local_reader(before: Module, facts: Facts, binding: Binding, name: str, is_r
             return f"`{read.name}` on line {read.line} is undefined, and may be meant for it"
     if isinstance(binding.node, ast.alias) and (line := _type_comments(before).get(name, 0)) in lines_of(function):
         return f"the type comment on line {line} uses it"
-    return facts.trait(_called_in(before, function), "frame-locals") or facts.inspector(
-        "frame-locals", getattr(function, "name", None)
-    )
+    reader = facts.trait(_called_in(before, function), "frame-locals")
+    reader = reader or facts.inspector("frame-locals", getattr(function, "name", None))
+    return reader if reader and facts.frames_show(name) else None
 
 
 def _global_reader(case: Case, binding: Binding, name: str) -> object:

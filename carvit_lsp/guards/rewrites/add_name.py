@@ -97,13 +97,15 @@ def _fresh(case: Case, binding: Binding, line: int) -> Iterator[Problem]:
         yield doubt(ID, line, f"The new `{name}` is assigned more than once. Give it one value.")
     if binding.scope.kind != "module":
         return
+    is_import = isinstance(binding.node, ast.alias)
+    advice = "" if is_import else " Choose another name."
     is_collected = is_test_file(facts.path) and known.listed("collected-names", name)
     if is_collected or name.startswith("__") or roles.is_looked_up(facts, facts.path, name):
-        yield doubt(ID, line, f"Python or a tool looks up the name `{name}` in such a module. Choose another name.")
+        yield doubt(ID, line, f"Python or a tool looks up the name `{name}` in such a module.{advice}")
     elif look := next((look for look in looks(before) if look.kind == "globals" and look.sees(name)), None):
         yield doubt(ID, line, f"{before.quote(look.node)} on line {line_of(look.node)} would see the new `{name}`.")
-    elif use := facts.outside_use(name) or facts.name_clash(name):
-        yield doubt(ID, line, f"`{name}` would be new in this module, and {use}. Choose another name.")
+    elif use := (facts.use_of_new_import if is_import else facts.outside_use)(name) or facts.name_clash(name):
+        yield doubt(ID, line, f"`{name}` would be new in this module, and {use}.{advice}")
 
 
 def _importable(case: Case, alias: ast.alias, line: int) -> Iterator[Problem]:

@@ -17,7 +17,7 @@ LAWS: tuple[Law, ...] = tuple(
     for group in (builtins, comparisons, containers, classes, standard, pytest_marks, paths, logs, declared)
     for law in group.LAWS
 )
-STANDARD_NAMES = frozenset(name for law in LAWS for name in law.standard_names)
+STANDARD_NAMES = frozenset(name for law in LAWS for name in law.standard_names) | standard.EXCEPTIONS
 """The standard objects that laws speak of. Reading one is silent."""
 
 

@@ -44,7 +44,7 @@ LAWS = (
     ),
     Law("open-with-mode-r", "open(FILE, mode='r', **OPTIONS)", "open(FILE, **OPTIONS)"),
     Law("print-nothing", 'print("", **OPTIONS)', "print(**OPTIONS)"),
-    Law("zip-not-strict", "zip(*ITEMS, strict=False)", "zip(*ITEMS)"),
+    Law("zip-not-strict", "zip(*ITEMS, strict=False)", "zip(*ITEMS)", in_place=True, takes_stars=True),
     Law("smaller", "min(A, B)", "B if B < A else A"),
     Law("larger", "max(A, B)", "B if B > A else A"),
     Law("one-class", "isinstance(X, (A,))", "isinstance(X, A)"),

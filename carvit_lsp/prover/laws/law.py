@@ -49,6 +49,8 @@ class Law:
     assumes: Assumption | None = None
     in_place: bool = False
     undoes: bool = False
+    takes_stars: bool = False
+    """Whether `*NAME` may stand for arguments that are unpacked themselves."""
 
     @cached_property
     def pattern(self) -> ast.AST:
@@ -64,6 +66,8 @@ class Law:
         found: Found = {}
         names: list[tuple[str, ast.AST]] = []
         if not _matches(self.pattern, node, found, names) or not version.differs(node):
+            return None
+        if not self.takes_stars and any(_has_a_star(part) for part in found.values() if isinstance(part, list)):
             return None
         attempt = version.attempt
         known = dict(attempt.missing)
@@ -127,7 +131,7 @@ def _matches(pattern: Any, node: Any, found: Found, names: list[tuple[str, ast.A
             if not _matches(pattern[:-1], node[: len(pattern) - 1], found, names):
                 return False
             found[rest] = node[len(pattern) - 1 :]
-            return not any(isinstance(each, ast.Starred) or getattr(each, "arg", "") is None for each in found[rest])
+            return True
         return len(pattern) == len(node) and all(
             _matches(*pair, found, names) for pair in zip(pattern, node, strict=True)
         )
@@ -145,6 +149,10 @@ def _matches(pattern: Any, node: Any, found: Found, names: list[tuple[str, ast.A
     fields = (name for name in pattern._fields if name not in ("ctx", "kind", "type_comment"))
     is_alike = type(pattern) is type(node)
     return is_alike and all(_matches(getattr(pattern, name), getattr(node, name), found, names) for name in fields)
+
+
+def _has_a_star(parts: list[ast.AST]) -> bool:
+    return any(isinstance(each, ast.Starred) or getattr(each, "arg", "") is None for each in parts)
 
 
 def _filled(template: Any, found: Found) -> Any:

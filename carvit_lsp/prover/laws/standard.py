@@ -26,6 +26,12 @@ _SAME_SINCE = {
     "asyncio.TimeoutError": ("TimeoutError", (3, 11)),
     "socket.timeout": ("TimeoutError", (3, 10)),
 }
+EXCEPTIONS = frozenset(
+    "asyncio.CancelledError asyncio.QueueEmpty asyncio.QueueFull json.JSONDecodeError pickle.PicklingError "
+    "pickle.UnpicklingError queue.Empty queue.Full re.error shutil.SameFileError sqlite3.Error sqlite3.IntegrityError "
+    "sqlite3.OperationalError struct.error subprocess.CalledProcessError subprocess.TimeoutExpired".split()
+)
+"""Classes that every Python has, so that it makes no difference when they are looked up."""
 
 
 def _is_for_python(since: tuple[int, int], version: Version, node: ast.AST, found: Found) -> bool:
