@@ -3,6 +3,7 @@
 import ast
 import re
 import textwrap
+from functools import lru_cache
 from itertools import islice, product
 
 from ..core.source import Source
@@ -60,6 +61,7 @@ def texts(module: Module, node: ast.AST | None, depth: int = 0) -> list[str]:
     return [HOLE]
 
 
+@lru_cache(maxsize=4096)
 def names_as_code(text: str, name: str) -> bool:
     """Whether the text reads the name as Python, a query, a formula or a template would. A word in prose does not."""
     word = re.escape(name)

@@ -16,9 +16,12 @@ from ..core.source import Source
 from ..core.verdict import Problem
 from ..fixer.fixer import Fixer
 from ..guards.facts import Facts
+from ..guards.region import function_lines
 from ..proposers.built_in import Draft
 
 Drafts = Mapping[Finding, Draft]
+
+_FEWEST_FOR_SIFTING = 10
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Grouping:
                 if not (objected := [f for f in group.drafts if not all(self._is_due(f, p) for p in problems[f])]):
                     return group
                 self.refused.update(objected)
+                self._sift_beside(objected, group.drafts)
             elif len(halves := _halves(group.drafts)) < 2:
                 self.refused.update(group.drafts)
             elif admitted := list(filter(None, map(self.admitted, halves))):
@@ -77,6 +81,13 @@ class Grouping:
         places = {finding: lines_touched(before.source, finding, draft) for finding, draft in chosen.items()}
         shared = guards.judge_together(before.module, after.source, before.findings, places, self.facts, lint)
         return Group(chosen, after, shared, time.perf_counter() - start)
+
+    def _sift_beside(self, objected: Sequence[Finding], drafts: Drafts) -> None:
+        """A proof stops at the first difference in its function. The next is found without proving all the rest."""
+        functions = {function_lines(self.snapshot.module, finding) for finding in objected} - {None}
+        near = {f: draft for f, draft in drafts.items() if function_lines(self.snapshot.module, f) in functions}
+        if len(near) * 2 < len(drafts) >= _FEWEST_FOR_SIFTING:
+            self.admitted(near)
 
     def _is_due(self, finding: Finding, problem: Problem) -> bool:
         known = ((doubt.guard, doubt.must_reach, doubt.must_see) for doubt in self.doubts.get(finding, ()))

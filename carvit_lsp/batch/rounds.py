@@ -15,8 +15,9 @@ from ..core.finding import Finding, Splice, changed_lines, spliced
 from ..core.result import Attempt, Result
 from ..core.source import Source
 from ..fixer.fixer import Fixer, Verify
+from ..guards import PROVER_GUARD
 from ..guards.outcome import ruff_settings
-from ..guards.region import concerned_bindings, editable_lines
+from ..guards.region import concerned_bindings, editable_lines, function_lines
 from ..project.questions import digest_of
 from ..proposers.built_in import Draft, drafts
 from ..rules import Task, rule_for
@@ -109,7 +110,7 @@ class Play:
         return None
 
     def _each_alone(self, findings: Sequence[Finding]) -> Round | None:
-        if not self._stage.verify:
+        if not (self._stage.verify and (self._stage.is_hopeful or self._stage.asks_model)):
             self._share_notes([f for f in findings if not f.is_unused_binding and f not in self._kept])
         admitted: dict[Finding, Result] = {}
         taken: set[int] = set()
@@ -195,14 +196,17 @@ class Play:
         return None
 
     def _share_notes(self, findings: Sequence[Finding]) -> None:
-        """Many refused rewrites get their notes from one verdict. On a line that two share, it is not clear whose."""
+        """Many refused rewrites get their notes from one verdict, wherever it is clear whose a problem is. A proof that
+        fails may do so for any of the fixes in its function."""
         for kind in _by_kind(f for f in findings if not self._fixer.suspicion(self._snapshot, f)):
             if len(kind) >= _FEWEST_FOR_SHARED_NOTES and len(first := self._first_drafts(kind)) > 1:
                 group = self._grouping().judged(first)
-                lines = {f: lines_touched(self._snapshot.source, f, draft) for f, draft in group.drafts.items()}
-                fixes_on = Counter(line for own in lines.values() for line in own)
+                blamed = Counter(problem for own in group.shared.problems.values() for problem in set(own))
+                fixes_in = Counter(function_lines(self._module, finding) for finding in group.drafts)
                 for finding, share in (group.shared.shares or {}).items():
-                    if share.verdict == "review" and all(fixes_on[line] == 1 for line in lines[finding]):
+                    is_alone = fixes_in[function_lines(self._module, finding)] == 1
+                    is_clear = all(blamed[p] == 1 and (is_alone or p.guard != PROVER_GUARD) for p in share.doubts)
+                    if share.verdict == "review" and is_clear:
                         own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
                         self._admitted(self._share_of(group, finding, own))
 

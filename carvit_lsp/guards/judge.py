@@ -31,7 +31,8 @@ Lint = Callable[[Module], Sequence[Finding]]
 class Shared:
     """One verdict on the fixes for several findings, and each one's share of it.
 
-    `shares` is None if a problem lies on the lines of no finding. `problems` are those on each finding's lines.
+    `problems` are those on each finding's lines. One that lies elsewhere in rewritten code counts against each finding
+    in there. `shares` is None if a problem is no finding's.
     """
 
     whole: Verdict
@@ -86,16 +87,20 @@ def judge_together(
             for line in lines:
                 at_line.setdefault(line, []).append(finding)
         whole = verdict_on(case, problems, case.changes)
-        if any(problem.line not in at_line for problem in problems):
+        changes: dict[Finding, list[Change]] = {finding: [] for finding in places}
+        near = dict(at_line)
+        for change in case.changes:
+            lines = case.lines_of(change)
+            inside = list(dict.fromkeys(finding for line in lines for finding in at_line.get(line, ())))
+            for finding in inside:
+                changes[finding].append(change)
+            near |= dict.fromkeys(set(lines) - at_line.keys(), inside)
+        if not all(near.get(problem.line) for problem in problems):
             return Shared(whole)
         own: dict[Finding, list[Problem]] = {finding: [] for finding in places}
-        changes: dict[Finding, list[Change]] = {finding: [] for finding in places}
         for problem in problems:
-            for finding in at_line[problem.line]:
+            for finding in near[problem.line]:
                 own[finding].append(problem)
-        for change in case.changes:
-            for finding in {f for line in case.lines_of(change) for f in at_line.get(line, ())}:
-                changes[finding].append(change)
         layout = [Change("layout", before.tree)]
         return Shared(whole, {f: verdict_on(case, own[f], changes[f] or layout, f, places[f]) for f in places}, own)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 
+from ..analysis.generated import Vocabulary
 from ..analysis.imports import Import
 from ..analysis.introspection import SIGNS, Kind
 from ..analysis.names import assigned_value, ingredients
@@ -216,12 +217,8 @@ class ProjectFacts:
 
     def frames_show(self, variable: str) -> bool:
         with self._asking() as index:
-            words = [word for word, kind in SIGNS.items() if kind == "frame-locals"]
-            return any(
-                not keys or keys.spells(variable) or any(map(self._for_other(file).outside_use, keys.functions))
-                for file in index.mentioning(*words, "dis")
-                for keys in index.summary(file).frame_keys
-            )
+            found = index.remembered(("frame keys",), self._frame_keys)
+            return any(not keys or keys.spells(variable) for keys in found)
 
     def rebinding(self, name: str) -> Evidence | None:
         with self._asking() as index:
@@ -272,6 +269,15 @@ class ProjectFacts:
         with self._asking() as index:
             reordering = Reordering(index, World(index, self._inert_calls), self._file, self.effect_imports)
             return next(reordering.differences(moved, after), None)
+
+    def _frame_keys(self) -> list[Vocabulary | None]:
+        """Where another file may call the function that asks, it may ask for any name."""
+        words = (word for word, kind in SIGNS.items() if kind == "frame-locals")
+        return [
+            None if not keys or any(map(self._for_other(file).outside_use, keys.functions)) else keys
+            for file in self._index.mentioning(*words, "dis")
+            for keys in self._index.summary(file).frame_keys
+        ]
 
     def _for_other(self, file: Path) -> "ProjectFacts":
         return self if file == self._file else ProjectFacts(self._index, file, None, self._settings, self._target)

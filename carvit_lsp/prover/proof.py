@@ -22,7 +22,8 @@ from .version import Attempt, Version, Watched
 from .walk import Budget, Walk
 
 _STEPS = 40_000
-_STEPS_PER_INSTRUCTION = 8
+_STEPS_PER_INSTRUCTION = 80
+_MOST_STEPS = 500_000
 _SPARE_STATES = 6
 _SMALL = 2_000
 
@@ -157,7 +158,7 @@ class _Prover:
             if not any(self._attempt.is_strict or "." in name for name in self._attempt.builtins - known):
                 break
         self._attempt.instructions += (size := sum(len(graph.instructions) for graph in graphs))
-        self._budget.left += _STEPS_PER_INSTRUCTION * size
+        self._budget.left = min(self._budget.left + _STEPS_PER_INSTRUCTION * size, _MOST_STEPS)
         start = _start(graphs, [body for body, _ in bodies], cells)
         if not (parting := Walk(self._versions, graphs, self._same_code, self._budget).parting(start)):
             return None

@@ -4,6 +4,7 @@ import ast
 from functools import partial
 
 from ...core.assumptions import Assumption
+from ..builtin_names import standard_name
 from ..version import Version
 from .law import Found, Law
 
@@ -28,8 +29,9 @@ _SAME_SINCE = {
 }
 EXCEPTIONS = frozenset(
     "asyncio.CancelledError asyncio.QueueEmpty asyncio.QueueFull json.JSONDecodeError pickle.PicklingError "
-    "pickle.UnpicklingError queue.Empty queue.Full re.error shutil.SameFileError sqlite3.Error sqlite3.IntegrityError "
-    "sqlite3.OperationalError struct.error subprocess.CalledProcessError subprocess.TimeoutExpired".split()
+    "pickle.UnpicklingError queue.Empty queue.Full re.error shutil.SameFileError sqlite3.DatabaseError sqlite3.Error "
+    "sqlite3.IntegrityError sqlite3.OperationalError struct.error subprocess.CalledProcessError "
+    "subprocess.TimeoutExpired".split()
 )
 """Classes that every Python has, so that it makes no difference when they are looked up."""
 
@@ -41,6 +43,11 @@ def _is_for_python(since: tuple[int, int], version: Version, node: ast.AST, foun
 def _is_a_new_decorator(version: Version, node: ast.AST, found: Found) -> bool:
     decorators = getattr(version.module.parent(node), "decorator_list", ())
     return node in decorators and version.attempt.outside.python >= (3, 9)
+
+
+def _note_the_classes(version: Version, node: ast.AST, found: Found) -> bool:
+    version.attempt.builtins.update(EXCEPTIONS & {standard_name(version.module, each) for each in found["ERRORS"]})
+    return True
 
 
 def _is_unchecked(version: Version, node: ast.AST, found: Found) -> bool:
@@ -75,6 +82,7 @@ LAWS = (
         except (*ERRORS,):
             pass
         """,
+        provided=_note_the_classes,
         assumes=Assumption.NO_GROUPS,
     ),
 )
