@@ -87,7 +87,7 @@ class Verification:
 
     def _proposed(self, batches: Sequence[Batch], work: Work) -> Iterator[Batch]:
         """A fix that the guards accept by themselves is better than one that needs a run, so those come first."""
-        yield from work(batches, Stage(verify=self.recall))
+        yield from work(batches, Stage(verify=self.recall if self._refused else None))
         kept = [batch for batch in batches if batch.kept and not batch.error]
         verdicts = (attempt.verdict for batch in kept for result in batch.kept for attempt in result.attempts)
         if not self.experiment.trouble and any(v.can_be_settled and not v.receipts for v in verdicts):
