@@ -1,8 +1,10 @@
 """Everything that the guards know about one change."""
 
 import ast
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -78,6 +80,11 @@ class Case:
     def is_rewording(self) -> bool:
         """Whether the change only says the same in other words, and takes no binding away."""
         return bool(self.changes) and all(change.rewrite not in _OF_BINDINGS for change in self.changes)
+
+    def is_a_dummy(self, name: str) -> bool:
+        with suppress(re.error):  # Rust has syntax that Python lacks.
+            return name.startswith("_") or re.search(self.facts.dummy_names, name) is not None
+        return False
 
     def bindings_lost_by(self, change: Change) -> list[Binding]:
         if change.rewrite not in _LOSING:

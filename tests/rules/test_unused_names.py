@@ -56,3 +56,8 @@ def test_deep_nesting_is_fixed_or_named(project, terms, expected):
     (result,) = report.fixed + report.kept
     assert result.status == expected
     assert ("nests too deeply" in result.note) == (expected == "review")
+
+
+def test_a_documented_star_parameter_keeps_its_name(project):
+    root = project({"target.py": 'def f(**options):\n    """:param options: For subclasses."""\n    print(1)\n'})
+    assert not carvit_lsp.fix(root, select="ARG001", proposer="rules").fixed

@@ -37,7 +37,7 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     for binding in case.bindings_lost_by(change):
         line, new = binding.line, change.new_name
         advice = f"Drop the name, or use a fresh one such as `_{binding.name.lstrip('_')}`."
-        if not new.startswith("_") or new.startswith("__"):
+        if not case.is_a_dummy(new) or new.startswith("__"):
             yield fault(ID, line, f"Line {line} assigns to `{new}`, which is not a dummy name. {advice}")
         elif binding.scope.kind != "function" and not isinstance(binding.node, ast.ExceptHandler):
             yield fault(ID, line, f"`{binding.name}` on line {line} is not a local variable, so it cannot be renamed.")

@@ -33,7 +33,7 @@ def check(case: Case) -> Iterator[Problem]:
         return
     old, new = ({name for statement in version for name in _names(statement)} for version in case.differing)
     for name in sorted(new - old):
-        if not name.startswith("_"):
+        if not case.is_a_dummy(name):
             yield fault(ID, case.hunks[0].old.start, f"The patch brings in the name `{name}`. Only remove code.")
 
 

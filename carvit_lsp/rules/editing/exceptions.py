@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from ...analysis.comments import comments
 from ...analysis.module import lines_of
 from ...core.finding import Splice
-from ...core.source import indentation
+from ...core.source import Source, indentation
 from ..record import Splices, Task
 from .nodes import flagged, names_in_use, replacing
 
@@ -55,13 +56,40 @@ def returned_in_else(task: Task) -> Iterator[Splices]:
         yield Splice(source.offset(first), stop), Splice(end, end, clause)
 
 
+def message_as_msg(task: Task) -> Iterator[Splices]:
+    """Ruff's own fix leaves `msg` alone on a line between the call's brackets."""
+    statement = flagged(task, ast.Raise)
+    if statement and len(lines_of(statement)) > 1 and "msg" not in _taken(task, statement):
+        yield from _with_message(task, statement, "msg")
+
+
 def message_in_a_variable(task: Task) -> Iterator[Splices]:
     """Ruff has no fix, or a wrong one, where `msg` is taken."""
-    module, source, statement = task.module, task.module.source, flagged(task, ast.Raise)
-    if statement and isinstance(statement.exc, ast.Call) and source.line(statement.lineno).lstrip().startswith("raise"):
-        taken, text = names_in_use(module, module.scopes.scope_of[statement]), statement.exc.args[0]
-        name = next((each for each in ("message", "error_message") if each not in taken), None)
-        if name and "msg" in taken:
-            value = module.text(text) if len(lines_of(text)) == 1 else f"({module.text(text)})"
-            line = f"{name} = {value}{source.newline}{indentation(source.line(statement.lineno))}"
-            yield Splice(module.start(statement), module.start(statement), line), replacing(module, text, name)
+    if (statement := flagged(task, ast.Raise)) and "msg" in (taken := _taken(task, statement)):
+        for name in [each for each in ("message", "error_message") if each not in taken][:1]:
+            yield from _with_message(task, statement, name)
+
+
+def _taken(task: Task, statement: ast.Raise) -> set[str]:
+    return names_in_use(task.module, task.module.scopes.scope_of[statement])
+
+
+def _with_message(task: Task, statement: ast.Raise, name: str) -> Iterator[Splices]:
+    module, source, call = task.module, task.module.source, statement.exc
+    if not (isinstance(call, ast.Call) and call.args and source.line(statement.lineno).lstrip().startswith("raise")):
+        return
+    indent, text, longest = indentation(source.line(statement.lineno)), call.args[0], task.facts.line_length
+    value = module.text(text)
+    if text.lineno > statement.lineno and (len(lines_of(text)) > 1 or len(f"{indent}{name} = {value}") > longest):
+        inner = indentation(source.line(text.lineno))
+        value = f"({source.newline}{inner}{value}{source.newline}{indent})"
+    elif len(lines_of(text)) > 1:
+        value = f"({value})"
+    start = module.start(statement)
+    assignment = Splice(start, start, f"{name} = {value}{source.newline}{indent}")
+    arguments = ", ".join([name, *map(module.text, sorted([*call.args[1:], *call.keywords], key=module.start))])
+    short = f"{module.text(call.func)}({arguments})"
+    rest = len(source.line(lines_of(call)[-1]).rstrip()) - source.position(module.end(call))[1]
+    has_a_comment = bool(comments(source, call.lineno, lines_of(call)[-1] - 1))
+    fits = len(Source(short).lines) == 1 and len(f"{indent}raise {short}") + rest <= longest and not has_a_comment
+    yield assignment, replacing(module, call, short) if fits else replacing(module, text, name)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from ...analysis.exports import exports
-from ...analysis.module import Module, lines_of
+from ...analysis.module import Module, docstring, lines_of
 from ...analysis.names import import_origin
 from ...analysis.scopes import DEFINITIONS, Binding
 from ...analysis.values import first_live_part, is_likely_pure, is_watched
@@ -198,8 +198,10 @@ def fresh_dummy(task: Task, binding: Binding) -> str:
 
 
 def for_star_parameter(task: Task) -> Iterator[Splices]:
-    """No caller can name `*args` or `**kwargs`. Any other parameter keeps its name."""
+    """No caller can name `*args` or `**kwargs`. Any other parameter keeps its name, as does a documented one."""
     binding = task.module.binding_flagged_by(task.finding)
     arguments = task.module.parent(binding.node) if binding else None
     if binding and isinstance(arguments, ast.arguments) and binding.node in (arguments.vararg, arguments.kwarg):
-        yield (Splice(task.start, task.start + len(task.finding.flagged), fresh_dummy(task, binding)),)
+        documented = rf"(?m)(\*|:param |^\s*){binding.name}\b\s*[:(]"
+        if not re.search(documented, docstring(binding.scope.node) or ""):
+            yield (Splice(task.start, task.start + len(task.finding.flagged), fresh_dummy(task, binding)),)
