@@ -131,6 +131,8 @@ class Following:
                 yield End("lost", module, node) if is_implicit else _Place(module, function, True)
             case ast.ClassDef(bases=bases) if node in bases and self._carried == "definition":
                 yield _Place(module, parent, False)
+            case ast.Subscript(value, ast.Constant(str(key))) if self._carried == "definition" and key[:2] == "__":
+                yield End("read", module, parent, key)  # From the namespace that a metaclass gets.
             case ast.Subscript(value) if value is node or self._carried == "definition":
                 yield from [_Place(module, parent, is_inside)] * (is_inside or self._carried == "definition")
             case ast.Subscript(value) if self._carried == "text" and (qualified(module, value) or "").startswith(

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from ..analysis import known
@@ -156,8 +157,17 @@ def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) ->
         for end in trail.ends("definition", trail.home_of(start), [start]):
             if end.name in readers:
                 yield end, trail.evidence(end, "reads")
+            elif key := _key_beside(end, readers):
+                yield end._replace(name=key), trail.evidence(end, "reads")
             elif end.kind == "lost" and general:
                 yield end, trail.evidence(end, f"passes it on, perhaps to `{general.path}:{general.line}`, which reads")
+
+
+def _key_beside(end: End, readers: tuple[str, ...]) -> str | None:
+    """As in `vars(cls).get("__annotations__")`, where a namespace is asked for the attribute by string."""
+    around = takewhile(lambda node: isinstance(node, ast.expr), end.module.ancestry(end.node))
+    strings = (part.value for node in around for part in ast.iter_child_nodes(node) if isinstance(part, ast.Constant))
+    return next((text for text in strings if isinstance(text, str) and text[:2] == "__" and text in readers), None)
 
 
 def _shown_in_a_doctest(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Evidence | None:

@@ -151,7 +151,8 @@ def _doing(version: Version, instruction: Instruction, event: Event) -> str:
     elif op in ("truth", "retest") and instruction.sources[0] in version.module.scopes.scope_of:
         subject = instruction.sources[0] or subject
     other = "runs {}" if isinstance(subject, ast.stmt) else "tries {}" if isinstance(subject, ast.pattern) else ""
-    doing = _DOING.get(op, other or "evaluates {}").format(version.quote(subject))
+    what = f"`{instruction.detail}`" if op == "assign" else version.quote(subject)
+    doing = _DOING.get(op, other or "evaluates {}").format(what)
     if isinstance(subject, ast.Attribute) and op.endswith("attr") and event.detail != subject.attr:
         doing += f" as `{event.detail}`"
     return f"{doing} on line {version.line(instruction.node)}" if version.is_old else doing
@@ -207,7 +208,7 @@ def _remarks(versions: Sequence[Version], parting: Parting) -> Iterator[str]:
     old, new = parting.instructions
     for version, instruction in zip(versions, parting.instructions, strict=True):
         if instruction.remark and instruction.op in _UNSILENT and (old.op, old.detail) != (new.op, new.detail):
-            name = instruction.detail[1] if isinstance(instruction.detail, tuple) else None
+            name = instruction.detail[1] if isinstance(instruction.detail, tuple) else instruction.detail
             what = f"`{name}`" if name else version.quote(instruction.node)
             yield f"{what} {_UNSILENT[instruction.op]}: {instruction.remark}."
             return

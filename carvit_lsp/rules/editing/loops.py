@@ -13,7 +13,7 @@ _NEEDS_BRACKETS = (ast.IfExp, ast.Lambda, ast.NamedExpr, ast.Tuple, ast.Yield)
 
 def as_a_comprehension(task: Task) -> Iterator[Splices]:
     module, loop = task.module, flagged(task, ast.For)
-    if not loop or loop.orelse or not (place := module.block(loop).index(loop)):
+    if not loop or loop.orelse or not module.function_around(loop) or not (place := module.block(loop).index(loop)):
         return
     body, clauses = loop.body, f"for {module.text(loop.target)} in {_part(module, loop.iter)}"
     match body:
