@@ -90,17 +90,24 @@ class Experiment:
         return self._bisected(series, series.doubted)
 
     def _suspects(self, series: "_Series") -> dict[int, str]:
-        """For each test that differs, the steps in doubt that it runs, unless one of them is blamed already."""
+        """For each test that differs, the steps in doubt that it runs, unless one of them is blamed already.
+
+        If a test has vanished, what runs on import is to blame, and no test's own code.
+        """
         baseline, last = self.runs.of(series.first), self.runs.of(series.last)
-        by_test: dict[str, list[int]] = {function_of(t): [] for t in changed_tests(baseline, last, self.runs.unsteady)}
+        changed = changed_tests(baseline, last, self.runs.unsteady)
+        by_test: dict[str, list[int]] = {function_of(test): [] for test in changed}
+        by_test = by_test if all(test in (last.tests or ()) for test in changed) else {"": []}
         for index, needs in self._needs(series, is_new=False).items():
             for test in self._watching.tests_reaching(series.first, needs) & by_test.keys():
                 by_test[test].append(index)
         found: dict[int, str] = {}
         for test, indexes in sorted(by_test.items(), key=lambda item: len(item[1])):
             if found.keys().isdisjoint(indexes):
-                remark = f"The test `{test}` runs this code, and ends differently {_with(len(indexes))}"
-                found |= dict.fromkeys(indexes, remark)
+                what = (
+                    f"The test `{test}` runs this code, and ends differently" if test else "Some tests no longer load"
+                )
+                found |= dict.fromkeys(indexes, f"{what} {_with(len(indexes))}")
         return found
 
     def _bisected(self, series: "_Series", among: Sequence[int]) -> dict[int, Outcome]:

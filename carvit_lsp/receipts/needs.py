@@ -155,5 +155,7 @@ def _place(node: ast.AST) -> tuple[type, int, int, int, int]:
 
 def _label(module: Module, point: Point) -> str:
     """Without a line number, which other fixes would outdate."""
-    what = "a call that uses the default " if isinstance(module.parent(point), ast.arguments) else ""
+    if isinstance(parent := module.parent(point), ast.Lambda):
+        return module.quote(parent)
+    what = "a call that uses the default " if isinstance(parent, ast.arguments) else ""
     return what + module.quote(point)

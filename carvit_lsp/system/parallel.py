@@ -25,6 +25,7 @@ class Workers:
     def __init__(self, count: int) -> None:
         self._count = count
         self._pool: Any = None
+        self._earlier_threads = set(threading.enumerate())
 
     def __enter__(self) -> Self:
         return self
@@ -32,6 +33,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
+            # Loky's feeder frees a semaphore as it ends. If Python exits first, a warning about a leak is printed.
+            for thread in set(threading.enumerate()) - self._earlier_threads:
+                if thread.name == "QueueFeederThread":
+                    thread.join(timeout=1)
 
     def map(self, work: Callable[..., R], items: Sequence[object], *shared: object) -> Iterator[R | None]:
         """`work(item, *shared)` for each item, in order. None for what a worker fails at or dies over, so that the

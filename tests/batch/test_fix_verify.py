@@ -92,6 +92,19 @@ def test_a_project_with_many_culprits_needs_few_runs(project, runs, command):
     assert kept == left if "pytest" in command else set(kept) >= set(left)
 
 
+def test_a_fix_that_stops_an_import_is_not_held_against_the_others(project, runs):
+    names = [f"f{number}" for number in range(40)]
+    tests = "".join(f"def test_{name}():\n    assert lib.{name}({{1: 1}})\n" for name in names)
+    files = {
+        "lib.py": "".join(map(has, names)),
+        "start.py": "def check():\n    ready = 1\n    assert 'ready' in vars()\ncheck()\n",
+        "test_lib.py": f"import lib, start\nprint(start)\n{tests}",
+    }
+    done = carvit_lsp.fix(project({"pyproject.toml": RULES, **files}), select="SIM118,F841", verify="pytest")
+    assert (len(done.fixed), len(runs) <= 15) == (40, True)
+    assert "Some tests no longer load with this fix" in done.kept[0].note
+
+
 def test_static_fixes_need_two_runs(project, runs):
     root = project({"pyproject.toml": RULES, "main.py": "import os\n", "other.py": "import re\n"})
     assert (carvit(root, "fix", VERIFY).exit_code, len(runs)) == (0, 2)
