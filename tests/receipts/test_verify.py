@@ -200,7 +200,7 @@ def test_no_run_settles_a_probe_or_an_export(judge, project):
 
 
 def test_the_line_in_another_file_must_run(judge):
-    spy = {"spy.py": "import sys\n\n\ndef peek():\n    return 'other' in sys._getframe(1).f_locals\n"}
+    spy = {"spy.py": "import sys\n\n\ndef peek():\n    return len(sys._getframe(1).f_locals) > 9\n"}
     text = "from spy import peek\n\n\ndef f(x):\n    count = 3\n    return x and peek()\n"
     change = "F841", text, "    count = 3\n", ""
     assert "never ran `spy.py:5`" in judge(*change, "print(lib.f(0))", spy).note
