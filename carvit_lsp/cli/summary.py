@@ -81,7 +81,9 @@ def _awaits_trust(result: Result) -> bool:
 
 def _listing(results: Iterable[Result]) -> str:
     codes = Counter(result.finding.code for result in results if result.finding)
-    return ", ".join(f"{code} ({count})" for code, count in codes.most_common(8)) + (" and other rules" * (len(codes) > 8))
+    return ", ".join(f"{code} ({count})" for code, count in codes.most_common(8)) + (
+        " and other rules" * (len(codes) > 8)
+    )
 
 
 def _print_receipts(report: Report, terminal: Terminal) -> None:

@@ -112,14 +112,16 @@ class Uses:
                         yield file, reference.line, reaches_of_value(self.index, file, reference.path)
 
     def _through_loaders(self) -> Iterator[Evidence]:
+        """Following a loader is costly, so it is left out wherever nothing that it reads could be this name."""
         for loader in loaders(self.index):
+            is_sure = is_spelled_out(loader.name)
             if any(may_load(self.index, loader, holder) for holder in self.holders):
-                reaches = reaches_of_loader(self.index, loader)
-            elif loader.name in (HOLE, BY_FILE):  # The name may come from outside, as from a command line.
+                is_wanted = is_sure or not self._is_free or self._is_a_word or self._is_named_with_its_module
+                reaches = reaches_of_loader(self.index, loader) if is_wanted else []
+            elif loader.name in (HOLE, BY_FILE) and self._is_a_word:  # The module's name may come from outside.
                 reaches = [reach for reach in reaches_of_loader(self.index, loader) if reach.pattern == self.name]
             else:
                 continue
-            is_sure = is_spelled_out(loader.name)
             start = "loads this module by name" if is_sure else "may load this module by a built name"
             yield from self._reached(reaches, loader.file, loader.line, start, is_sure=is_sure)
 
