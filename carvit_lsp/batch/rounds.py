@@ -8,6 +8,7 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from threading import Event
 
 from ..analysis.scopes import Binding
@@ -196,19 +197,34 @@ class Play:
         return None
 
     def _share_notes(self, findings: Sequence[Finding]) -> None:
-        """Many refused rewrites get their notes from one verdict, wherever it is clear whose a problem is. A proof that
-        fails may do so for any of the fixes in its function."""
+        """Many refused rewrites get their notes from a few verdicts, wherever it is clear whose a problem is. A proof
+        that fails may do so for any of the fixes in its function, so those then take turns."""
         for kind in _by_kind(f for f in findings if not self._fixer.suspicion(self._snapshot, f)):
-            if len(kind) >= _FEWEST_FOR_SHARED_NOTES and len(first := self._first_drafts(kind)) > 1:
-                group = self._grouping().judged(first)
-                blamed = Counter(problem for own in group.shared.problems.values() for problem in set(own))
-                fixes_in = Counter(function_lines(self._module, finding) for finding in group.drafts)
-                for finding, share in (group.shared.shares or {}).items():
-                    is_alone = fixes_in[function_lines(self._module, finding)] == 1
-                    is_clear = all(blamed[p] == 1 and (is_alone or p.guard != PROVER_GUARD) for p in share.doubts)
-                    if share.verdict == "review" and is_clear:
-                        own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
-                        self._admitted(self._share_of(group, finding, own))
+            unclear = self._noted(kind)
+            while len(turn := {function_lines(self._module, f): f for f in unclear}) >= _FEWEST_FOR_SHARED_NOTES:
+                self._noted(list(turn.values()))
+                unclear = [finding for finding in unclear if turn[function_lines(self._module, finding)] != finding]
+
+    def _noted(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Returns those in a function whose proof failed."""
+        if len(findings) < _FEWEST_FOR_SHARED_NOTES or len(first := self._first_drafts(findings)) < 2:
+            return []
+        group = self._grouping().judged(first)
+        blamed = Counter(problem for own in group.shared.problems.values() for problem in set(own))
+        function_of = {finding: function_lines(self._module, finding) for finding in group.drafts}
+        fixes_in, failed = Counter(function_of.values()), set[range | None]()
+        for finding, share in (group.shared.shares or {}).items():
+            is_unproved = any(problem.guard == PROVER_GUARD for problem in group.shared.problems[finding])
+            if is_unproved and fixes_in[function_of[finding]] > 1:
+                failed.add(function_of[finding])
+            elif share.verdict == "review" and all(blamed[problem] == 1 for problem in share.doubts):
+                if not (is_unproved and self._has_more_drafts(finding)):
+                    own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
+                    self._admitted(self._share_of(group, finding, own))
+        return [f for f in group.drafts if function_of[f] in failed and f not in self._kept]
+
+    def _has_more_drafts(self, finding: Finding) -> bool:
+        return any(islice(drafts(Task(self._module, finding, self._facts)), 1, None))
 
     def _joined(self, admitted: dict[Finding, Result]) -> Round:
         """Patches that are safe apart need not be safe together."""

@@ -23,5 +23,6 @@ class Assumption(StrEnum):
     SYMMETRY = "Comparing a value with a literal gives the same both ways round, and has no effect."
     EXCEPTION_NAMES = "An exception class that is named through a module is there, and stays the same."
     PYTEST = "No plugin or hook tells apart two spellings of a mark or fixture that pytest takes alike."
+    ASSERTS = "A test module is run by pytest, which keeps each `assert`, or else without `python -O`."
     NAME_ORDER = "The order of names in a namespace, `__all__` or `__slots__` is not behaviour."
     RUFF = "Ruff is right to call this fix safe, as the `trust-ruff` setting says."

@@ -103,6 +103,9 @@ class Facts(Protocol):
         """What has a part in the class on that line, or in its bases and subclasses, and is not a class of the
         project: the names of base classes, metaclasses and decorators."""
 
+    def has_plain_checks(self, line: int, method: str) -> bool:
+        """See `prover.outside.Outside`."""
+
     def imported_types(self, dotted: str, is_called: bool, assumes: bool) -> list[str] | None:
         """See `prover.outside.Outside`, for this and the next two."""
 

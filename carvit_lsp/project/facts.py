@@ -174,6 +174,10 @@ class ProjectFacts:
                 ("family", self._file, line), lambda: families.family_of(index, self._file, line).foreign
             )
 
+    def has_plain_checks(self, line: int, method: str) -> bool:
+        with self._asking() as index:
+            return families.has_plain_checks(index, self._file, self.foreign_relatives(line), method)
+
     def imported_types(self, dotted: str, is_called: bool, assumes: bool) -> list[str] | None:
         with self._asking() as index:
             return stored_types.imported_types(index, self._file, self._for_other, dotted, is_called, assumes)

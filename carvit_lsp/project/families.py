@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ..analysis import known
 from ..analysis.module import Module
 from ..analysis.names import chain, last_name, qualified
 from ..core.evidence import Evidence
@@ -17,6 +18,8 @@ from .index import Index
 from .lookup import Defined, look_up
 
 _HARMLESS_METHODS = frozenset({"__init__", "__new__", "__slots__", "__doc__"})
+_COMPARED_APART = ("Dict", "List", "MultiLine", "Sequence", "Set", "Tuple")
+"""`assertEqual` hands two values of such a kind to a method of its own."""
 
 
 class Member(NamedTuple):
@@ -65,6 +68,20 @@ def subclassing(index: Index, builtin: str) -> Evidence | None:
                     if node.bases[1:] or own & methods or any(name.startswith("__") for name in own):
                         return Evidence(index.name(file), node.lineno, f"derives `{node.name}` from `{builtin}`")
     return None
+
+
+def has_plain_checks(index: Index, file: Path, foreign: list[str], method: str) -> bool:
+    is_known = all(known.listed("plain-test-classes", name) for name in foreign)
+    is_a_test = any(name.endswith("TestCase") for name in foreign) and (
+        file.match("test_*.py") or file.match("*_test.py")
+    )
+    if not (is_known and is_a_test) or index.mentioning("PYTHONOPTIMIZE"):
+        return False
+    names = (method, "fail", *(f"assert{kind}Equal" for kind in _COMPARED_APART * (method == "assertEqual")))
+    if any(map(index.is_python, index.mentioning("failureException", "addTypeEqualityFunc"))):
+        return False
+    files = filter(index.is_python, index.mentioning(*names))
+    return not any(name in index.summary(each).members for each in files for name in names)
 
 
 def _subclasses(index: Index, name: str) -> Iterator[Member]:

@@ -162,6 +162,13 @@ class Summary:
         return {last_name(module, base) for node in module.nodes(ast.ClassDef) for base in node.bases}
 
     @cached_property
+    def members(self) -> set[str]:
+        """What its class bodies bind, and the attributes that it assigns or patches."""
+        bindings = self.parsed().scopes.binding_at.values()
+        stores = (node.attr for node in self.parsed().nodes(ast.Attribute) if isinstance(node.ctx, ast.Store))
+        return {*(binding.name for binding in bindings if binding.scope.kind == "class"), *stores, *self.rebound}
+
+    @cached_property
     def definitions(self) -> Mapping[str, list[Definition]]:
         with collector_paused():
             return definitions(self.parsed())

@@ -40,6 +40,9 @@ class Outside(Protocol):
     def signature_reader(self, line: int) -> Evidence | None:
         """Code that may inspect the parameters of the function on that line."""
 
+    def has_plain_checks(self, line: int, method: str) -> bool:
+        """Whether pytest collects this module, and the class on that line has that check just as `unittest` has."""
+
     def trusts_annotations(self) -> bool: ...
 
     def imported_types(self, dotted: str, is_called: bool, assumes: bool) -> list[str] | None:

@@ -54,7 +54,7 @@ class Rule(Policy):
 
     The examples are the rule's tests and its entry in the manual. `fixed` is a diff that `carvit fix` makes, and `held`
     a program that it leaves alone. `changed` is a diff that it makes only with `accept-changes`. In each, a line
-    `== NAME` starts another file, and the first is `target.py`.
+    `== NAME` starts another file, and the first is `target.py` unless it is named.
     """
 
     codes: tuple[str, ...]

@@ -4,13 +4,14 @@ import itertools
 import random
 import re
 import textwrap
+import unittest
 
 import pytest
 from alone import judged
 from law_examples import EXAMPLES, HELPERS, PRELUDE
 from world import Probe, World
 
-from carvit_lsp.prover.laws import LAWS
+from carvit_lsp.prover.laws import LAWS, checks
 
 VALUES = {
     "str": ['""', '"a"', '"ab"', '"é"'],
@@ -51,7 +52,7 @@ class Holder:
     def f(self):
 {}
 """
-PLAIN = [law for law in LAWS if law.name not in EXAMPLES]
+PLAIN = [law for law in LAWS if law.name not in EXAMPLES and law not in checks.LAWS]
 EXACT = [law for law in PLAIN if law.where or not law.changes]
 
 
@@ -110,6 +111,23 @@ def test_the_condition_is_needed(law, name, capsys):
 @pytest.mark.parametrize("law", [law for law in PLAIN if law.changes and not law.where], ids=lambda law: law.name)
 def test_a_declared_change_does_change_something(law, capsys):
     assert next(differences(law, capsys), None)
+
+
+@pytest.mark.parametrize("law", [law for law in checks.LAWS if not law.changes], ids=lambda law: law.first)
+def test_a_check_of_unittest_fails_just_where_its_assert_does(law):
+    def ending(form, names):
+        try:
+            exec(form, names)
+        except Exception as error:
+            return type(error)
+
+    values = [0, 1, 1.0, float("nan"), None, "", "a", [], [1], (1,), {1}, {1: 2}, {1: 3}, int, (int, str), object()]
+    endings = set()
+    for first, second in itertools.product(values, repeat=2):
+        names = {"SELF": unittest.TestCase(), "A": first, "B": second, "MESSAGE": "why"}
+        assert ending(law.first, names) == ending(law.second, names)
+        endings.add(ending(law.first, names))
+    assert endings >= {None, AssertionError}
 
 
 def observed(body, folder, monkeypatch):

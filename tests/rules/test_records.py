@@ -29,18 +29,18 @@ def name(rule):
 def test_fixed_example(project, rule):
     diff = Diff.parse(textwrap.dedent(rule.fixed))
     root = project({**PROJECT, **diff.before})
-    [file] = carvit_lsp.fix(root / "target.py", select=rule.codes, proposer="rules", diff=True).files
-    found = Ruff(root, rule.codes).check(Source(file.before), root / "target.py")
+    [file] = carvit_lsp.fix(root / diff.changed, select=rule.codes, proposer="rules", diff=True).files
+    found = Ruff(root, rule.codes).check(Source(file.before), root / diff.changed)
     assert {finding.code for finding in found} == set(rule.codes), "the example must have a finding of each code"
-    assert (file.after, file.kept) == (diff.after["target.py"], [])
+    assert (file.after, file.kept) == (diff.after[diff.changed], [])
 
 
 @pytest.mark.parametrize("rule", HELD, ids=name)
 def test_held_example(project, rule):
     files = Diff.parse(re.sub(r"^(?!== )", "  ", textwrap.dedent(rule.held).strip(), flags=re.MULTILINE)).before
-    path = project({**PROJECT, **files}) / "target.py"
+    path = project({**PROJECT, **files}) / (first := next(name for name, text in files.items() if text))
     report = carvit_lsp.fix(path, select=rule.codes, proposer="rules")
-    assert path.read_text() == files["target.py"]
+    assert path.read_text() == files[first]
     assert {result.status for result in report.kept} <= {"review", "rejected"}
     assert {result.guard for result in report.kept} - {"guard-failure"}
 

@@ -9,7 +9,7 @@ from ..editing.nodes import flagged_node
 from ..record import AFTER_A_SHORTER_BLOCK, AFTER_ANY_FIX, Rule, Splices, Task
 
 _Upgrade = partial(Rule, needs_python_3=True)
-_AFTER_FORMATTING = (*AFTER_ANY_FIX, "UP032", "RUF010", "F541", "Q00", "ISC", "UP034")
+_AFTER_FORMATTING = (*AFTER_ANY_FIX, "EM10", "UP032", "RUF010", "F541", "Q00", "ISC", "UP034")
 
 
 def _without_percent(task: Task) -> Iterator[Splices]:
