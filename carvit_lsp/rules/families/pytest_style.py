@@ -25,7 +25,7 @@ RULES = (
             import unittest
             class TestCart(unittest.TestCase):
                 def assertEqual(self, first, second):
-                    super().assertAlmostEqual(first, second)
+                    assert abs(first - second) < 1e-9
                 def test_total(self):
                     self.assertEqual(0.1 + 0.2, 0.3)
         """,
