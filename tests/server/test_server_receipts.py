@@ -33,7 +33,7 @@ def trusted(editor):
 def test_a_run_of_the_unsaved_buffers_settles_a_review_and_leaves_a_receipt(trusted, project):
     project({"a.py": "", "b.py": "raise SystemExit('as saved')\n"})
     trusted.configure(verify="python a.py", select=["SIM118"])
-    trusted.open(trusted.root / "b.py", "table = {'```<b>unsaved': 1}\n")
+    trusted.open(trusted.root / "b.py", "table = next(iter([{'```<b>unsaved': 1}]))\n")
     uri = trusted.open(trusted.root / "a.py", KEYS)
     assert RECEIPT not in trusted.actions(uri)
     verdict = trusted.run(uri, GUARDED, 1)["verdict"]
