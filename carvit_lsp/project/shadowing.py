@@ -75,13 +75,15 @@ def reader(index: Index, file: Path, name: str) -> Evidence | None:
 
 
 def _goes_through(module: Module, node: ast.expr, name: str) -> bool:
-    """False for code that only defines it, or that adds to a list of names or asks what is in one."""
+    """False for code that only defines it, or that adds to a list of names or asks what, or whether anything, is in one."""
     if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
         return False
     if name not in ("__all__", "__slots__"):
         return True
     match module.parent(node):
         case ast.Attribute(attr="append" | "extend" | "remove") | ast.Compare(ops=[ast.In() | ast.NotIn()]):
+            return False
+        case ast.If() | ast.UnaryOp(ast.Not()):
             return False
         case ast.Call() as call if last_name(module, call) in _IGNORE_ORDER:
             return False
