@@ -32,6 +32,7 @@ _EXPORTS_NOTE = (
     "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
 )
 _FEWEST_FOR_SHARED_NOTES = 4
+_SPARE_ROUNDS = 200
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Play:
         self._is_waiting = False
         self._memory.texts.add(digest_of(batch.snapshot.source.text))
         self._first = self._memory.first = self._memory.first or batch.snapshot.source.text
+        self._memory.most_texts = self._memory.most_texts or _SPARE_ROUNDS + 3 * len(batch.snapshot.findings)
 
     def round(self) -> Round:
         due = [
@@ -288,7 +290,7 @@ class Play:
         return held(result) if self._stage.holds_suspects else result
 
     def _is_new(self, text: str) -> bool:
-        return digest_of(text) not in self._memory.texts
+        return digest_of(text) not in self._memory.texts and len(self._memory.texts) < self._memory.most_texts
 
 
 def _by_kind(findings: Iterable[Finding]) -> list[list[Finding]]:

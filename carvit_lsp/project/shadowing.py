@@ -75,7 +75,7 @@ def reader(index: Index, file: Path, name: str) -> Evidence | None:
 
 
 def _goes_through(module: Module, node: ast.expr, name: str) -> bool:
-    """False for code that only defines it, or that adds to a list of names or asks what, or whether anything, is in one."""
+    """False for code that only defines it, or that adds to a list of names or asks what is in one, if anything."""
     if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
         return False
     if name not in ("__all__", "__slots__"):

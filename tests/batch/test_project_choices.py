@@ -4,6 +4,8 @@ import pytest
 from cli_runner import carvit, git, report
 
 import carvit_lsp
+from carvit_lsp.batch import rounds
+from carvit_lsp.rules import rule_for
 
 PYTHON = '[project]\nname = "shop"\nrequires-python = ">=3.11"\n'
 UNUSED = "import os\n\n\ndef f():\n    x = 1\n    return 2\n"
@@ -103,3 +105,19 @@ def test_a_refactoring_since_a_revision_may_have_an_accepted_change(project):
     (root / "a.py").write_text(FIRST.replace("list(rows)[0]", "next(iter(rows))"))
     assert carvit(root, "guard", "--since=HEAD", "--refactor").exit_code == 1
     assert carvit(root, "guard", "--since=HEAD", "--refactor", "--accept-changes=RUF015").exit_code == 0
+
+
+NAMES = ", ".join(f"name{number}" for number in range(12))
+PASSED_ON = {"b.py": f"from a import {NAMES}\n", "c.py": f"{NAMES} = range(12)\n"}
+
+
+def test_a_rule_against_aliases_does_not_take_a_re_exports_mark_off(project):
+    text, done = fixed(project, f"from c import {NAMES}\n\nprint(1)\n", "F401 PLC0414", files=PASSED_ON)
+    assert text.count(" as ") == len(done.fixed) == 12
+
+
+def test_rules_that_undo_each_other_come_to_an_end(project, monkeypatch):
+    monkeypatch.setattr(rounds, "_SPARE_ROUNDS", 1)
+    monkeypatch.setitem(vars(rule_for("PLC0414")), "policy", rule_for("XYZ001").policy)
+    _, done = fixed(project, f"from c import {NAMES}\n\nprint(1)\n", "F401 PLC0414", files=PASSED_ON)
+    assert any("contradict each other" in result.note for result in done.kept)

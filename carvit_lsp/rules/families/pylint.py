@@ -1,10 +1,11 @@
 """Pylint."""
 
 from ..editing import variables
-from ..record import AFTER_A_SHORTER_BLOCK, Rule
+from ..record import AFTER_A_SHORTER_BLOCK, LAYOUT, Rule
 
 RULES = (
     Rule(codes=("PLE",), is_repairable=True),
+    Rule(codes=("PLC0414",), may_raise=LAYOUT),  # An alias that marks a re-export stays.
     Rule(
         codes=("PLR0402",),
         rewrites=("regroup-imports",),
