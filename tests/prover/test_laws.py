@@ -38,6 +38,11 @@ FIXED = {
     "print-nothing": {"OPTIONS": ["{}", '{"end": "a", "sep": "b"}']},
     "suppress": {"ERRORS": ["KeyError", "LookupError", "Exception"], "BODY": ["p(); q()"]},
     "in-keys": {"K": ['"a"', "p"]},
+    **{  # A number would be one of this process's own files, and be closed.
+        law.name: {"FILE": ['"a"', '"missing/a"', "None"], "OPTIONS": ["{}", '{"encoding": "ascii"}']}
+        for law in LAWS
+        if law.name.startswith("open-")
+    },
     "bare-super": {"CLASS": ["Holder"], "SELF": ["self"]},
 }
 """What stands for a name whose condition is not a type."""
@@ -54,6 +59,12 @@ class Holder:
 """
 PLAIN = [law for law in LAWS if law.name not in EXAMPLES and law not in checks.LAWS]
 EXACT = [law for law in PLAIN if law.where or not law.changes]
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    (tmp_path / "a").touch()
+    monkeypatch.chdir(tmp_path)
 
 
 def choices(law, name, free=None):
