@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+import uuid
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -80,7 +81,8 @@ def scale(work: Path) -> Iterator[Row]:
     """In this process, because the time and memory of starting Python would flatter every ratio."""
 
     def fix(size: _Size) -> float:
-        root, text = work / "project", f"import json\n{samples.module(size.lines, size.findings - 1)}"
+        head = f"# {uuid.uuid4()}\nimport json\n"  # A text that was parsed before would cost next to nothing.
+        root, text = work / "project", head + samples.module(size.lines, size.findings - 1)
         shutil.rmtree(root, ignore_errors=True)
         samples.project(root, text, size.files)
         gc.collect()
