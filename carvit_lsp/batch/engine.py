@@ -19,7 +19,7 @@ from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..project.questions import still_hold
 from ..project.summary import Summary
 from ..system.parallel import Workers
-from .batch import Batch, Round
+from .batch import Batch, Memory, Round
 from .rounds import Play, Stage
 
 Progress = Callable[[str, int, int], None]
@@ -119,6 +119,15 @@ def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> t
     for _ in Engine(fixer, cancel or Event()).settle([batch]):
         batch.check()
     return batch.snapshot.source.text, batch.fixed + batch.kept
+
+
+def tidy(fixer: Fixer, result: Result, cancel: Event) -> Result:
+    """One accepted fix with what a batch would do after it: see `tidying`."""
+    assert result.after is not None
+    batch = Batch(fixer.check(result.path, result.after), wanted=lambda _: False, memory=Memory(first=result.before))
+    while (played := Play(fixer, batch, Stage(), cancel).round()).after:
+        batch.advance(played.shares, played.after)
+    return result.leading_to(batch.snapshot.source.text)
 
 
 def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage) -> tuple[_Played, list[str]]:

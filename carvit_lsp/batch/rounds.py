@@ -155,7 +155,7 @@ class Play:
             self._answers.update(played.answers)
             return played
 
-        found = tidied(self._fixer, Source(self._first), self._snapshot, play)
+        found = tidied(self._fixer, Source(self._first), self._snapshot, self._wanted, play)
         return Round(self._memory, self._answers, *found) if found and self._is_new(found[1].source.text) else None
 
     def _may_pass(self, answer: Result) -> bool:
@@ -235,7 +235,7 @@ class Play:
             grouping.doubts = {f: best.verdict.doubts for f in kind if (best := admitted[f].best)}
             group = grouping.admitted({f: self._draft_of(admitted[f]) for f in kind}) if kind[1:] else None
             if group and self._is_new(group.after.source.text):
-                return self._patch(group, {f: _leading_to(admitted[f], group.after.source.text) for f in group.drafts})
+                return self._patch(group, {f: admitted[f].leading_to(group.after.source.text) for f in group.drafts})
         return self._alone(next(iter(admitted.values())))
 
     def _alone(self, result: Result) -> Round:
@@ -306,13 +306,6 @@ def _with_bystanders(result: Result) -> list[Result]:
     cleared = result.best.verdict.cleared if result.best else ()
     others = (finding for finding in cleared if finding.is_unused_binding and finding != result.finding)
     return [result, *(dataclasses.replace(result, finding=finding) for finding in others)]
-
-
-def _leading_to(result: Result, text: str) -> Result:
-    assert result.best
-    best = dataclasses.replace(result.best, after=text)
-    attempts = tuple(best if attempt is result.best else attempt for attempt in result.attempts)
-    return dataclasses.replace(result, best=best, attempts=attempts)
 
 
 def _has_rewrite(result: Result, rewrite: str) -> bool:

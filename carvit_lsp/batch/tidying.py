@@ -1,12 +1,12 @@
 """What a text needs once it has been fixed: no import that the fixes have left unused, and the layout that it had."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..analysis.module import Module
 from ..analysis.parsed import parsed
 from ..analysis.snapshot import Snapshot
-from ..core.finding import changed_lines
+from ..core.finding import Finding, changed_lines
 from ..core.result import Result
 from ..core.source import Source
 from ..fixer.fixer import Fixer
@@ -16,11 +16,13 @@ from .batch import Batch, Round, Share
 PlayRound = Callable[[Fixer, Batch], Round]
 
 
-def tidied(fixer: Fixer, first: Source, snapshot: Snapshot, play: PlayRound) -> tuple[list[Share], Snapshot] | None:
-    """The next such patch, if there is one. Its shares are not counted as fixes."""
+def tidied(
+    fixer: Fixer, first: Source, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
+) -> tuple[list[Share], Snapshot] | None:
+    """The next such patch, if there is one. Its shares are not counted as fixes. `in_hand` are left to the caller."""
     if first.text == snapshot.source.text:
         return None
-    found = _without_orphans(fixer, first, snapshot, play) or _formatted(fixer, first, snapshot)
+    found = _without_orphans(fixer, first, snapshot, in_hand, play) or _formatted(fixer, first, snapshot)
     if not found or not found[0].after:
         return None
     (result, *_), after = found, found[0].after
@@ -28,14 +30,14 @@ def tidied(fixer: Fixer, first: Source, snapshot: Snapshot, play: PlayRound) -> 
     return [share], fixer.check(snapshot.path, after)
 
 
-def _without_orphans(fixer: Fixer, first: Source, snapshot: Snapshot, play: PlayRound) -> list[Result]:
+def _without_orphans(
+    fixer: Fixer, first: Source, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
+) -> list[Result]:
     if not (orphans := _unread_imports(snapshot.module) - _unread_imports(parsed(first))):
         return []
     wider = fixer.also_selecting(tuple(code for rule in all_rules() if rule.tidies for code in rule.codes))
     seen = wider.check(snapshot.path, snapshot.source.text)
-    bindings = {
-        finding: seen.module.binding_flagged_by(finding) for finding in set(seen.findings) - set(snapshot.findings)
-    }
+    bindings = {finding: seen.module.binding_flagged_by(finding) for finding in set(seen.findings) - set(in_hand)}
     wanted = {finding for finding, binding in bindings.items() if binding and binding.name in orphans}
     played = play(wider, Batch(seen, wanted=wanted.__contains__)) if wanted else None
     results = [result for share in played.shares for result in share.results] if played else []

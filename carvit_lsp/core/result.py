@@ -90,6 +90,13 @@ class Result:
         attempts = tuple(best if attempt is self.best else attempt for attempt in self.attempts)
         return replace(self, attempts=attempts).speaking_for(best)
 
+    def leading_to(self, text: str) -> Self:
+        """The result with another text after its best attempt."""
+        assert self.best
+        best = replace(self.best, after=text)
+        attempts = tuple(best if attempt is self.best else attempt for attempt in self.attempts)
+        return replace(self, best=best, attempts=attempts)
+
     def to_json(self) -> dict[str, object]:
         return {
             "path": str(self.path),

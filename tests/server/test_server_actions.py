@@ -359,3 +359,36 @@ def test_an_undeclared_python_version_is_told_once(launch, project):
     for name in ("a.py", "b.py"):
         client.run(client.open(project({}) / name, "import typing\nx: typing.List[int] = []\n"), GUARDED, 1)
     assert sum("declares no Python version" in message for message in client.messages) == 1
+
+
+OPTIONAL = "from typing import Optional\n\n\ndef size(text: Optional[str]):\n    return len(text)\n"
+
+
+@pytest.mark.parametrize("select", [["UP045"], ["UP045", "F401"]])
+def test_an_action_drops_the_import_that_it_leaves_unused_and_no_other(editor, select):
+    (editor.root / "ruff.toml").write_text('target-version = "py311"\n')
+    editor.configure(select=select)
+    uri = editor.open(editor.root / "a.py", "import os\n" + OPTIONAL)
+    outcome = editor.run(uri, GUARDED, 4)
+    assert outcome["message"] == "Fixed UP045 with ruff's fix."
+    assert outcome["verdict"]["after"] == "import os\n\n\ndef size(text: str | None):\n    return len(text)\n"
+    assert "-from typing import Optional" in outcome["verdict"]["diff"]
+    assert len(editor.sent(EDIT)) == 1
+
+
+@pytest.mark.parametrize(("rest", "quote"), [("", '"'), ("x=1\n", "'")])
+def test_a_models_patch_is_formatted_only_if_the_file_was(editor, rest, quote):
+    patch = [{"start_line": 2, "end_line": 4, "replace": "    if a and b:\n        print('both')"}]
+    nested = 'def show(a, b):\n    if a:\n        if b:\n            print("both")\n'
+    with ScriptedModel([patch]) as model:
+        editor.configure(select=["SIM102"], model={"url": model.url})
+        outcome = editor.run(editor.open(editor.root / "a.py", nested + rest), AI, 1)
+    assert outcome["verdict"]["after"] == f"def show(a, b):\n    if a and b:\n        print({quote}both{quote})\n{rest}"
+
+
+def test_an_action_keeps_an_import_that_another_file_takes_from_here(editor):
+    (editor.root / "ruff.toml").write_text('target-version = "py311"\n')
+    (editor.root / "b.py").write_text("from a import Optional\n\nprint(Optional)\n")
+    editor.configure(select=["UP045"])
+    outcome = editor.run(editor.open(editor.root / "a.py", OPTIONAL), GUARDED, 3)
+    assert outcome["verdict"]["after"] == OPTIONAL.replace("Optional[str]", "str | None")

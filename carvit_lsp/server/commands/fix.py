@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ...batch.engine import tidy
 from ...core.errors import SettingsError
 from ...core.finding import Finding
 from ...core.result import Result, Via
@@ -63,6 +64,8 @@ def with_rules(server: Server, target: OnFinding) -> None:
 
 async def concluded(server: Server, job: Job, finding: Finding, result: Result) -> Outcome:
     """Applies an accepted result, and leaves a note for any other. Messages are short, to fit a status line."""
+    if result.status == "accepted":
+        result = await job.judged(partial(tidy, job.project.fixer, result, job.stopped))
     job.verdict = verdicts.of_result(job.document, result)
     if result.status == "accepted" and result.best and result.after is not None:
         await job.apply(result.after)
