@@ -87,13 +87,14 @@ class Result:
         """The result with another verdict on its best attempt."""
         assert self.best
         best = replace(self.best, verdict=verdict)
-        attempts = tuple(best if attempt is self.best else attempt for attempt in self.attempts)
-        return replace(self, attempts=attempts).speaking_for(best)
+        return self._with_best(best).speaking_for(best)
 
     def leading_to(self, text: str) -> Self:
         """The result with another text after its best attempt."""
         assert self.best
-        best = replace(self.best, after=text)
+        return self._with_best(replace(self.best, after=text))
+
+    def _with_best(self, best: Attempt) -> Self:
         attempts = tuple(best if attempt is self.best else attempt for attempt in self.attempts)
         return replace(self, best=best, attempts=attempts)
 
