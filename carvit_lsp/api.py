@@ -12,7 +12,7 @@ from .batch.renumbering import Renumbering
 from .batch.report import Report
 from .batch.run import Run, absolute
 from .core.errors import CarvitError, SourceError
-from .core.patch import Patch, PatchError
+from .core.patch import PatchError
 from .core.settings import Mode
 from .core.source import BOM, Source
 from .core.verdict import Verdict, fault
@@ -21,6 +21,7 @@ from .guards import PATCH_GUARD
 from .journal import Journal
 from .notebooks.cells import NOTEBOOK_SUFFIX
 from .notebooks.ipynb import NotebookFile
+from .refactorings import carried_out
 from .system.files import SourceFile, check_size
 
 AnyPath = str | os.PathLike[str]
@@ -84,7 +85,7 @@ def judge_file(
         raise SourceError(f"{path}: {notebook.cells.described(str(error)) if notebook else error}") from error
     try:
         if after is None:
-            after = Patch.from_json(_loaded(patch)).apply(Source(text))
+            after = carried_out(_loaded(patch), Source(text)).apply(Source(text))
     except PatchError as error:
         verdict = Verdict.of(fault(PATCH_GUARD, None, str(error)))
         if journal:

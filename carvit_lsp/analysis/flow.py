@@ -29,6 +29,13 @@ def reach(module: Module, scope: Scope, origin: Binding | None, overwriters: Ite
     return walk.found
 
 
+def reach_into(module: Module, run: list[ast.stmt], overwriters: Iterable[Binding]) -> Reach:
+    """Follows the value that a variable has when a run of statements starts. `at_exit` is about the run's end."""
+    walk = _Walk(module, None, list(overwriters))
+    at_end = walk.block(run, live=True)
+    return Reach(walk.found.nodes, at_end)
+
+
 def is_bound_at(module: Module, scope: Scope, name: str, node: ast.AST, gone: Collection[Binding] = ()) -> bool:
     """Whether the variable certainly has a value whenever `node`, anywhere inside `scope`, runs."""
     bindings = scope.bindings.get(name, [])

@@ -1,0 +1,57 @@
+"""Gives a binding another name, with the reads that it reaches and the bindings that share them."""
+
+import ast
+
+from ..analysis.module import Module, lines_of
+from ..analysis.scopes import DEFINITIONS, Binding, line_of
+from ..analysis.webs import Web, collision, name_span, web_of
+from ..core.errors import excerpt
+from ..core.finding import Splice
+from ..core.patch import PatchError
+
+
+def renamed(module: Module, line: int, old: str, new: str, shown_line: int) -> list[Splice]:
+    """`shown_line` is the line as the messages give it."""
+    if not (bindings := bindings_on(module, line, old)):
+        others = sorted({each.line for each in module.scopes.binding_at.values() if each.name == old})
+        nearest = min(others, key=lambda other: abs(other - line), default=None)
+        advice = f"The nearest line that does is {nearest}." if nearest else "Nothing in the file does."
+        raise PatchError(f"Line {shown_line} does not bind `{excerpt(old)}`. {advice}")
+    webs = [web_of(module, binding) for binding in bindings]
+    for web in webs:
+        if reason := obstacle(module, web):
+            raise PatchError(f"`{old}` on line {shown_line} cannot be renamed: {reason}.")
+        if new != old and (taken := collision(module, web, new)):
+            raise PatchError(f"`{new}` already has a meaning on line {taken}. Choose another name.")
+    return [splice for web in webs for splice in splices(module, web, new)]
+
+
+def bindings_on(module: Module, line: int, name: str) -> list[Binding]:
+    named = [each for each in module.scopes.binding_at.values() if each.name == each.written_in.mangled(name)]
+    headers = (each for each in named if isinstance(each.node, DEFINITIONS))
+    return [each for each in named if each.line == line] or [
+        each for each in headers if module.full_lines(each.node).start <= line <= lines_of(each.node).start
+    ]
+
+
+def obstacle(module: Module, web: Web) -> str | None:
+    if web.scope.kind == "class":
+        return "it is an attribute of a class, and its uses cannot be told from those of other objects"
+    for node in web.nodes:
+        if isinstance(node, ast.Constant):
+            return f"the annotation in quotes on line {line_of(node)} has it too"
+        if isinstance(node, ast.alias) and not node.asname and "." in node.name:
+            return f"`import {node.name}` gives it that name"
+    return None
+
+
+def splices(module: Module, web: Web, new: str) -> list[Splice]:
+    found = []
+    for node in web.nodes:
+        if isinstance(node, ast.alias):
+            text = new if new == node.name else f"{node.name} as {new}"
+            found.append(Splice(module.start(node), module.end(node), text))
+        else:
+            written = getattr(node, "id", None) or getattr(node, "arg", None) or web.name
+            found.append(Splice(*name_span(module, node, written), new))
+    return found
