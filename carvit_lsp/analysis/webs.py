@@ -115,9 +115,12 @@ def renames(before: Module, after: Module) -> dict[Web, str] | None:
     return None if any(changed.values()) else found
 
 
-def name_span(module: Module, node: ast.AST, name: str) -> tuple[int, int]:
-    """Where the node spells the name that it binds, reads or declares."""
-    start, end, word = module.start(node), module.end(node), f"({re.escape(name)})(?!\\w)"
+def name_span(module: Module, node: ast.AST, name: str = "") -> tuple[int, int]:
+    """Where the node spells the name that it binds or reads. Of a declaration, it takes the `name` to tell."""
+    start, end = module.start(node), module.end(node)
+    word = f"({re.escape(name)})(?!\\w)" if isinstance(node, (ast.Global, ast.Nonlocal)) else r"(\w+)"
+    if isinstance(node, ast.Name):
+        return start, end
     if isinstance(node, ast.ExceptHandler) and node.type:
         start, pattern = module.end(node.type), rf"\bas{_GAP}{word}"
     elif isinstance(node, DEFINITIONS):
@@ -127,7 +130,7 @@ def name_span(module: Module, node: ast.AST, name: str) -> tuple[int, int]:
     else:
         pattern = rf"\b{word}"
     if not (found := re.compile(pattern).search(module.source.text, start, end)):
-        raise ParseError(f"`{name}` cannot be told from the code around it on line {line_of(node)}.")
+        raise ParseError(f"The name cannot be told from the code around it on line {line_of(node)}.")
     return found.span(1)
 
 

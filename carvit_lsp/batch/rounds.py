@@ -61,7 +61,7 @@ def held(result: Result) -> Result:
 
 
 def is_judged(batch: Batch, finding: Finding) -> bool:
-    has_fix = finding.policy.has_fix or bool(finding.ruff_fix)
+    has_fix = finding.policy.has_fix or bool(finding.ruff_fix or finding.policy.choice)
     return finding.held_by != "unfixable" and (has_fix or batch.judges_all)
 
 

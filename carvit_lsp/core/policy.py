@@ -13,6 +13,8 @@ class Policy:
     and its uses; or the statement and the imports above it."""
     has_fix: bool = False
     """Whether the rule is known to have a fix that can be accepted."""
+    choice: Literal["rename", "constant", "extract"] | None = None
+    """The named edit that clears it, for which a model only has to choose."""
     rewrites: tuple[str, ...] = ()
     """The rewrites of imports and annotations that a fix may use. Any fix may use what the prover proves."""
     purpose: Literal["style", "behaviour", "bug"] = "style"

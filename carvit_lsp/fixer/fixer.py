@@ -25,19 +25,23 @@ from ..lint.configuration import Target, Targets
 from ..lint.ruff import Ruff
 from ..project import Index, ProjectFacts
 from ..project.questions import Answers, remembering
+from ..proposers.choices import Offer, offer_for
 from ..rules import Task, policy_for, rule_for
 from ..system.files import check_size
-from .proposing import ByModel, ByRules, OnAttempt, proposal
-from .retry import attempts
+from .proposing import ByModel, ByRules, OnAttempt, name_fault, proposal
+from .retry import Proposal, attempts
 
 if TYPE_CHECKING:
     from ..models import ModelClient
+    from ..proposers.model import Conversation
 
 Verify = Callable[[Snapshot, str, Verdict], Verdict]
 """Given a text, its new version and the guards' verdict, the verdict once both have been run."""
 
 Judge = Callable[[Snapshot, Snapshot, Sequence[Finding]], Verdict]
 """Given a text, its new version and the findings that it is for, a verdict."""
+
+_NEEDS_A_CHOICE = "The fix needs a new name, which only a model can choose. `carvit doctor` shows how to set one up."
 
 
 class Fixer:
@@ -134,19 +138,40 @@ class Fixer:
             rules = ByRules(Task(module, finding, facts or self.facts(snapshot)))
             return [] if self._other_judge else list(attempts(rules, lambda each: judge(each.after), cancel))
 
-        result = Result(snapshot.path, finding, source.text, "unsupported", "No built-in rewrite fits this code.")
+        def judge_answer(answer: Proposal) -> Verdict:
+            """A bad name is not worth a run."""
+            if answer.via == "model" and not self._other_judge and (fault := name_fault(module, answer.after, finding)):
+                verdict = self.judge(snapshot, answer.after, [finding], facts)
+                return verdict if verdict.verdict == "rejected" else fault
+            return judge(answer.after)
+
+        note = _NEEDS_A_CHOICE if finding.policy.choice else "No built-in rewrite fits this code."
+        result = Result(snapshot.path, finding, source.text, "unsupported", note)
         if proposer != "model":
             result = result.with_attempts(by_rules())
         if proposer == "model" or (proposer == "auto" and result.status not in ("accepted", "review")):
-            from ..proposers.model import FixConversation
-
-            lines, rule = editable_lines(module, finding), self.ruff.explanation(finding.code)
-            conversation = FixConversation(self.model, source, finding, lines, rule)
-            if result.best and result.best.patch and result.best.verdict.receipts:  # Nothing in the code shows why.
-                conversation.warn_of(result.best.patch, result.note)
-            model = ByModel(conversation, source, self.settings.max_attempts, by_rules, cancel, on_attempt)
-            result = self._by_model(result, model, judge)
+            offer = offer_for(module, finding, lambda after: self.judge(snapshot, after, [finding], facts))
+            if proposer == "auto" and offer and not offer.is_hopeful(can_run=verify is not None):
+                result = result if result.best else dataclasses.replace(result, note=offer.note)
+            else:
+                conversation = self._conversation(snapshot, finding, offer, result)
+                model = ByModel(conversation, source, self.settings.max_attempts, by_rules, cancel, on_attempt)
+                result = self._by_model(result, model, judge_answer)
         return dataclasses.replace(result, suspicion=self.suspicion(snapshot, finding))
+
+    def _conversation(
+        self, snapshot: Snapshot, finding: Finding, offer: Offer | None, so_far: Result
+    ) -> "Conversation":
+        from ..proposers.model import FixConversation
+        from ..proposers.naming import NamingConversation
+
+        if offer and offer.choices:
+            return NamingConversation(self.model, offer.choices)
+        lines, rule = editable_lines(snapshot.module, finding), self.ruff.explanation(finding.code)
+        conversation = FixConversation(self.model, snapshot.source, finding, lines, rule)
+        if so_far.best and so_far.best.patch and so_far.best.verdict.receipts:  # Nothing in the code shows why.
+            conversation.warn_of(so_far.best.patch, so_far.note)
+        return conversation
 
     def carried_over(
         self, snapshot: Snapshot, finding: Finding, earlier: Result, verify: Verify | None = None
@@ -204,7 +229,8 @@ class Fixer:
         from ..proposers.model import FormatConversation
 
         conversation, limit = FormatConversation(self.model, source), self.settings.max_attempts
-        return self._by_model(result, ByModel(conversation, source, limit, list, cancel or Event(), on_attempt), judge)
+        model = ByModel(conversation, source, limit, list, cancel or Event(), on_attempt)
+        return self._by_model(result, model, lambda answer: judge(answer.after))
 
     def _target(self, path: Path) -> Target:
         target = self._targets.of(path)
@@ -216,10 +242,10 @@ class Fixer:
             self.notices += [notice] * (notice not in self.notices)
         return target
 
-    def _by_model(self, result: Result, model: ByModel, judge: Callable[[str], Verdict]) -> Result:
+    def _by_model(self, result: Result, model: ByModel, judge: Callable[[Proposal], Verdict]) -> Result:
         answers: list[Attempt] = []
         try:
-            for attempt in attempts(model, lambda each: judge(each.after), model.cancel):
+            for attempt in attempts(model, judge, model.cancel):
                 answers.append(attempt)
         except ModelError as error:
             result = result.with_attempts(answers, iterations=len(answers))

@@ -2,17 +2,21 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event
 from typing import TYPE_CHECKING
 
-from ..core.finding import spliced
+from ..analysis.module import Module, ParseError
+from ..analysis.parsed import parsed
+from ..core.finding import Finding, spliced
 from ..core.patch import Patch
 from ..core.result import Attempt, Via
 from ..core.source import Source
-from ..core.verdict import Verdict
+from ..core.verdict import Verdict, fault
 from ..guards import BUG_GUARD
 from ..proposers.built_in import drafts
+from ..proposers.names import NAMES_GUARD, objection
 from ..rules import Task
 from .retry import Proposal
 
@@ -25,6 +29,13 @@ OnAttempt = Callable[[int, int], None]
 
 def proposal(via: Via, source: Source, after: str) -> Proposal:
     return Proposal(via, Patch.between(source, Source(after)), after)
+
+
+def name_fault(before: Module, after: str, finding: Finding) -> Verdict | None:
+    with suppress(ParseError, RecursionError):  # The guards have a note for that.
+        if note := objection(before, parsed(Source(after)), finding):
+            return Verdict.of(fault(NAMES_GUARD, finding.line, note))
+    return None
 
 
 class ByRules:

@@ -12,11 +12,12 @@ from ..analysis.flow import Reach, reach
 from ..analysis.module import Module
 from ..analysis.names import WORD
 from ..analysis.scopes import Binding, Read, Scope, line_of
+from ..analysis.webs import Web, renames
 from ..core.finding import Finding, spliced
 from ..core.source import Hunk, hunks, moved_to
 from ..prover import Proof, Watched, prove
 from .changes import Change, Comparison, Shape
-from .compare import compare, differing
+from .compare import as_renaming, compare, differing
 from .facts import Facts
 from .region import editable_lines, statement_at
 
@@ -44,7 +45,16 @@ class Case:
 
     @cached_property
     def comparison(self) -> Comparison:
-        return compare(self.before, self.after, self.rewrites, deletes=any(t.is_unused_binding for t in self.targets))
+        deletes = any(target.is_unused_binding for target in self.targets)
+        return as_renaming(self.before, self.renames) or compare(
+            self.before, self.after, self.rewrites, deletes=deletes
+        )
+
+    @cached_property
+    def renames(self) -> dict[Web, str]:
+        """The new name of each variable, if the patch does nothing else and its findings call for new names."""
+        is_wanted = self.is_refactoring or any(target.policy.choice == "rename" for target in self.near)
+        return (is_wanted and renames(self.before, self.after)) or {}
 
     @cached_property
     def proofs(self) -> dict[Change, Proof]:

@@ -4,18 +4,21 @@ This says only what was done. Whether that is safe is for the files in `rewrites
 """
 
 import ast
-from collections.abc import Collection, Sequence
-from itertools import takewhile
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice, takewhile
 
 from ..analysis.module import Module
+from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
+from ..analysis.webs import Web
 from ..core.source import hunks
 from ..prover import Subject
 from .changes import Change, Comparison, Difference, Found, Shape
 from .tree_diff import TreeDiff, is_import_statement
 
-PROVED, ADD_NAME = "proved", "add-name"
+PROVED, ADD_NAME, NEW_NAME = "proved", "add-name", "new-name"
 
+_CALL_BY_POSITION = ("sorted", "sort", "min", "max", "map", "filter")
 _OF_VARIABLES = ("drop-store", "drop-binding", "rename", "drop-twin", "insert-pass")
 
 
@@ -32,6 +35,21 @@ def compare(before: Module, after: Module, rewrites: Sequence[Shape], *, deletes
         Change(ADD_NAME, before.tree, new=node) for node in added if not isinstance(node, (ast.Import, ast.ImportFrom))
     ]
     return _comparison(changes + _WithProofs(before, after, rewrites, added, deletes).whole(), added, difference)
+
+
+def as_renaming(before: Module, renames: Mapping[Web, str]) -> Comparison | None:
+    """None if only variables are renamed whose names no other code can use. Those are for the prover."""
+    if all(_is_local(before, web) for web in renames):
+        return None
+    return Comparison(tuple(Change(NEW_NAME, web.bindings[0].node, new) for web, new in renames.items()))
+
+
+def _is_local(module: Module, web: Web) -> bool:
+    if isinstance(function := web.scope.node, ast.Lambda) and web.parameter:
+        call = next((node for node in islice(module.ancestry(function), 1, 3) if isinstance(node, ast.Call)), None)
+        return call is not None and last_name(module, call) in _CALL_BY_POSITION
+    is_a_definition = any(isinstance(binding.node, DEFINITIONS) for binding in web.bindings)
+    return web.scope.kind in ("function", "comprehension") and not (web.parameter or is_a_definition)
 
 
 def differing(before: Module, after: Module) -> tuple[list[ast.stmt], list[ast.stmt]]:

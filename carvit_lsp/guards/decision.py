@@ -18,7 +18,7 @@ from .changes import Change
 from .compare import ADD_NAME
 from .outcome import compiles
 from .registry import REWRITES
-from .rewrites import add_name, proved
+from .rewrites import add_name, new_name, proved
 
 BUG_GUARD = "real-bug"
 FAILURE_GUARD = "guard-failure"
@@ -74,6 +74,8 @@ def verdict_on(
         rewrites, assumed = (_TRUSTED,), assumed | {Assumption.RUFF}
     declared = (each for change in changes if change.subjects for each in case.proofs[change].changes)
     sentences = tuple(dict.fromkeys(each.sentence for each in declared if not lines or each.line in lines))
+    renamed = (new_name.declared(case, change) for change in changes if change.rewrite == new_name.ID)
+    sentences += tuple(dict.fromkeys(sentence for _, sentence in filter(None, renamed)))
     return dataclasses.replace(
         verdict,
         note=" ".join([_CHANGED, *sentences]) if verdict.accepted and sentences else verdict.note,
@@ -101,6 +103,8 @@ def _summary(case: Case, changes: Sequence[Change]) -> str:
             if change.rewrite == ADD_NAME and change.new
             else ()
         )
+        if change.rewrite == new_name.ID:
+            marked = [f"{case.before.scopes.binding_at[change.node].name}` to `{change.new_name}"]
         names.setdefault(REWRITES[change.rewrite].SUMMARY, {}).update(dict.fromkeys(lost or marked))
     return " ".join(
         summary.format(excerpt(", ".join(f"`{name}`" for name in found), 120)) for summary, found in names.items()

@@ -87,6 +87,9 @@ class Facts(Protocol):
     def signature_reader(self, line: int) -> Evidence | None:
         """Code that may inspect the parameters of the function on that line."""
 
+    def keyword_use(self, callee: str, name: str) -> Evidence | None:
+        """A call in another file that passes an argument of this name to anything called `callee`."""
+
     def docstring_reader(self, line: int) -> Evidence | None:
         """Code that reads the docstring of the definition on that line, or at 0 the module's."""
 

@@ -38,12 +38,13 @@ from .rewrites import (
     insert_pass,
     layout,
     mark_export,
+    new_name,
     proved,
     regroup_imports,
     rename,
     sort_names,
 )
-from .shape import block_headers, calls, flagged_lines, new_names, same_tree
+from .shape import block_headers, calls, collisions, flagged_lines, new_names, same_tree
 
 
 class Named(Protocol):
@@ -73,6 +74,7 @@ OPENING_GUARDS: tuple[Guard, ...] = (
     definitions,
     calls,
     new_names,
+    collisions,
     same_tree,
 )
 _OF_BINDINGS: tuple[Rewrite, ...] = (
@@ -90,13 +92,13 @@ LISTED: tuple[Listed, ...] = (builtin_generic, class_variable, regroup_imports, 
 ALWAYS_LISTED = (builtin_generic.ID,)
 REWRITES: dict[str, Rewrite] = {
     PROVED: proved,
-    **{rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *LISTED, add_name, layout)},
+    **{rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *LISTED, add_name, new_name, layout)},
 }
 CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, text, comments, findings, version, ruff_settings)
 
 DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
-    ("Shape", (flagged_lines, block_headers, calls, new_names, same_tree)),
-    ("Rewritten code", (proved, add_name, layout)),
+    ("Shape", (flagged_lines, block_headers, calls, new_names, collisions, same_tree)),
+    ("Rewritten code", (proved, add_name, new_name, layout)),
     ("Unused names", _OF_BINDINGS),
     ("Imports and annotations", LISTED),
     (

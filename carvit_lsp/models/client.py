@@ -1,9 +1,11 @@
 """What every kind of model server shares: one question, one answer, and errors that name their cure."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Event
 from typing import Any, ClassVar, Literal, TypedDict, TypeVar
@@ -18,6 +20,8 @@ T = TypeVar("T")
 Schema = dict[str, Any]
 
 _QUICK_SECONDS = 5.0
+_RETRY_TEMPERATURE = 0.7
+_THINKING_TOKENS = 8192
 _NAMES_SHOWN = 8
 _MOST_TOKENS = 1 << 31
 _THINKING = re.compile(r"\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
@@ -32,9 +36,17 @@ class Message(TypedDict):
 
 @dataclass(frozen=True)
 class Question:
+    """`retry` counts the earlier answers that were refused."""
+
     messages: Sequence[Message]
     schema: Schema
     max_tokens: int
+    retry: int = 0
+
+    @property
+    def sampling(self) -> dict[str, object]:
+        """The likeliest answer first. A small model would give it again, so each retry draws with a seed of its own."""
+        return {"temperature": _RETRY_TEMPERATURE, "seed": self.retry} if self.retry else {"temperature": 0}
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,16 @@ def estimated_tokens(*texts: str) -> int:
     return sum(len(text.encode(errors="replace")) // 3 + 5 for text in texts)
 
 
+def is_json(text: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(text, strict=False), (dict, list))
+    return False
+
+
+class _StillThinking(Exception):
+    """The model's thoughts have left no room for its answer."""
+
+
 class ModelClient(ABC):
     """Its methods block, may be called from any thread, and raise ModelError with a one-line message."""
 
@@ -61,6 +83,7 @@ class ModelClient(ABC):
 
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
+        self._thinks = False
 
     @property
     def url(self) -> str:
@@ -77,7 +100,8 @@ class ModelClient(ABC):
         if needed > self.settings.context:  # Some servers would drop the start of the prompt without a word.
             raise self._too_long(f"about {needed} tokens, with `model.context` at {self.settings.context}")
         cure = "Raise `model.timeout`, or choose a smaller model."
-        return self._run(lambda transport: self._chat(transport, question), self.settings.timeout, cure, cancel)
+        room = self.settings.context - needed
+        return self._run(lambda each: self._answered(each, question, room), self.settings.timeout, cure, cancel)
 
     def installed(self) -> list[str]:
         return self._quickly(self._installed)
@@ -86,6 +110,21 @@ class ModelClient(ABC):
         """Raises ModelError unless the server answers and has the model. Loads no model."""
         self._refuse_cloud_tag()
         self._quickly(self._check)
+
+    async def _answered(self, transport: Transport, question: Question, room: int) -> Answer:
+        """A model that turns out to think all the same gets room for that, now and from then on."""
+        if not self._thinks:
+            with suppress(_StillThinking):
+                return await self._chat(transport, question)
+        self._thinks = True
+        cap = max(question.max_tokens, min(question.max_tokens + _THINKING_TOKENS, room))
+        try:
+            return await self._chat(transport, replace(question, max_tokens=cap))
+        except _StillThinking:
+            raise ModelError(
+                f"The model {self._name} spent its whole answer on thinking, with room for {cap} tokens. Choose a model "
+                "that does not think, or turn thinking off in the server (llama-server: `--reasoning off`)."
+            ) from None
 
     @abstractmethod
     async def _chat(self, transport: Transport, question: Question) -> Answer: ...
@@ -125,11 +164,8 @@ class ModelClient(ABC):
     def _answer(self, content: str, *, finished: bool, thought: bool, read: object, written: object) -> Answer:
         thinking = _THINKING.match(content)
         text = content[thinking.end() :] if thinking else content
-        if (thought or thinking) and not text.strip():
-            raise ModelError(
-                f"The model {self._name} spent its whole answer on thinking. Choose a model that does not think, "
-                "or turn thinking off in the server (llama-server: `--reasoning off`)."
-            )
+        if (thought or thinking) and not (text.strip() and (finished or self._thinks or is_json(text))):
+            raise _StillThinking
         if type(read) is int and type(written) is int and 0 <= read < _MOST_TOKENS and 0 <= written < _MOST_TOKENS:
             return Answer(text, not finished, (read, written))
         return Answer(text, not finished)

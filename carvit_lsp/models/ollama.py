@@ -21,6 +21,10 @@ class OllamaClient(ModelClient):
         models = _models(listing) or []
         self._require_local(models)
         reply = await transport.request("/api/chat", self._body(question))
+        if not self._thinks and _message(reply).get("content") == "" and not _message(reply).get("thinking"):
+            # Told both not to think and to keep to a schema, gpt-oss says nothing.
+            freer = await transport.request("/api/chat", self._body(question, may_think=True))
+            reply = freer if _message(freer).get("thinking") else reply
         match reply.data:
             case {"message": {"content": str(content)} as message} if reply.ok:
                 # A model that repeats one token is stopped with `done: false` and no reason.
@@ -47,18 +51,18 @@ class OllamaClient(ModelClient):
             raise self._failure(reply)
         return models
 
-    def _body(self, question: Question) -> dict[str, object]:
+    def _body(self, question: Question, *, may_think: bool = False) -> dict[str, object]:
         return {
             "model": self.settings.name,
             "messages": list(question.messages),
             "format": question.schema,
             "stream": False,
-            "think": False,
+            **({} if may_think or self._thinks else {"think": False}),
             # Without these two, a prompt that is too long loses its start and still gets a 200.
             "truncate": False,
             "shift": False,
             "options": {
-                "temperature": 0,
+                **question.sampling,
                 "repeat_penalty": 1,  # A patch mostly repeats the prompt.
                 "num_predict": question.max_tokens,
                 "num_ctx": self.settings.context,
@@ -78,6 +82,13 @@ class OllamaClient(ModelClient):
         for model in filter(self._is_chosen, models):
             if model.get("remote_host"):
                 self._refuse_remote(self._address.quoted(str(model["remote_host"])))
+
+
+def _message(reply: Reply) -> dict[str, Any]:
+    match reply.data:
+        case {"message": dict() as message} if reply.ok:
+            return message
+    return {}
 
 
 def _models(reply: Reply) -> list[dict[str, Any]] | None:

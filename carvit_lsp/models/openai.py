@@ -5,11 +5,13 @@ from typing import Any
 
 from ..core.errors import ModelError
 from ..core.settings import ModelSettings
-from .client import Answer, ModelClient, Question
+from .client import Answer, ModelClient, Question, is_json
 from .transport import Reply, Transport
 
 _REFUSABLE = {
     "reasoning_effort": re.compile("reasoning|think", re.IGNORECASE),
+    "temperature": re.compile("temperature"),
+    "seed": re.compile("seed"),
     "max_tokens": re.compile("max_completion_tokens"),
 }
 """Parameters that some servers need and others refuse, each with how a refusal reads."""
@@ -35,7 +37,7 @@ class OpenAIClient(ModelClient):
             "model": self.settings.name,
             "messages": list(question.messages),
             "stream": False,
-            "temperature": 0,
+            **{name: value for name, value in question.sampling.items() if name not in self._refused},
             # Ollama ignores the newer name, so that one is only for servers that insist on it.
             "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": question.max_tokens,
             "response_format": {
@@ -58,9 +60,13 @@ class OpenAIClient(ModelClient):
             case {"choices": [{"message": {"content": str() | None as content} as message} as choice, *_]} if reply.ok:
                 self._require_whole_prompt(question, reply)
                 finished = choice.get("finish_reason", "stop") not in ("length", None)
-                thought = bool(message.get("reasoning") or message.get("reasoning_content"))
+                thought = message.get("reasoning") or message.get("reasoning_content") or ""
+                if finished and not (content or "").strip() and isinstance(thought, str) and is_json(thought):
+                    content = thought  # LM Studio holds a thinking model to the schema from its first thought on.
                 usage = reply.data["usage"] if isinstance(reply.data.get("usage"), dict) else {}
                 read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
+                is_hidden = not (finished or content)  # OpenAI does not show the thoughts that it counts.
+                thought = bool(thought) or is_hidden
                 return self._answer(content or "", finished=finished, thought=thought, read=read, written=written)
         if reply.status in (400, 404) and _NO_SUCH_MODEL.search((reply.error or "")[:500]):
             models = _models(await transport.request("/models", retry=False)) or []

@@ -152,6 +152,10 @@ class ProjectFacts:
                 ("signature_reader", self._file, line), lambda: readers.signature_reader(index, self._file, line)
             )
 
+    def keyword_use(self, callee: str, name: str) -> Evidence | None:
+        with self._asking() as index:
+            return readers.keyword_use(index, self._file, callee, name)
+
     def docstring_reader(self, line: int) -> Evidence | None:
         with self._asking() as index:
             return readers.docstring_reader(index, self._file, line)

@@ -93,6 +93,19 @@ def signature_reader(index: Index, file: Path, line: int) -> Evidence | None:
     return _shown_in_a_doctest(index, file, line, _SIGNATURE_READERS)
 
 
+def keyword_use(index: Index, file: Path, callee: str, name: str) -> Evidence | None:
+    """That may be under another name, or through `partial` and the like. A `**` counts if a string has the name."""
+    for other in (each for each in index.mentioning(callee) if each != file and index.mentions(each, name)):
+        module = index.summary(other).parsed()
+        callees = {callee, *(alias.asname for alias in module.nodes(ast.alias) if alias.name == callee)}
+        spellings = (name, None) if any(text == name for _, text in module.strings) else (name,)
+        for call in module.nodes(ast.Call):
+            is_called = any(last_name(module, part) in callees for part in (call, *call.args[:1]))
+            if is_called and any(word.arg in spellings for word in call.keywords):
+                return Evidence(index.name(other), call.lineno, f"passes `{name}` by name")
+    return None
+
+
 def docstring_reader(index: Index, file: Path, line: int) -> Evidence | None:
     for end, evidence in _handed_on(index, file, line, _DOCSTRING_READERS):
         is_copied = any(

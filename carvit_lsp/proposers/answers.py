@@ -12,13 +12,21 @@ from collections.abc import Sequence
 from ..core.patch import Edit, Patch, PatchError
 from ..core.source import Source, line_ending
 from ..models import Answer, Schema
+from ..refactorings import carried_out, fitted
 
 _FENCE = re.compile(r"^```\w*[ \t]*\r?\n(.*?)\n?```[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_ENUM = 40
+_NAME_PATTERNS = {
+    "lower_case": "^_?[a-z][a-z0-9_]{1,39}$",
+    "UPPER_CASE": "^_?[A-Z][A-Z0-9_]{1,39}$",
+    "CapWords": "^_?[A-Z][A-Za-z0-9]{1,39}$",
+}
 
 _EDITS_FORM = '{"edits": [{"line": N, "replace": TEXT}]}'
 _CHOICE_FORM = '{"choice": N}'
+_NAME_FORM = '{"name": NAME}'
+_PART_FORM = '{"part": N, "name": NAME}'
 _FILE_FORM = '{"file": TEXT}'
 
 
@@ -38,13 +46,29 @@ def choice_schema(count: int) -> Schema:
     return _object(choice=_integer(range(1, count + 1)))
 
 
-def read_patch(answer: Answer, candidates: Sequence[Patch]) -> Patch:
+def name_schema(style: str, parts: int) -> Schema:
+    name: Schema = {"type": "string", "pattern": _NAME_PATTERNS[style]}
+    return _object(part=_integer(range(1, parts + 1)), name=name) if parts else _object(name=name)
+
+
+def read_name(answer: Answer, parts: int, source: Source) -> tuple[int, str] | Patch:
+    """The index of the part, and its name. A model that writes a whole patch instead has that judged."""
+    match data := _decoded(answer, _PART_FORM if parts > 1 else _NAME_FORM):
+        case {"name": str(name), **rest} if rest.keys() <= {"part"}:
+            part = rest.get("part", 1)
+            if type(part) is not int or not 1 <= part <= parts:
+                raise PatchError(f"`part` must be a number from 1 to {parts}.")
+            return part - 1, name.strip()
+    return _patch(data, source)
+
+
+def read_patch(answer: Answer, candidates: Sequence[Patch], source: Source) -> Patch:
     match data := _decoded(answer, _CHOICE_FORM if candidates else _EDITS_FORM):
         case {"choice": choice} if candidates:
             if type(choice) is not int or not 1 <= choice <= len(candidates):
                 raise PatchError(f"`choice` must be a number from 1 to {len(candidates)}.")
             return candidates[choice - 1]
-    return _patch(data)
+    return _patch(data, source)
 
 
 def read_file(answer: Answer, source: Source) -> Patch:
@@ -54,7 +78,7 @@ def read_file(answer: Answer, source: Source) -> Patch:
             if line_ending(text) and not line_ending(source.text):
                 text += "\n"
             return _encodable(Patch((Edit(1, len(source.lines), text),)))
-    return _patch(data)
+    return _patch(data, source)
 
 
 def _decoded(answer: Answer, form: str) -> object:
@@ -70,10 +94,10 @@ def _decoded(answer: Answer, form: str) -> object:
     raise PatchError(f"The answer was not JSON. Answer with only {form}.")
 
 
-def _patch(data: object) -> Patch:
+def _patch(data: object, source: Source) -> Patch:
     if isinstance(data, dict):
         data = data.get("edits", [data])
-    return _encodable(Patch.from_json(data))
+    return fitted(_encodable(carried_out(data, source)), source)
 
 
 def _encodable(patch: Patch) -> Patch:

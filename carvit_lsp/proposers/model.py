@@ -40,7 +40,7 @@ class FixConversation:
         self, client: ModelClient, source: Source, finding: Finding, lines: Sequence[range], rule: str = ""
     ) -> None:
         self.tokens: tuple[int, int] | None = None
-        self._client = client
+        self._client, self._source, self._retry = client, source, 0
         self._lines = [span for span in lines if span][:_MOST_RANGES] or [range(finding.line, finding.line + 1)]
         self._history = prompt.prefix(client.settings.context)
         self._max_edits = 1 if finding.policy.edits == "redefinition" else len(self._lines)
@@ -60,12 +60,13 @@ class FixConversation:
             text = self._next
             schema, max_tokens = answers.edits_schema(self._lines, self._max_edits), self._max_tokens
         messages = [*self._history, Message(role="user", content=text)]
-        answer = self._client.chat(Question(messages, schema, max_tokens), cancel)
+        answer = self._client.chat(Question(messages, schema, max_tokens, self._retry), cancel)
         self.tokens = answer.tokens
         self._history = [*messages, Message(role="assistant", content=answer.text[:_ECHO_CHARACTERS] or "(nothing)")]
-        return answers.read_patch(answer, candidates)
+        return answers.read_patch(answer, candidates, self._source)
 
     def tell(self, note: str) -> None:
+        self._retry += 1
         self._next = prompt.refusal(note)
 
     def warn_of(self, patch: Patch, note: str) -> None:
@@ -81,6 +82,7 @@ class FormatConversation:
         self._client = client
         self._source = source
         self._notes: list[str] = []
+        self._retry = 0
 
     def ask(self, candidates: Sequence[Patch], cancel: Event) -> Patch:
         messages = prompt.formatting(self._source, self._notes)
@@ -93,10 +95,11 @@ class FormatConversation:
                 f"{asked + expected} tokens and `model.context` is {context}. Raise it, or use `--proposer rules`."
             )
         max_tokens = min(2 * expected + 64, context - asked)
-        answer = self._client.chat(Question(messages, answers.FILE_SCHEMA, max_tokens), cancel)
+        answer = self._client.chat(Question(messages, answers.FILE_SCHEMA, max_tokens, self._retry), cancel)
         self.tokens = answer.tokens
         return answers.read_file(answer, self._source)
 
     def tell(self, note: str) -> None:
+        self._retry += 1
         if note not in self._notes:
             self._notes.append(note)

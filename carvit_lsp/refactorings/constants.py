@@ -71,7 +71,9 @@ def _can_be_a_name(module: Module, node: ast.expr) -> bool:
 def _use(module: Module, node: ast.expr, name: str) -> Splice:
     """`in"ab"` needs no space, but a name does."""
     text, start, end = module.source.text, module.start(node), module.end(node)
-    before, after = (" " * f"_{character}".isidentifier() for character in (text[start - 1], text[end : end + 1] or " "))
+    before, after = (
+        " " * f"_{character}".isidentifier() for character in (text[start - 1], text[end : end + 1] or " ")
+    )
     return Splice(start, end, f"{before * (start > 0)}{name}{after}")
 
 

@@ -52,6 +52,5 @@ def splices(module: Module, web: Web, new: str) -> list[Splice]:
             text = new if new == node.name else f"{node.name} as {new}"
             found.append(Splice(module.start(node), module.end(node), text))
         else:
-            written = getattr(node, "id", None) or getattr(node, "arg", None) or web.name
-            found.append(Splice(*name_span(module, node, written), new))
+            found.append(Splice(*name_span(module, node, web.name), new))
     return found

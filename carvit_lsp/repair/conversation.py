@@ -10,13 +10,12 @@ from threading import Event
 
 from ..analysis.module import ParseError, compiled
 from ..core.errors import ModelError
-from ..core.patch import Edit, Patch, PatchError
-from ..core.source import Source, indentation
+from ..core.patch import Patch, PatchError
+from ..core.source import Source
 from ..fixer import retry
 from ..models import Answer, Message, ModelClient, Question, estimated_tokens
 from ..proposers import answers
 from . import prompt
-from .syntax import compiling
 
 _MOST_EDITS = 6
 _MOST_TOKENS = 700
@@ -40,6 +39,8 @@ class Conversation:
         self._opening = [*prompt.PREFIX, Message(role="user", content=task)]
         self._retry: list[Message] = []
         self._last = ""
+        self._refusals = 0
+        self._kept: Patch | None = None
 
     def ask(self, cancel: Event) -> Proposal:
         """Raises PatchError, with a note for the model, if the answer is unusable; ModelError if there is none."""
@@ -50,31 +51,39 @@ class Conversation:
         edits = answers.edits_schema([range(1, max(len(self._source.lines), 1) + 1)], _MOST_EDITS)
         text = {"type": "string"}
         fields = {"patch": edits["properties"]["edits"], "test": text, "expected_output": text}
+        if self._kept:
+            del fields["patch"]
         schema = edits | {"properties": fields, "required": list(fields)}
-        answer = self._client.chat(Question(messages, schema, min(room, max(_MOST_TOKENS, context // 8))), cancel)
+        cap = min(room, max(_MOST_TOKENS, context // 8))
+        answer = self._client.chat(Question(messages, schema, cap, self._refusals), cancel)
         self.tokens, self._last = answer.tokens, answer.text
-        return read(answer, self._source)
+        return read(answer, self._source, self._kept)
 
-    def tell(self, note: str, output: str | None) -> None:
-        """Says why the last answer was refused, with the output of the last run made of it."""
+    def tell(self, note: str, output: str | None, kept: Patch | None = None) -> None:
+        """Says why the last answer was refused, with the output of the last run made of it.
+
+        A `kept` patch works, so the next question is only for its test.
+        """
+        self._refusals, self._kept = self._refusals + 1, kept
         share = self._client.settings.context * 3 // 10
         self._retry = [
             Message(role="assistant", content=self._last[:share] or "(nothing)"),
-            Message(role="user", content=prompt.refusal(note, output, share)),
+            Message(role="user", content=prompt.refusal(note, output, share, is_of_the_test=kept is not None)),
         ]
 
 
-def read(answer: Answer, source: Source) -> Proposal:
+def read(answer: Answer, source: Source, kept: Patch | None = None) -> Proposal:
     data = {re.sub(r"[\W_]", "", key).lower(): value for key, value in _object(answer).items()}
     for inner in [value for value in data.values() if isinstance(value, dict) and "code" in value]:
         data |= {"test": inner["code"], **{key.replace("_", ""): value for key, value in inner.items()}}
     edits, test, expected = (next((data[name] for name in names if name in data), None) for names in _SPELLINGS)
     if isinstance(test, list) and all(isinstance(line, str) for line in test):
         test = "\n".join(test)
-    if edits is None or expected is None or not isinstance(test, str):
-        raise PatchError(f"The answer needs a patch, a test and its expected output: {_FORM}.")
-    patch = answers.read_patch(Answer(edits if isinstance(edits, str) else json.dumps(edits)), [])
-    patch = next((each for each in (patch, _indented(patch, source)) if _compiles(each.apply(source))), patch)
+    if (edits is None and not kept) or expected is None or not isinstance(test, str):
+        needed = "a test and its expected output" if kept else f"a patch, a test and its expected output: {_FORM}"
+        raise PatchError(f"The answer needs {needed}.")
+    text = edits if isinstance(edits, str) else json.dumps(edits)
+    patch = kept if kept and not edits else answers.read_patch(Answer(text), [], source)
     return Proposal("model", patch, patch.apply(source), _test(test), str(expected))
 
 
@@ -98,21 +107,3 @@ def _test(text: str) -> str:
     if not ast.parse(code).body:
         raise PatchError("The test is empty. Call the function with the input that goes wrong, and print the result.")
     return code
-
-
-def _indented(patch: Patch, source: Source) -> Patch:
-    """Small models leave out the indentation of the lines that they replace."""
-    return Patch(
-        tuple(
-            Edit(e.start, e.end, textwrap.indent(textwrap.dedent(e.replace), indentation(source.line(e.start))))
-            for e in patch.edits
-        )
-    )
-
-
-def _compiles(text: str) -> bool:
-    try:
-        compiling(Source(text))
-    except ParseError:
-        return False
-    return True

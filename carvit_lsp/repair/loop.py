@@ -9,6 +9,7 @@ from threading import Event
 from ..analysis.snapshot import Snapshot
 from ..core.errors import CarvitError, ModelError, SourceError, excerpt
 from ..core.finding import SYNTAX_ERROR, Finding
+from ..core.patch import Patch
 from ..core.receipt import Receipt
 from ..core.result import Attempt
 from ..core.settings import Settings
@@ -16,7 +17,7 @@ from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer
 from ..fixer.retry import attempts
 from ..notebooks.cells import NOTEBOOK_SUFFIX
-from . import prompt
+from . import new_test, prompt
 from .bugs import is_real_bug
 from .conversation import Conversation, Proposal
 from .judge import Evidence, Judge
@@ -86,6 +87,7 @@ class _Asking:
     on_step: OnStep
     latest: Proposal | None = None
     _number: int = 0
+    _kept: Patch | None = None
     _runs: dict[Proposal | None, Sequence[Evidence]] = field(default_factory=dict)
 
     @property
@@ -101,8 +103,10 @@ class _Asking:
             is_last = self.given or len(earlier) == self.settings.max_attempts
             if is_last or earlier[-1].verdict.verdict != "rejected":  # No other answer can settle a doubt.
                 return None
-            runs = self.latest_runs
-            self.conversation.tell(earlier[-1].verdict.note, runs[-1].receipt.output if runs else None)
+            runs, last = self.latest_runs, earlier[-1]
+            if self.latest:  # A model that stands by its prediction may be right, and its patch wrong.
+                self._kept = last.patch if runs and last.verdict.guard == new_test.ID and not last.is_repeat else None
+            self.conversation.tell(last.verdict.note, runs[-1].receipt.output if runs else None, self._kept)
         self._number, self.latest = len(earlier) + 1, None
         self._tell(f"asking {self.settings.model.name},")
         self.latest = self.given or self.conversation.ask(self.cancel)

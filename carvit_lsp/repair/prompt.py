@@ -42,8 +42,13 @@ def task(
     return "\n".join(parts)
 
 
-def refusal(note: str, output: str | None, characters: int) -> str:
+def refusal(note: str, output: str | None, characters: int, *, is_of_the_test: bool = False) -> str:
     said = "" if output is None else f"The last run printed:\n{_tail(output, characters)}\n"
+    if is_of_the_test:
+        return (
+            f"The patch works, and is kept. Only the test was refused: {excerpt(note, 400)}\n"
+            'Answer with only {"test": CODE, "expected_output": TEXT}, for the patched file.'
+        )
     return f"Refused: {excerpt(note, 400)}\n{said}Give a different answer, in the original line numbers."
 
 

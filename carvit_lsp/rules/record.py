@@ -1,5 +1,6 @@
 """All that Carvit knows about one of ruff's rules."""
 
+import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -53,14 +54,16 @@ class Rule(Policy):
     """`codes` are selectors, as in ruff. Of the records that select a code, the one with the longest selector counts.
 
     The examples are the rule's tests and its entry in the manual. `fixed` is a diff that `carvit fix` makes, and `held`
-    a program that it leaves alone. `changed` is a diff that it makes only with `accept-changes`. In each, a line
-    `== NAME` starts another file, and the first is `target.py` unless it is named.
+    a program that it leaves alone. `changed` is a diff that it makes only with `accept-changes`, and `chosen` one
+    that it makes once a model has given the name. In each, a line `== NAME` starts another file, and the first is
+    `target.py` unless it is named.
     """
 
     codes: tuple[str, ...]
     fixed: str = ""
     held: str = ""
     changed: str = ""
+    chosen: str = ""
     changes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each code, the names of the laws that `accept-changes` admits with it."""
 
@@ -72,6 +75,8 @@ class Rule(Policy):
     """Why the finding may be the only sign of a bug."""
     to_remove: Callable[[Module, Finding], list[Binding]] | None = None
     """The bindings that the usual fix takes out. A model is told so in words, and the fix counts as a deletion."""
+    weigh: Callable[[ast.stmt], int] | None = None
+    """What a statement adds to the measure that an extraction has to bring under the limit in ruff's message."""
     tidies: bool = False
     """Whether a batch fixes it although it is not selected, where the batch's own fixes have brought it about."""
     waits: bool = False

@@ -46,7 +46,7 @@ def check(case: Case, binding: Binding, name: str | None = None) -> Iterator[Pro
     if binding.scope.kind == "function":
         reason = local_reader(case.before, case.facts, binding, name, case.is_removed)
     else:
-        reason = _global_reader(case, binding, name)
+        reason = global_reader(case, binding, name)
     if reason:
         yield doubt(ID, binding.line, f"`{name}` on line {binding.line} looks unused, but {reason}.", reason)
     elif binding.scope.kind == "function" or scope.outlives_its_scope(case, binding):
@@ -71,7 +71,7 @@ def local_reader(before: Module, facts: Facts, binding: Binding, name: str, is_r
     return reader if reader and facts.frames_show(name) else None
 
 
-def _global_reader(case: Case, binding: Binding, name: str) -> object:
+def global_reader(case: Case, binding: Binding, name: str) -> object:
     before, live = case.before, case.reach_of(binding)
     is_final = live.at_exit and not isinstance(binding.node, ast.ExceptHandler)
     if not is_final and not any(map(scope.runs_code, live.nodes)):

@@ -23,6 +23,8 @@ ID = "definitions"
 
 
 def check(case: Case) -> Iterator[Problem]:
+    if case.renames:  # The trees differ only in names.
+        return
     old, new = _definitions(case.before), _definitions(case.after)
     for name, nodes in old.items():
         # What becomes of a dead twin and its docstring is for `drop-twin` to say.

@@ -80,8 +80,8 @@ def _place(case: Case, node: ast.AST) -> int:
 
 
 def _fresh(case: Case, binding: Binding, line: int) -> Iterator[Problem]:
-    before, facts, name = case.before, case.facts, binding.name
-    if reads := before.scopes.module.reads.get(name):
+    name = binding.name
+    if reads := case.before.scopes.module.reads.get(name):
         if name in BUILTINS:
             yield fault(
                 ID,
@@ -95,9 +95,13 @@ def _fresh(case: Case, binding: Binding, line: int) -> Iterator[Problem]:
         yield doubt(ID, line, note) if case.is_refactoring else fault(ID, line, f"{note} Leave it out.")
     if len(binding.scope.bindings[name]) > 1:
         yield doubt(ID, line, f"The new `{name}` is assigned more than once. Give it one value.")
-    if binding.scope.kind != "module":
-        return
-    is_import = isinstance(binding.node, ast.alias)
+    if binding.scope.kind == "module":
+        yield from new_global(case, name, line, is_import=isinstance(binding.node, ast.alias))
+
+
+def new_global(case: Case, name: str, line: int, *, is_import: bool = False) -> Iterator[Problem]:
+    """What would notice that the module has one more name."""
+    before, facts = case.before, case.facts
     advice = "" if is_import else " Choose another name."
     is_collected = is_test_file(facts.path) and known.listed("collected-names", name)
     if is_collected or name.startswith("__") or roles.is_looked_up(facts, facts.path, name):

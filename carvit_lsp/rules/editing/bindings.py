@@ -5,6 +5,7 @@ import re
 
 from ...analysis.module import Module, ParseError, lines_of
 from ...analysis.scopes import Binding
+from ...analysis.webs import name_span
 from ...core.finding import Splice, spliced
 from ...core.source import Source, indentation, split_lines
 
@@ -12,7 +13,7 @@ _GAP = r"(?:\s|\\)*"
 
 
 def renamed(module: Module, binding: Binding, name: str) -> str:
-    return spliced(module.source.text, [Splice(*_name_span(module, binding.node), name)])
+    return spliced(module.source.text, [Splice(*name_span(module, binding.node), name)])
 
 
 def without_binding(module: Module, binding: Binding) -> str:
@@ -23,26 +24,12 @@ def without_binding(module: Module, binding: Binding) -> str:
         return _without_walrus(module, parent)
     if isinstance(node, (ast.MatchAs, ast.MatchStar)) and not getattr(node, "pattern", None):
         return renamed(module, binding, "_")
-    start, end = _name_span(module, node)
+    start, end = name_span(module, node)
     keyword = re.search(rf"{_GAP}\bas{_GAP}(\(*)\s*$", text[module.start(module.statement(node)) : start])
     closing = re.compile(r"\s*\)" * len(keyword[1])).match(text, end) if keyword else None
     if not (keyword and closing):
         raise ParseError("The name cannot be told from the code around it.")
     return spliced(text, [Splice(start - len(keyword[0]), closing.end())])
-
-
-def _name_span(module: Module, node: ast.AST) -> tuple[int, int]:
-    if isinstance(node, ast.Name):
-        return module.start(node), module.end(node)
-    start = module.start(node)
-    if isinstance(node, ast.ExceptHandler) and node.type:
-        start, pattern = module.end(node.type), rf"\bas\b{_GAP}(\w+)"
-    else:
-        pattern = r"(\w+)[\s,}]*$"
-    found = re.compile(pattern).search(module.source.text, start, module.end(node))
-    if found is None:
-        raise ParseError("The name cannot be told from the code around it.")
-    return found.span(1)
 
 
 def _without_target(module: Module, statement: ast.Assign | ast.AnnAssign, target: ast.AST) -> str:

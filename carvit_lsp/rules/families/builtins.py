@@ -6,6 +6,8 @@ from ..record import Rule
 RULES = (
     Rule(
         codes=("A001",),
+        choice="rename",
+        changes={"A001": ("renamed-global",)},
         rewrite=variables.with_an_underscore,
         fixed="""
               def add(table, row):
@@ -18,6 +20,19 @@ RULES = (
             def label(row):
                 id = row[0]
                 return "{id}".format(**locals())
+        """,
+    ),
+    Rule(
+        codes=("A002", "A006"),
+        choice="rename",
+        changes=dict.fromkeys(("A002", "A006"), ("renamed-parameter",)),
+        chosen="""
+            - def _find(users, id):
+            -     return users[id]
+            - print(_find({1: "Ada"}, id=1))
+            + def _find(users, user_id):
+            +     return users[user_id]
+            + print(_find({1: "Ada"}, user_id=1))
         """,
     ),
 )

@@ -5,6 +5,19 @@ from ..record import AFTER_A_SHORTER_BLOCK, AFTER_ANY_FIX, Rule
 
 RULES = (
     Rule(
+        codes=("E741", "E742", "E743"),
+        choice="rename",
+        changes={
+            "E741": ("renamed-parameter", "renamed-global"),
+            **dict.fromkeys(("E742", "E743"), ("renamed-global",)),
+        },
+        chosen="""
+              def longest(lines):
+            -     return max(len(l) for l in lines)
+            +     return max(len(line) for line in lines)
+        """,
+    ),
+    Rule(
         codes=("E401",),
         rewrites=("regroup-imports",),
         may_raise=(*AFTER_A_SHORTER_BLOCK, "UP035"),

@@ -1,5 +1,6 @@
 """Pylint."""
 
+from .. import measures
 from ..editing import variables
 from ..record import AFTER_A_SHORTER_BLOCK, LAYOUT, Rule
 
@@ -25,7 +26,36 @@ RULES = (
         """,
     ),
     Rule(
+        codes=("PLR2004",),
+        choice="constant",
+        may_raise=LAYOUT,
+        chosen="""
+            + ADULT_AGE = 18
+            +
+            +
+              def is_adult(age):
+            -     return age >= 18
+            +     return age >= ADULT_AGE
+        """,
+    ),
+    Rule(
+        codes=("PLR1704",),
+        choice="rename",
+        chosen="""
+              def greet(name, friends):
+                  print(name)
+            -     for name in friends:
+            -         print(name)
+            +     for friend in friends:
+            +         print(friend)
+        """,
+    ),
+    Rule(codes=("PLR0911",), choice="extract", weigh=measures.returns, may_raise=LAYOUT),
+    Rule(codes=("PLR0912",), choice="extract", weigh=measures.branches, may_raise=LAYOUT),
+    Rule(codes=("PLR0915",), choice="extract", weigh=measures.length, may_raise=LAYOUT),
+    Rule(
         codes=("PLW2901",),
+        choice="rename",
         rewrite=variables.raw_loop_variable,
         fixed="""
               def show(file):

@@ -1,0 +1,155 @@
+"""Renames a parameter or a global, with every mention, in a patch that does nothing else.
+
+Every use has to be known. That is so for what is private: it starts with `_`, lies in a function or a test file, and no
+other file, string or tool gets at it. A private function must only ever be called, and without `**`. Code outside the
+project may use anything else, so its new name is a declared change. Local variables are left to the prover.
+
+Accepted:
+
+    - def _area(l):
+    -     return l * l
+    - print(_area(l=2))
+    + def _area(side):
+    +     return side * side
+    + print(_area(side=2))
+
+Refused:
+
+    - def _area(l):
+    -     return l * l
+    + def _area(side):
+    +     return side * side
+    == main.py
+      from target import _area
+      print(_area(l=2))
+"""
+
+import ast
+from collections.abc import Iterator
+
+from ...analysis import known
+from ...analysis.exports import exports
+from ...analysis.introspection import looks
+from ...analysis.names import is_test_file, last_name
+from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
+from ...analysis.webs import Web, calls_of, is_nameable
+from ...core.assumptions import Assumption
+from ...core.verdict import Problem, doubt
+from ..case import Case
+from ..changes import Change
+from ..compare import NEW_NAME
+from ..conditions import reflection, roles, strings
+from . import add_name, proved
+
+ID = NEW_NAME
+SUMMARY = "Renames {}, with every use."
+ASSUMES: tuple[Assumption, ...] = ()
+
+PARAMETER = "renamed-parameter", "A caller that passes the parameter by its old name fails, and the signature differs."
+GLOBAL = "renamed-global", "Code outside the project that uses the old name fails, and any `__name__` is the new one."
+LAWS = PARAMETER, GLOBAL
+
+
+def check(case: Case, change: Change) -> Iterator[Problem]:
+    web, new, line = _web(case, change), change.new_name, line_of(change.node)
+    if reason := next(filter(None, _needs_the_name(case, web, new)), None):
+        yield doubt(ID, line, f"`{web.name}` on line {line} has to keep its name: {reason}.", reason)
+    if web.scope.kind == "module":
+        yield from add_name.new_global(case, new, line)
+    if (law := declared(case, change)) and not case.facts.accepts_change(law[0]):
+        note = f"Not every use of `{web.name}` on line {line} is known. {law[1]} The rest is proved."
+        yield Problem(proved.DECLARED_CHANGE, note, line, law=law[0], sentence=law[1])
+
+
+def declared(case: Case, change: Change) -> tuple[str, str] | None:
+    """The law and its sentence, unless every use is known."""
+    web = _web(case, change)
+    if any(isinstance(each.node, DEFINITIONS) for each in web.bindings):
+        return GLOBAL
+    if web.scope.kind == "module":
+        return None if _is_private(case, web.bindings[0]) else GLOBAL
+    if web.parameter and is_nameable(case.before, web.parameter) and not _has_known_callers(case, web.scope.node):
+        return PARAMETER
+    return None
+
+
+def _web(case: Case, change: Change) -> Web:
+    return next(web for web in case.renames if web.bindings[0].node is change.node)
+
+
+def _needs_the_name(case: Case, web: Web, new: str) -> Iterator[object]:
+    if web.scope.kind == "class":
+        yield "it is an attribute of a class"
+    elif web.name.startswith("__") or new.startswith("__"):
+        yield "Python treats a name that starts with two underscores in its own way"
+    elif web.scope.kind == "module":
+        yield from (reason for binding in web.bindings for reason in _global_users(case, binding))
+        yield strings.evaluator(case.before, case.facts, web.bindings[0], new)
+    else:
+        for module, name in ((case.before, web.name), (case.after, new)):
+            scope = module.scopes.opened_by[_twin(case, web.scope.node) if module is case.after else web.scope.node]
+            watch = proved.watched(case.facts, module, scope, name)
+            yield watch[1] if watch and (watch[0] == "name" or not web.is_whole) else None
+        if web.parameter:
+            yield from _parameter_users(case, web, new)
+    for binding in (each for each in web.bindings if isinstance(each.node, DEFINITIONS)):
+        for decorator in getattr(binding.node, "decorator_list", ()):
+            yield f"{case.before.quote(decorator)} on line {decorator.lineno} may go by it"
+
+
+def _twin(case: Case, node: ast.AST) -> ast.AST:
+    """The trees have the same shape."""
+    return case.after.nodes(type(node))[case.before.nodes(type(node)).index(node)]
+
+
+def _global_users(case: Case, binding: Binding) -> Iterator[object]:
+    facts, name = case.facts, binding.name
+    yield facts.outside_use(name) or facts.stub_declaring(name)
+    if (listed := exports(case.before)) and (name in listed.names or not listed.is_complete):
+        yield f"`__all__` on line {listed.line} {'has' if name in listed.names else 'may have'} it"
+    is_collected = is_test_file(facts.path) and known.listed("collected-names", name)
+    if is_collected or roles.is_looked_up(facts, facts.path, name):
+        yield "a framework or tool looks it up in such a module"
+    yield reflection.global_reader(case, binding, name)
+    yield strings.evaluator(case.before, facts, binding, name)
+
+
+def _parameter_users(case: Case, web: Web, new: str) -> Iterator[object]:
+    module, function = case.before, web.scope.node
+    if not isinstance(function, FUNCTIONS):
+        return
+    is_a_fixture = any("fixture" in last_name(module, each) for each in function.decorator_list)
+    if is_a_fixture or function.name.startswith(("test", "pytest_")):
+        yield "pytest passes arguments by name"
+    yield case.facts.signature_reader(function.lineno) or case.facts.annotation_reader(function.lineno)
+    owner = module.scopes.scope_of[function].node
+    callees = [function.name]
+    if isinstance(owner, ast.ClassDef) and function.name in ("__init__", "__new__"):
+        callees += [owner.name, "cls"]
+    for call in module.nodes(ast.Call):
+        for word in (word for word in call.keywords if word.arg in (web.name, new) and word not in web.nodes):
+            if any(last_name(module, part) in callees for part in (call, *call.args[:1])):
+                yield f"line {word.lineno} passes `{word.arg}` by name"
+    yield from (case.facts.keyword_use(callee, name) for callee in callees[:2] for name in (web.name, new))
+    for binding in filter(None, [module.scopes.binding_at.get(function)]):
+        if binding.scope.kind == "module":
+            yield case.facts.stub_declaring(binding.name)
+
+
+def _is_private(case: Case, binding: Binding) -> bool:
+    is_a_test = is_test_file(case.facts.path) and case.facts.path.name.startswith("test")
+    return binding.scope.kind == "function" or binding.name.startswith("_") or is_a_test
+
+
+def _has_known_callers(case: Case, function: ast.AST) -> bool:
+    module = case.before
+    binding = module.scopes.binding_at.get(function)
+    if not binding or binding.scope.kind == "class" or getattr(function, "decorator_list", None):
+        return False
+    calls = [call for call in calls_of(module, function) if all(word.arg for word in call.keywords)]
+    if not _is_private(case, binding) or len(calls) < len(binding.scope.reads.get(binding.name, [])):
+        return False
+    if binding.scope.kind == "module":
+        return not any(_global_users(case, binding))
+    is_seen = any(look.kind == "locals" and module.is_within(look.node, binding.scope.node) for look in looks(module))
+    return not is_seen and not proved.watched(case.facts, module, binding.scope, binding.name)

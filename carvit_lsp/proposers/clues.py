@@ -1,0 +1,74 @@
+"""What the code around a variable calls its value. Authors mostly take a name from there."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from ..analysis.module import BUILTINS, Module
+from ..analysis.webs import Web
+from .names import words
+
+_MOST = 4
+_VERB = re.compile(r"^(get|make|create|build|load|read|find|fetch|parse|compute|new|to|as|iter|from)_")
+_HANDS_ON = frozenset("get pop copy strip lower upper items values keys format join decode encode".split())
+
+
+def clues(module: Module, web: Web) -> list[str]:
+    """The most telling first: where the value goes, and then where it comes from."""
+    found = [name for node in web.nodes for name in _destinations(module, node)]
+    found += (name for binding in web.bindings for name in _origins(module, binding.node))
+    spelled = (_VERB.sub("", "_".join(words(name))) for name in found if name.isidentifier() and name not in BUILTINS)
+    return [name for name in dict.fromkeys(spelled) if len(name) > 1 and name not in (web.name, "self")][:_MOST]
+
+
+def _destinations(module: Module, node: ast.AST) -> Iterator[str]:
+    match module.parent(node):
+        case ast.keyword(str(name)) | ast.Assign(
+            [ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(str(name)))]
+        ):
+            yield name
+        case ast.Dict(keys, values) if node in values:
+            yield str(getattr(keys[values.index(node)], "value", ""))
+        case ast.Call(ast.Attribute(owner, "append" | "add"), [_]):
+            yield _singular(_called(owner))
+        case ast.Call(ast.Name(callee) | ast.Attribute(ast.Name("self"), callee), given) as call if node in given:
+            for function in (each for each in module.functions if each.name == callee):
+                taken = [*function.args.posonlyargs, *function.args.args][isinstance(call.func, ast.Attribute) :]
+                yield from (each.arg for each in taken[given.index(node) :][:1])
+
+
+def _origins(module: Module, node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.arg) and node.annotation:
+        yield _called(node.annotation)
+    match module.parent(node):
+        case ast.For(iter=items) | ast.AsyncFor(iter=items) | ast.comprehension(iter=items):
+            yield _singular(_called(items))
+        case ast.Assign(value=value) | ast.NamedExpr(value=value) | ast.withitem(context_expr=value):
+            yield _called(value)
+        case ast.AnnAssign(annotation=annotation, value=given):
+            yield _called(given or annotation)
+        case ast.Tuple([_, last]) as pair if last is node:
+            yield from (name for name in _origins(module, pair) if not isinstance(module.parent(pair), ast.Assign))
+
+
+def _called(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(str(name))):
+            return name
+        case ast.Call(ast.Attribute(attr="get" | "pop"), [ast.Constant(str(name)), *_]):
+            return name
+        case ast.Call(ast.Attribute(inner, method)) if method in _HANDS_ON:
+            return _called(inner)
+        case ast.Call(ast.Name(callee), [inner, *_]) if callee in BUILTINS:
+            return _called(inner)
+        case ast.Subscript(inner, ast.Slice()) | ast.Call(inner) | ast.Await(inner) | ast.IfExp(body=inner):
+            return _called(inner)
+        case ast.BoolOp(values=[inner, *_]):
+            return _called(inner)
+        case ast.Subscript(inner):
+            return _singular(_called(inner))
+    return ""
+
+
+def _singular(name: str) -> str:
+    return re.sub(r"(?<=ss)es$|(?<!s)s$|_list$", "", re.sub(r"ies$", "y", name))
