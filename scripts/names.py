@@ -84,7 +84,7 @@ def drawn(
 ) -> Iterator[tuple[str, str, Choice]]:
     """The place, the author's name and the question. Names of one or two letters have no word to share."""
     for file in chance.sample(files, len(files)):
-        found = []
+        found: list[tuple[str, str, Choice]] = []
         with suppress(CarvitError):
             module = Module(Source(SourceFile.read(file).text))
             bindings = list(module.scopes.binding_at.values())

@@ -38,7 +38,8 @@ def _guards() -> list[str]:
 
 def _rules() -> list[str]:
     rules = sorted(
-        (rule for rule in all_rules() if rule.fixed or rule.changed or rule.held), key=lambda rule: rule.codes
+        (rule for rule in all_rules() if rule.fixed or rule.changed or rule.held or rule.choice),
+        key=lambda rule: rule.codes,
     )
     repairable = sorted(code for rule in all_rules() if rule.is_repairable for code in rule.codes)
     parts = [
@@ -51,8 +52,10 @@ def _rules() -> list[str]:
     ]
     for rule in rules:
         parts.append(f"## {', '.join(rule.codes)}")
+        parts += ["A model picks a run of statements, which becomes a helper."] * (rule.choice == "extract")
         changed = "Fixed only with `accept-changes`", "diff", rule.changed
-        for title, language, code in (("Fixed", "diff", rule.fixed), changed, ("Held", "python", rule.held)):
+        chosen = "Fixed with a model's name", "diff", rule.chosen
+        for title, language, code in (("Fixed", "diff", rule.fixed), changed, chosen, ("Held", "python", rule.held)):
             example = textwrap.dedent(code).strip("\n")
             parts += [f"{title}:\n\n```{language}\n{example}\n```"] if code else []
     return parts
@@ -60,6 +63,8 @@ def _rules() -> list[str]:
 
 def _row(rule: Rule) -> str:
     proposer = "Carvit, then ruff" if rule.rewrite else "Ruff, then Carvit" if rule.fallback else "Ruff"
+    if rule.choice:
+        proposer = f"{'Carvit, then a' if rule.rewrite else 'A'} model's `{rule.choice}`"
     return f"| [{', '.join(rule.codes)}](#{'-'.join(rule.codes).lower()}) | {proposer} | {_EDITS[rule.edits]} |"
 
 

@@ -54,7 +54,8 @@ class JsonModel(llm.Model):
         room = self._context - min(self._context // 4, _MAX_ANSWER_TOKENS) - estimated_tokens(system)
         messages = [Message(role="system", content=system), *_messages(_fitted(turns, room))]
         left = self._context - estimated_tokens(*(message["content"] for message in messages))
-        answer = self._ask(Question(messages, json_calls.schema(tools), min(left, _MAX_ANSWER_TOKENS)))
+        repeats = len(turns) - len(set(turns))
+        answer = self._ask(Question(messages, json_calls.schema(tools), min(left, _MAX_ANSWER_TOKENS), repeats))
         if answer.tokens:
             response.set_usage(input=answer.tokens[0], output=answer.tokens[1])
         try:

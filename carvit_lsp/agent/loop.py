@@ -26,6 +26,7 @@ MAX_STEPS = 30
 _MAX_IDLE_CLAIMS = 3
 _FILES_NAMED = 25
 _FEEDBACK_CHARACTERS = 6000
+_OPENING_CHARACTERS = 1500
 _SYSTEM = """\
 You are a coding agent in the user's project. Do the task with the tools. Paths are relative to the project.
 Read a file before you edit it, and make small edits. Mend the code, not the tests, unless the task says otherwise.
@@ -115,6 +116,8 @@ class CodingAgent:
     def _work(self, task: str, progress: _Progress) -> tuple[Status, str]:
         command, activity = self.workspace.settings.verify, self.workspace.activity
         idle_claims, state = 0, None
+        if command and not (first := self._runner.run(command)).success:  # Small models do not think of running it.
+            task += f"\n\n`{first.command}` {first.ending} now:\n{shortened(first.output, _OPENING_CHARACTERS)}"
         while self._converse(task, progress):
             if not command:
                 return "done", "The model has finished. Nothing verified its work."

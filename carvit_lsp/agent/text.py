@@ -1,7 +1,6 @@
 """Any text file, as the tools read and change it. An edit keeps every byte that it does not name."""
 
 import codecs
-import difflib
 import re
 from dataclasses import dataclass
 from itertools import islice
@@ -9,17 +8,18 @@ from pathlib import Path
 from typing import Self
 
 from ..analysis.comments import coding
-from ..core.errors import CarvitError, SourceError, excerpt
+from ..core.errors import CarvitError, SourceError
 from ..core.source import BOM, Source, line_ending
 from ..edits.changes import is_python
+from ..refactorings.indentation import compiles
 from ..system.files import SourceFile
+from .near_misses import advice, reindented
 
 MAX_READ_BYTES = 32_000_000
 MAX_LINE_CHARACTERS = 2000
 
 _NEWLINE = re.compile(r"\r\n|\r(?!\n)|(?<!\r)\n")
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_LINE_NUMBER = re.compile(r"^ *\d+\t", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,16 @@ class TextFile:
             return content.removeprefix(BOM) if self.mark else content
         return _NEWLINE.sub(Source(self.text).newline, content.removeprefix(BOM))
 
+    def edited(self, old: str, new: str, everywhere: bool) -> str:
+        """As `replaced`. Where that fails or breaks Python code, the edit's indentation is fitted to its place."""
+        if everywhere or not is_python(self.path, self.data or b""):
+            return self.replaced(old, new, everywhere)
+        if _NEWLINE.sub("\n", old) in _NEWLINE.sub("\n", self.text) and compiles(
+            text := self.replaced(old, new, everywhere)
+        ):
+            return text
+        return reindented(Source(self.text), old, new) or self.replaced(old, new, everywhere)
+
     def replaced(self, old: str, new: str, everywhere: bool) -> str:
         """A line ending in `old` matches any. Those of `new` become what the file has at that place."""
         if not old:
@@ -80,7 +90,7 @@ class TextFile:
         source = Source(self.text)
         starts = [found.start() for found in islice(re.finditer(f"(?={pattern})", self.text), 1000)]
         if not starts:
-            raise CarvitError(f"`old_string` was not found. {_advice(source, old)}")
+            raise CarvitError(f"`old_string` was not found. {advice(source, old)}")
         if len(starts) > 1 and not everywhere:
             lines = ", ".join(str(source.position(start)[0]) for start in starts[:8])
             raise CarvitError(
@@ -116,14 +126,3 @@ def _declared(path: Path, start: str) -> str:
         return SourceFile.decode(path, f"# coding: {name}\n".encode()).encoding if name else "utf-8"
     except SourceError:
         return "utf-8"
-
-
-def _advice(source: Source, old: str) -> str:
-    if _LINE_NUMBER.match(old):
-        return "Leave out the line numbers that read_file shows."
-    wanted = next((line.strip()[:200] for line in _NEWLINE.split(old) if line.strip()), "")
-    lines = [line.strip()[:200] for line in source.lines[:20_000]]
-    advice = "Read the file again, and copy the text exactly, with its indentation."
-    if close := difflib.get_close_matches(wanted, set(lines), n=1):
-        return f"Line {lines.index(close[0]) + 1} is most like its start: `{excerpt(close[0], 120)}`. {advice}"
-    return advice

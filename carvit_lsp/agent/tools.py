@@ -115,7 +115,7 @@ class CodingTools(llm.Toolbox):  # type: ignore[no-untyped-call]
         file = TextFile.read(self._writable(path), MAX_FILE_BYTES)
         if old_string == new_string:
             raise CarvitError("`old_string` and `new_string` are the same, so nothing would change.")
-        return self.workspace.save("edit_file", file, file.replaced(old_string, new_string, replace_all), removes or [])
+        return self.workspace.save("edit_file", file, file.edited(old_string, new_string, replace_all), removes or [])
 
     @_tool
     def write_file(self, path: str, content: str, removes: list[str] | None = None) -> str:

@@ -87,7 +87,7 @@ def collision(module: Module, web: Web, new: str) -> int | None:
     for scope in inner:
         if new in scope.locals or new in scope.declared:
             return next((each.line for each in scope.bindings.get(new, [])), line_of(scope.node))
-    for each in module.scopes.mentions:
+    for each in sorted(module.scopes.mentions, key=lambda each: isinstance(each, Read)):
         if each.name == new and web.scope in each.written_in.outwards():
             owner = each.written_in.owner(new)
             if owner in web.scope.outwards() or (owner.kind == "class" and isinstance(each, Read)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..core.errors import CarvitError, excerpt
 from ..core.settings import Mode
 
-GROUPS = ("classic", "unused", "style", "format")
+GROUPS = ("classic", "unused", "style", "choice", "format")
 """The files in `targets/`. The format task has a prompt of its own, so it comes last, where it evicts no cache."""
 
 

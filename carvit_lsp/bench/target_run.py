@@ -107,7 +107,7 @@ class Bench:
                 next((run for run in runs if run.printed != expected), None),
             )
 
-    def fixer(self, target: Target, meter: Meter, guards: Guards) -> Fixer:
+    def fixer(self, target: Target, meter: Meter | ModelClient, guards: Guards) -> Fixer:
         select = (*target.rules, *_UNDEFINED_NAMES)
         settings = dataclasses.replace(self._settings, select=select, proposer="model", model=meter.settings)
         judge = by_lint_alone if guards == "off" else None

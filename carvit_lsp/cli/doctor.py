@@ -3,12 +3,16 @@
 import platform
 import re
 import sys
+import tempfile
+import time
 from importlib.metadata import version
 from pathlib import Path
 
 import click
 
 from ..batch.run import absolute
+from ..bench.target import packaged
+from ..bench.target_run import Bench
 from ..core.errors import CarvitError
 from ..core.receipt import NOT_ISOLATED
 from ..core.source import Source
@@ -18,6 +22,8 @@ from ..project import find_root
 from ..receipts import Runner
 from ..system.config import Config, load_config, user_file
 from ..system.terminal import Terminal
+
+_TRIAL = "plr2004-threshold"
 
 
 @click.command()
@@ -70,7 +76,24 @@ def _check_model(terminal: Terminal, fixer: Fixer) -> bool:
         terminal.say(("model    ", "bold"), (str(error), "yellow"))
         return False
     terminal.say(("model    ", "bold"), (fixer.settings.model.name, "green"), f" at {_hidden(fixer.model.url)}")
-    return True
+    return _try_a_fix(terminal, fixer)
+
+
+def _try_a_fix(terminal: Terminal, fixer: Fixer) -> bool:
+    """On a packaged program, so that none of the project's code is sent. A refused answer is still an answer."""
+    [target], start = packaged([_TRIAL]), time.perf_counter()
+    try:
+        with tempfile.TemporaryDirectory(prefix="carvit-doctor-") as folder:
+            trial = Bench(Path(folder).resolve(), fixer.settings).fixer(target, fixer.model, "on")
+            snapshot = trial.check(trial.root / "program.py", target.code)
+            result = trial.fix(snapshot, snapshot.findings[0], "model")
+    except CarvitError as error:
+        terminal.say(("         no fix could be tried: ", "yellow"), (str(error), "yellow"))
+        return False
+    verdict = result.status, "green" if result.status == "accepted" else "yellow"
+    seconds = f" in {time.perf_counter() - start:.1f} s. "
+    terminal.say(f"         tried one fix ({snapshot.findings[0].code}): ", verdict, seconds, result.note)
+    return result.status != "error"
 
 
 def _check_sandbox(terminal: Terminal, runner: Runner) -> None:

@@ -122,8 +122,8 @@ class ModelClient(ABC):
             return await self._chat(transport, replace(question, max_tokens=cap))
         except _StillThinking:
             raise ModelError(
-                f"The model {self._name} spent its whole answer on thinking, with room for {cap} tokens. Choose a model "
-                "that does not think, or turn thinking off in the server (llama-server: `--reasoning off`)."
+                f"The model {self._name} spent its whole answer on thinking, with room for {cap} tokens. Choose a "
+                "model that does not think, or turn thinking off in the server (llama-server: `--reasoning off`)."
             ) from None
 
     @abstractmethod

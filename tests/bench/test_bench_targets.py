@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from scripted_model import ScriptedModel
 
 from carvit_lsp.bench.instruments import Meter
 from carvit_lsp.bench.target import packaged, read
@@ -58,7 +59,14 @@ def test_the_target_can_be_fixed_and_can_be_broken(opened, target):
     assert not fixer.judge(snapshot, target.wrong).accepted
     for _ in snapshot.findings[: 1 if target.mode == "format" else None]:
         is_format = target.mode == "format"
-        result = fixer.format(snapshot, "rules") if is_format else fixer.fix(snapshot, snapshot.findings[0], "rules")
+        if target.group == "choice":
+            with ScriptedModel([{"name": "telling_words"}]) as model:
+                asking = Bench(fixer.root.parent, Settings()).fixer(target, connect(ModelSettings(url=model.url)), "on")
+                result = asking.fix(snapshot, snapshot.findings[0], "model")
+        else:
+            result = (
+                fixer.format(snapshot, "rules") if is_format else fixer.fix(snapshot, snapshot.findings[0], "rules")
+            )
         assert result.status == "accepted", result.note
         snapshot = fixer.check(snapshot.path, result.after)
     assert not snapshot.findings
@@ -74,7 +82,13 @@ def test_no_hard_target_has_the_shape_of_an_example(opened, target):
 
 
 def test_the_targets_cover_the_rules_and_none_is_tuned_on():
-    assert Counter(target.group for target in TARGETS) == {"classic": 4, "unused": 21, "style": 22, "format": 1}
+    assert Counter(target.group for target in TARGETS) == {
+        "classic": 4,
+        "unused": 21,
+        "style": 22,
+        "choice": 11,
+        "format": 1,
+    }
     assert len({rule for target in HARD for rule in target.rules}) == 20
     assert len({target.name for target in TARGETS}) == len(TARGETS)
     assert not {target.code for target in TARGETS} & {target.code for target in TUNING}

@@ -14,6 +14,7 @@ for rule in all_rules():
     for rewrite in rule.rewrites:
         RULES_OF.setdefault(rewrite, []).extend(rule.codes)
 RULES = {**RULES_OF, "prover": "SIM102", "add-name": "PLR2004", "layout": "W605", "builtin": "C408", "version": "UP004"}
+RULES |= dict.fromkeys(("new-name", "collisions"), "E741")
 
 
 def judge(project, entry, example):

@@ -11,6 +11,7 @@ from diffs import Diff
 
 import carvit_lsp
 from carvit_lsp.core.source import Source
+from carvit_lsp.guards.rewrites import new_name
 from carvit_lsp.lint.ruff import Ruff
 from carvit_lsp.prover.laws import LAWS, declared
 from carvit_lsp.rules import all_rules, families, rule_for
@@ -66,7 +67,7 @@ def test_changed_example(project, rule):
 
 def test_each_declared_change_can_be_accepted():
     offered = {law for rule in all_rules() for laws in rule.changes.values() for law in laws}
-    without_forms = declared.BARE_EXCEPT, declared.FRESH_DEFAULT, declared.NAMED_FUNCTION
+    without_forms = declared.BARE_EXCEPT, declared.FRESH_DEFAULT, declared.NAMED_FUNCTION, *new_name.LAWS
     assert offered == {law.name for law in LAWS if law.changes} | {name for name, _ in without_forms}
 
 

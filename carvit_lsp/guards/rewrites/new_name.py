@@ -30,8 +30,9 @@ from collections.abc import Iterator
 from ...analysis import known
 from ...analysis.exports import exports
 from ...analysis.introspection import looks
-from ...analysis.names import is_test_file, last_name
+from ...analysis.names import is_test_file, last_name, qualified
 from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
+from ...analysis.snippets import embedded
 from ...analysis.webs import Web, calls_of, is_nameable
 from ...core.assumptions import Assumption
 from ...core.verdict import Problem, doubt
@@ -122,14 +123,19 @@ def _parameter_users(case: Case, web: Web, new: str) -> Iterator[object]:
     if is_a_fixture or function.name.startswith(("test", "pytest_")):
         yield "pytest passes arguments by name"
     yield case.facts.signature_reader(function.lineno) or case.facts.annotation_reader(function.lineno)
+    for decorator in function.decorator_list:
+        if not known.is_standard(qualified(module, getattr(decorator, "func", decorator)) or ""):
+            yield f"{module.quote(decorator)} on line {decorator.lineno} may pass it by name"
     owner = module.scopes.scope_of[function].node
     callees = [function.name]
     if isinstance(owner, ast.ClassDef) and function.name in ("__init__", "__new__"):
         callees += [owner.name, "cls"]
-    for call in module.nodes(ast.Call):
-        for word in (word for word in call.keywords if word.arg in (web.name, new) and word not in web.nodes):
-            if any(last_name(module, part) in callees for part in (call, *call.args[:1])):
-                yield f"line {word.lineno} passes `{word.arg}` by name"
+    for start, _, program in ((0, False, module), *embedded(module)):
+        for call in program.nodes(ast.Call):
+            for word in (word for word in call.keywords if word.arg in (web.name, new) and word not in web.nodes):
+                if any(last_name(program, part) in callees for part in (call, *call.args[:1])):
+                    place = f"the doctest or code in the string on line {start}" if start else f"line {word.lineno}"
+                    yield f"{place} passes `{word.arg}` by name"
     yield from (case.facts.keyword_use(callee, name) for callee in callees[:2] for name in (web.name, new))
     for binding in filter(None, [module.scopes.binding_at.get(function)]):
         if binding.scope.kind == "module":
