@@ -3,22 +3,27 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ..analysis.module import BUILTINS, Module
 from ..analysis.webs import Web
+from .lookalikes import lookalikes
 from .names import words
 
-_MOST = 4
+_MOST = 3
+_VERY_LIKE = 0.33
 _VERB = re.compile(r"^(get|make|create|build|load|read|find|fetch|parse|compute|new|to|as|iter|from)_")
 _HANDS_ON = frozenset("get pop copy strip lower upper items values keys format join decode encode".split())
 
 
 def clues(module: Module, web: Web) -> list[str]:
-    """The most telling first: where the value goes, and then where it comes from."""
+    """The most telling first: the names of very like variables, where the value goes, and where it comes from."""
     found = [name for node in web.nodes for name in _destinations(module, node)]
     found += (name for binding in web.bindings for name in _origins(module, binding.node))
     spelled = (_VERB.sub("", "_".join(words(name))) for name in found if name.isidentifier() and name not in BUILTINS)
-    return [name for name in dict.fromkeys(spelled) if len(name) > 1 and name not in (web.name, "self")][:_MOST]
+    alike = list(islice(lookalikes(module, web), 2))
+    ranked = [*(name for name, likeness in alike if likeness > _VERY_LIKE), *spelled, *(name for name, _ in alike)]
+    return [name for name in dict.fromkeys(ranked) if len(name) > 1 and name not in (web.name, "self")][:_MOST]
 
 
 def _destinations(module: Module, node: ast.AST) -> Iterator[str]:
@@ -27,6 +32,10 @@ def _destinations(module: Module, node: ast.AST) -> Iterator[str]:
             [ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(str(name)))]
         ):
             yield name
+        case ast.Compare(ops=[ast.Eq()], comparators=[right]) as compared if right is node:
+            yield "expected" * isinstance(module.parent(compared), ast.Assert)
+        case ast.Call(args=[first, *_]) as call if first is node and isinstance(module.parent(call), ast.Raise):
+            yield "msg"
         case ast.Dict(keys, values) if node in values:
             yield str(getattr(keys[values.index(node)], "value", ""))
         case ast.Call(ast.Attribute(owner, "append" | "add"), [_]):
@@ -57,6 +66,10 @@ def _called(node: ast.AST) -> str:
             return name
         case ast.Call(ast.Attribute(attr="get" | "pop"), [ast.Constant(str(name)), *_]):
             return name
+        case ast.Call(ast.Attribute(attr="split" | "rsplit")):
+            return "parts"
+        case ast.Call(ast.Attribute(attr="splitlines" | "readlines")):
+            return "lines"
         case ast.Call(ast.Attribute(inner, method)) if method in _HANDS_ON:
             return _called(inner)
         case ast.Call(ast.Name(callee), [inner, *_]) if callee in BUILTINS:

@@ -14,12 +14,16 @@ NAMES_GUARD = "names"
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _EMPTY = frozenset(
-    """a an the of my new old other another some this it is do foo bar baz tmp temp dummy placeholder unnamed renamed
-    var variable val value values const constant literal magic num number int integer float thing stuff data obj local
-    func fn function method helper util utility aux sub inner impl extracted extract refactored part piece block logic
-    process handle test expected twenty thirty forty fifty hundred thousand""".split()
+    """an the of my new old other another some this it is do foo bar baz tmp temp dummy placeholder unnamed renamed var
+    variable val value values const constant literal magic thing stuff data obj local helper twenty thirty forty fifty
+    hundred thousand""".split()
     + _NUMBERS
 )
+_EMPTY_IN_A_MODULE = _EMPTY | frozenset(
+    """num number int integer float func fn function method util utility aux sub inner impl extracted extract refactored
+    part piece block logic process handle test expected""".split()
+)
+"""A constant or a helper is read far from where it is defined, so its name has to say more."""
 _MOST_WORDS = 6
 
 
@@ -54,10 +58,11 @@ def _fault(before: Module, after: Module, binding: Binding, finding: Finding) ->
     if name.startswith("_") and not binding.scope.reads.get(name):
         return None
     value = assigned_value(after, binding) if binding.scope.kind == "module" else None
-    telling = [part for part in parts if part not in _EMPTY and not part.isdigit() and len(part) > 1]
+    empty = _EMPTY_IN_A_MODULE if binding.scope.kind == "module" else _EMPTY
+    telling = [part for part in parts if part not in empty and not part.isdigit() and len(part) > 1]
     advice = "Say what the code does" if is_function else "Say what the value means" if value else "Say what it holds"
-    is_brief = not finding.policy.choice and name.isalpha() and len(name) <= len("val")
-    if not telling and not is_brief:
+    is_customary = not finding.policy.choice or (name[1:] and any(each.name == name for each in before.scopes.mentions))
+    if not telling and not (is_customary and name.isalpha() and binding.scope.kind != "module"):
         return f"says nothing. {advice}"
     if not finding.policy.choice:
         return None

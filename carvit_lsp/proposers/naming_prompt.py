@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from ..analysis.module import Module, lines_of
+from ..analysis.module import Module, blocks, lines_of
 from ..analysis.scopes import FUNCTIONS, Binding, line_of
 from ..analysis.webs import name_span, web_of
 from ..core.finding import Splice, spliced
@@ -24,8 +24,8 @@ _LINES_OF_A_PART = 14
 _MOST_KNOWN = 4
 
 _RULES = {
-    "variable": f"You name Python variables. Give the name that the author would write for {BLANK}: a short noun for "
-    'what it holds. Answer with JSON only: {"name": NAME}.',
+    "variable": f"You name Python variables. Give the name that the author would write for {BLANK}: the plain, usual noun for "
+    'what it holds. Take the first clue that is a noun. Answer with JSON only: {"name": NAME}.',
     "constant": "You name constants in Python code. Say what the number means there, in two to four words, and never "
     'repeat the number. Answer with JSON only: {"name": NAME}.',
     "function": "You move part of a long Python function into a helper. Pick the part with one clear job, and name "
@@ -35,11 +35,13 @@ _EXAMPLES: dict[str, Sequence[tuple[str, dict[str, object]]]] = {
     "variable": (
         ("for ___ in self.invoices:\n    total += ___.amount\nClues: invoice", {"name": "invoice"}),
         ("___ = len(queue) - done\nif ___ > 0:\n    log.info('%d jobs remaining', ___)", {"name": "remaining"}),
-        ("___ = self.get_active_session()\n___.commit()\nClues: active_session", {"name": "session"}),
+        ("___ = api.send(request)\nassert ___.ok\nClues: resp, send", {"name": "resp"}),
         ("___ = []\n    ___.append(row.price)\nreturn sum(___)", {"name": "prices"}),
-        ("___ = os.path.join(root, 'app.cfg')\nwith open(___) as f:\nClues: join", {"name": "config_path"}),
+        ("___ = self.get_active_session()\n___.commit()\nClues: active_session", {"name": "active_session"}),
+        ("___ = text.find('=')\nif ___ < 0:\nreturn text[___ + 1 :]\nClues: find", {"name": "index"}),
         ("___ = users.insert(row)\nreturn users.get(___)\nIt was called `id`.", {"name": "user_id"}),
-        ("___ = settings.get('timeout', 30)\nconnect(host, wait=___)\nClues: wait, timeout", {"name": "timeout"}),
+        ("___ = job.run(3)\nreturn ___\nClues: run", {"name": "result"}),
+        ("___ = Config(root)\nload(___, strict)\nClues: cfg, config, options", {"name": "cfg"}),
     ),
     "constant": (
         ("def can_vote(person):\n    return person.age >= 18\nName the 18.", {"name": "VOTING_AGE"}),
@@ -113,9 +115,8 @@ def _variable(module: Module, binding: Binding) -> str:
     blanks = [Splice(*name_span(module, node, web.name), BLANK) for node in nodes]
     lines = sorted({line_of(node) for node in nodes}, key=lambda line: (line != binding.line, line))[:_MOST_MENTIONS]
     is_a_definition = isinstance(binding.node, (*FUNCTIONS, ast.ClassDef))
-    lines += (lines_of(binding.node) if is_a_definition else lines_of(module.statement(binding.node))[:3])[
-        :_MOST_MENTIONS
-    ]
+    statement = module.statement(binding.node)
+    lines += lines_of(statement)[: _MOST_MENTIONS if is_a_definition else 1 if blocks(statement) else 3]
     rows = [_rows(Source(spliced(module.source.text, blanks)), lines)]
     if found := clues(module, web):
         rows.append(f"Clues: {', '.join(found)}")

@@ -90,10 +90,9 @@ def test_every_form_of_patch_is_read(fix, answer):
     assert (result.after, result.iterations) == (FIXED, 1)
 
 
-def test_the_models_text_is_not_repaired(fix):
-    unindented = [{"line": 5, "replace": "re.compile(pattern)"}]
-    result, _ = fix([unindented], max_attempts=1)
-    assert (result.status, result.best.patch.to_json()) == ("rejected", unindented)
+def test_the_models_indentation_is_fitted(fix):
+    result, _ = fix([[{"line": 5, "replace": "re.compile(pattern)"}]], max_attempts=1)
+    assert (result.status, result.best.patch.to_json()) == ("accepted", GOOD)
 
 
 def test_the_note_goes_back_to_the_model(fix):
@@ -142,7 +141,7 @@ def test_a_choice_that_was_not_offered(fix, choice):
     ("answer", "note"),
     [
         ("Sure! Just remove the variable.", "not JSON"),
-        ("", "not JSON"),
+        (" ", "not JSON"),
         ("[" * 50_000, "not JSON"),
         ("null", "JSON list"),
         ('{"edits": []}', "JSON list"),

@@ -156,6 +156,47 @@ def test_an_answer_that_is_all_thinking(provider, reply):
     assert "does not think" in chat_failure([reply], provider)
 
 
+def like_gpt_oss_on_ollama(body):
+    if body.get("think") is False:
+        return ""
+    has_room = body["options"]["num_predict"] > 300
+    message = {"content": "[1]" * has_room, "thinking": "Hm"}
+    return Reply({"message": message, "done": True, "done_reason": "stop" if has_room else "length"})
+
+
+def thinking_for_300_tokens(field):
+    def answer(body):
+        has_room = body["max_tokens"] > 300
+        message = {"content": "[1]" if has_room else None, field: "Hm"}
+        return Reply({"choices": [{"message": message, "finish_reason": "stop" if has_room else "length"}]})
+
+    return answer
+
+
+def refusing(name):
+    return lambda body: Reply({"error": {"message": f"Unsupported value: '{name}'"}}, 400) if name in body else "[1]"
+
+
+@pytest.mark.parametrize(
+    ("provider", "answer"),
+    [
+        ("ollama", like_gpt_oss_on_ollama),
+        ("openai", thinking_for_300_tokens("reasoning")),
+        ("openai", thinking_for_300_tokens("nothing_that_is_known")),
+        ("openai", Reply({"choices": [{"message": {"content": "", "reasoning_content": "[1]"}}]})),
+        ("openai", refusing("temperature")),
+        ("openai", refusing("seed")),
+    ],
+)
+def test_a_thinking_model_or_a_strict_server_answers_and_is_remembered(provider, answer):
+    retry = Question(QUESTION.messages, SCHEMA, 64, retry=1)
+    with ScriptedModel([answer]) as model:
+        asked = client(model.url, provider)
+        assert asked.chat(retry).text == "[1]"
+        model.requests.clear()
+        assert (asked.chat(retry).text, len(model.requests)) == ("[1]", 1)
+
+
 @both
 @pytest.mark.parametrize(
     ("reply", "expected"),

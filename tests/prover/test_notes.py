@@ -33,9 +33,9 @@ LOAD = "def read(load):\n    try:\n        return load()\n    except KeyError:\n
         ),
         (
             "def f(a):\n    return a\n",
-            "def f(b):\n    return b\n",
+            "def f(*, a):\n    return a\n",
             "review",
-            "`def f(a):` on line 1 becomes `def f(b):`. Callers may rely on its name and parameters.",
+            "`def f(a):` on line 1 becomes `def f(*, a):`. Callers may rely on its name and parameters.",
         ),
     ],
 )
