@@ -24,8 +24,8 @@ _LINES_OF_A_PART = 14
 _MOST_KNOWN = 4
 
 _RULES = {
-    "variable": f"You name Python variables. Give the name that the author would write for {BLANK}: the plain, usual noun for "
-    'what it holds. Take the first clue that is a noun. Answer with JSON only: {"name": NAME}.',
+    "variable": f"You name Python variables. Give the name that the author would write for {BLANK}: the plain, "
+    'usual noun for what it holds. Take the first clue that is a noun. Answer with JSON only: {"name": NAME}.',
     "constant": "You name constants in Python code. Say what the number means there, in two to four words, and never "
     'repeat the number. Answer with JSON only: {"name": NAME}.',
     "function": "You move part of a long Python function into a helper. Pick the part with one clear job, and name "
