@@ -1,5 +1,6 @@
 """`carvit guard`."""
 
+import json
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -9,6 +10,9 @@ import click
 from ..api import guard_file
 from ..batch.run import Run, absolute
 from ..core.errors import SourceError
+from ..core.source import Source
+from ..guards import PATCH_GUARD
+from ..refactorings import carried_out, is_named
 from ..system.files import SourceFile
 from ..system.terminal import Terminal, print_json
 from . import options
@@ -61,16 +65,26 @@ def guard(
     except SourceError as error:
         raise SourceError(f"{after}: {error}") from error
     run = Run(settings, origin=options.FLAGS, door="guard")
-    verdict = guard_file(run, absolute(file), patch.read() if patch else None, new_text, refactor=refactor)
+    edits = patch.read() if patch else None
+    verdict = guard_file(run, absolute(file), edits, new_text, refactor=refactor)
     for notice in run.report.notices:
         Terminal(stderr=True).say((notice, "yellow"))
     if output_format == "json":
         print_json(verdict.to_json())
     else:
         terminal = Terminal()
+        if edits and verdict.guard != PATCH_GUARD:
+            _show_named_edits(terminal, file, json.loads(edits))
         terminal.verdict(verdict.verdict, verdict.guard, verdict.note)
         terminal.parts(verdict)
         for assumption in verdict.assumptions:
             terminal.say((f"Assumes: {assumption}", "dim"), indent=2)
         terminal.receipts(verdict.receipts)
     sys.exit(0 if verdict.accepted else 1)
+
+
+def _show_named_edits(terminal: Terminal, file: Path, edits: list[object]) -> None:
+    """Whoever wrote line edits knows the result."""
+    if any(map(is_named, edits)):
+        source = Source(SourceFile.read(file).text)
+        terminal.diff(source.text, carried_out(edits, source).apply(source), str(file))

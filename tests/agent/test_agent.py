@@ -309,3 +309,10 @@ def test_bad_arguments(root, monkeypatch):
             CodingAgent(**{"model": Native(DONE), "root": root} | arguments)
     with pytest.raises(CarvitError, match="empty"):
         CodingAgent(Native(DONE), root).run(" ")
+
+
+def test_the_model_gets_the_failing_output_without_asking(root):
+    model = Native(MEND, DONE)
+    result = CodingAgent(model=model, root=root, approve=True, **CHECK).run("Mend it.")
+    assert "ZeroDivisionError" in model.prompts[0].prompt
+    assert [receipt.success for receipt in result.receipts] == [True]

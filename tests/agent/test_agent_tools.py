@@ -287,3 +287,31 @@ carvit_lsp.cli.main()
     for command in ("agent", "mcp"):
         done = subprocess.run([sys.executable, "-c", code, command], capture_output=True, text=True)
         assert done.returncode == 2 and f"carvit-lsp[{command}]" in done.stderr
+
+
+NESTED = "def f(a):\n    if a:\n        a -= 1\n        return a\n    return 0\n"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("a -= 1", "        a += 1", "        a += 1\n        return a\n"),
+        ("        a -= 1", "a += 1", "        a += 1\n        return a\n"),
+        ("a -= 1\nreturn a", "a += 1\nreturn -a", "        a += 1\n        return -a\n"),
+        ("a -= 1", "if a > 1:\n    a -= 1", "        if a > 1:\n            a -= 1\n        return a\n"),
+    ],
+)
+def test_an_edit_is_fitted_to_its_place(tools, old, new, expected, ending):
+    t = tools({"m.py": NESTED.replace("\n", ending)})
+    assert t.edit_file("m.py", old, new).startswith("Changed")
+    assert (t.root / "m.py").read_bytes().decode() == f"def f(a):\n    if a:\n{expected}    return 0\n".replace(
+        "\n", ending
+    )
+
+
+def test_the_nearest_match_is_spelled_out(tools):
+    t = tools({"m.py": NESTED})
+    said = t.edit_file("m.py", "a = a - 1\nreturn a", "return a")
+    assert 'Lines 3 to 4 are most like it: "        a -= 1\\n        return a"' in said
+    assert (t.root / "m.py").read_text() == NESTED

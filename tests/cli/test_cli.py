@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
 from cli_runner import PROBE, RULES, SUSPECT, carvit, git, report
-from scripted_model import ScriptedModel, no_server
+from scripted_model import Reply, ScriptedModel, no_server
 
 COMMAND = [sys.executable, "-m", "carvit_lsp"]
 # The rules have no patch for the second finding, so `auto` asks the model.
@@ -227,3 +228,25 @@ def test_doctor_shows_settings_but_no_secret(project, monkeypatch):
 def test_doctor_names_a_broken_ruff_configuration(project):
     done = carvit(project({"pyproject.toml": RULES, "ruff.toml": "nonsense = 1\n"}), "doctor")
     assert (done.exit_code, "nonsense" in done.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "exit_code", "said"),
+    [
+        ({"name": "FREE_SHIPPING_TOTAL"}, 0, r"accepted in [\d.]+ s\. Adds `FREE_SHIPPING_TOTAL`"),
+        ({"name": "VALUE"}, 0, r"rejected in [\d.]+ s\. `VALUE` says nothing"),
+        (Reply({"error": "out of memory"}, 500), 1, r"error in [\d.]+ s\. .*out of memory"),
+    ],
+)
+def test_doctor_tries_one_fix_and_sends_none_of_the_projects_code(project, answer, exit_code, said):
+    with ScriptedModel([answer]) as model:
+        done = carvit(project({"a.py": "print(secret > 77)\n"}), "doctor", url=model.url)
+    assert (done.exit_code, bool(re.search(said, done.stdout))) == (exit_code, True), done.output
+    assert "secret" not in json.dumps(model.requests)
+
+
+def test_guard_shows_what_a_named_edit_comes_to(project):
+    edits = json.dumps([{"line": 1, "constant": "77", "name": "MOST_WORDS"}])
+    root = project({"a.py": "print(len(input()) > 77)\n", "patch.json": edits})
+    done = carvit(root, "guard", "a.py", "--patch=patch.json", "--select=PLR2004")
+    assert (done.exit_code, "+MOST_WORDS = 77\n" in done.stdout) == (0, True), done.output

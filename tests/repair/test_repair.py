@@ -222,3 +222,18 @@ def test_a_module_in_a_package_is_run_as_one(verdict):
 def test_the_models_code_cannot_write_the_project(repair, tmp_path):
     done = repair([answer({3: GUARD}, f"open({str(tmp_path / 'made')!r}, 'w')\nprint(average([]))")])
     assert (done.exit_code, (tmp_path / "made").exists()) == (0, False)
+
+
+@pytest.mark.parametrize(
+    "first", [answer({3: GUARD}, expected="0.0"), answer({3: GUARD}, "print(average([2]))", "2.0")]
+)
+def test_a_patch_that_works_is_kept_and_only_its_test_is_asked_for_again(repair, first):
+    done = repair([first, {"test": "print(average([]))", "expected_output": "0"}])
+    assert (done.exit_code, done.saved.decode()) == (0, REPAIRED)
+    assert done.requests[1]["format"]["required"] == ["test", "expected_output"]
+
+
+def test_a_model_that_stands_by_its_prediction_is_asked_for_another_patch(repair):
+    done = repair([answer({3: GUARD.replace("0", "1")}), {"test": GOOD["test"], "expected_output": "0"}, GOOD])
+    assert (done.exit_code, done.saved.decode()) == (0, REPAIRED)
+    assert "patch" in done.requests[2]["format"]["required"]
