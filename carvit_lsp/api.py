@@ -34,6 +34,8 @@ def fix(
     mode: Mode = "logic",
     since: str | None = None,
     force_exclude: bool = False,
+    changed_lines: bool = False,
+    add_noqa: bool = False,
     **settings: object,
 ) -> Report:
     """Does what `carvit fix` does. With `diff`, writes nothing. Other keywords are settings, such as `select`."""
@@ -41,7 +43,9 @@ def fix(
         raise CarvitError(f"`mode` must be logic or format, not {mode!r}.")
     named = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     run = Run(settings, write=not diff)
-    run.fix([Path(path) for path in named], mode, since=since, force_exclude=force_exclude)
+    run.fix([Path(path) for path in named], mode, since=since, force_exclude=force_exclude, changed_lines=changed_lines)
+    if add_noqa:
+        run.add_noqa()
     return run.outcome()
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..analysis.snapshot import Snapshot
 from ..core.finding import Finding, Splice
 from ..core.result import Result, Status
+from ..core.source import Source, hunks, moved_to
 from ..project.questions import Answers
 
 Key = tuple[str, str, str, int]
@@ -91,6 +92,18 @@ class Batch:
     settled: Round | None = None
     """The round that found nothing more to fix in this text."""
     error: Exception | None = None
+    lines: frozenset[int] | None = None
+    """If given, only findings on these lines of the first text are taken on."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those of the latest text that are taken on."""
+        found = [finding for finding in self.snapshot.findings if not self.wanted or self.wanted(finding)]
+        if (chosen := self.lines) is None:
+            return found
+        back = hunks(self.snapshot.source.lines, Source(self.memory.first or self.snapshot.source.text).lines)
+        spans = {f: range(f.line, max(f.line, f.end_line - (f.end_column == 0)) + 1) for f in found}
+        return [f for f in found if any(not chosen.isdisjoint(moved_to(line, back)) for line in spans[f])]
 
     @property
     def fixed(self) -> list[Result]:

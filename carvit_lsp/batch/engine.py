@@ -98,7 +98,8 @@ class Engine:
         except (CarvitError, OSError):
             return  # Each verdict meets the same error, and names it.
         bare = [
-            Batch(batch.snapshot, batch.judges_all, memory=batch.memory, settled=batch.settled) for batch in batches
+            Batch(batch.snapshot, batch.judges_all, memory=batch.memory, settled=batch.settled, lines=batch.lines)
+            for batch in batches
         ]
         for outcome in workers.map(_in_a_worker, bare, self.fixer, stage):
             self.fixer.notices += (

@@ -21,7 +21,7 @@ def prefetch_fixes(fixer: Fixer, batches: Sequence[Batch], progress: Progress) -
     proposer, questions = fixer.settings.proposer, list[_Question]()
     for batch in batches:
         unfixed = {result.finding for result in batch.kept if result.status in ("rejected", "unsupported")}
-        open_ = (f for f in batch.snapshot.findings if is_judged(batch, f) and (proposer == "model" or f in unfixed))
+        open_ = (f for f in batch.findings if is_judged(batch, f) and (proposer == "model" or f in unfixed))
         questions += (partial(fixer.fix, batch.snapshot, finding, proposer) for finding in open_)
     places = {batch.snapshot.path: (batch.memory, keys(batch.snapshot)) for batch in batches}
     for result in _at_once(fixer, questions, progress):

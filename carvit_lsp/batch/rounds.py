@@ -73,9 +73,7 @@ class Play:
         self._answers = dict(batch.settled.answers) if batch.settled else {}
         self._facts = fixer.facts(batch.snapshot, self._answers)
         self._kept = {result.finding: result for result in batch.kept if not _is_waiting(result)}
-        self._wanted = [
-            finding for finding in reversed(batch.snapshot.findings) if not batch.wanted or batch.wanted(finding)
-        ]
+        self._wanted = batch.findings[::-1]
         self._is_waiting = False
         self._memory.texts.add(digest_of(batch.snapshot.source.text))
         self._first = self._memory.first = self._memory.first or batch.snapshot.source.text

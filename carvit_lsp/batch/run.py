@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,14 @@ from ..project import find_root
 from ..project.scanning import CODE_SUFFIXES
 from ..system.config import load_config
 from ..system.files import SourceFile
+from ..system.git import Revision
 from ..system.parallel import Workers
-from .batch import Batch
+from .batch import Batch, Round
+from .changed_lines import lines_since
 from .discovery import discover, within
-from .engine import Engine, Progress
+from .engine import Engine, Progress, noting_errors
 from .formatting import Formatting
+from .marking import mark
 from .open_file import OpenFile, reporting_errors
 from .prefetch import prefetch_fixes
 from .report import FileReport, Report
@@ -60,15 +64,25 @@ class Run:
         self._journals: dict[Fixer, Journal] = {}
         self._verifications: dict[Fixer, Verification] = {}
         self._given: dict[Path, bytes] = {}
+        self._revision: Callable[[Path], Revision] | None = None
 
     @property
     def files(self) -> list[OpenFile]:
         return list(self._open_files.values())
 
     def fix(
-        self, paths: Sequence[Path], mode: Mode = "logic", *, since: str | None = None, force_exclude: bool = False
+        self,
+        paths: Sequence[Path],
+        mode: Mode = "logic",
+        *,
+        since: str | None = None,
+        force_exclude: bool = False,
+        changed_lines: bool = False,
     ) -> None:
+        if changed_lines and (since is None or mode == "format"):
+            raise CarvitError("--changed-lines needs --since, and does not work with --mode format.")
         named = list(map(absolute, paths))
+        self._revision = cache(partial(Revision, since)) if since is not None and changed_lines else None
         for fixer, files in discover(named, self.fixer_for, since, force_exclude).items():
             self.report.checked += len(files)
             if mode == "format":
@@ -77,7 +91,9 @@ class Run:
                 flagged = fixer.ruff.with_findings(within(fixer.root, named), force_exclude=force_exclude)
                 self._fix(fixer, [file for file in files if flagged is None or file in flagged])
 
-    def fix_bytes(self, path: Path, data: bytes, mode: Mode = "logic", *, force_exclude: bool = False) -> bytes:
+    def fix_bytes(
+        self, path: Path, data: bytes, mode: Mode = "logic", *, force_exclude: bool = False, add_noqa: bool = False
+    ) -> bytes:
         """Fixes a file's contents as if they were saved at `path`, and writes nothing."""
         path = absolute(path)
         fixer, self._given[path] = self.fixer_for(path), data
@@ -85,7 +101,19 @@ class Run:
             return data
         self.report.checked += 1
         (self._format if mode == "format" else self._fix)(fixer, [path])
+        if add_noqa:
+            self.add_noqa()
         return next((file.disk.data for file in self.files), data)
+
+    def add_noqa(self) -> None:
+        """Marks all that is left."""
+        for file in (file for file in self.files if file.report.kept and not file.report.error):
+            with self.journal(file.fixer) as journal:
+                journal.record(file.report.kept)
+            file.batch.settled = Round(file.batch.memory, kept=file.report.kept)
+            with noting_errors(file.batch):
+                mark(file.fixer, file.batch)
+            self.save(file)
 
     def outcome(self) -> Report:
         """Ends the run. The report has the line numbers that the user sees, and a fixed finding its original place."""
@@ -151,7 +179,7 @@ class Run:
                 self._notice(fault)
 
     def _fix(self, fixer: Fixer, paths: list[Path]) -> None:
-        files = [file for path in paths if (file := self._open(fixer, path)) and file.batch.snapshot.findings]
+        files = [file for path in paths if (file := self._open(fixer, path)) and file.batch.findings]
         self._take_on(fixer, files)
         proposer = fixer.settings.proposer
         if proposer != "model":
@@ -284,6 +312,8 @@ class Run:
             judges_all = self.judges_all or bool(settings.select or settings.verify) or settings.proposer == "model"
             file = OpenFile(fixer, report, disk, notebook, Batch(snapshot, judges_all), text, text)
             file.batch.whole = file.whole
+            if self._revision:
+                file.batch.lines = lines_since(self._revision(fixer.root), path, snapshot.source)
             return file
         return None
 

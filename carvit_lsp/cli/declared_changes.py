@@ -9,14 +9,14 @@ from ..rules import codes_declaring
 from ..system.terminal import Terminal
 
 
-def print_changes(report: Report, terminal: Terminal) -> None:
+def print_changes(report: Report, terminal: Terminal, *, with_waiting: bool) -> None:
     if made := [result for result in report.fixed if result.best and result.best.verdict.changes]:
         terminal.say(("Behaviour that changes, as `accept-changes` admits:", "bold"))
         _print_sentences(made, terminal)
-    if waiting := [result for result in report.kept if _codes_to_accept(result)]:
+    if waiting := [result for result in report.kept if with_waiting and codes_to_accept(result)]:
         terminal.say(("Proved, but for a change in behaviour:", "bold"))
         _print_sentences(waiting, terminal)
-        codes = ",".join(sorted({code for result in waiting for code in _codes_to_accept(result)}))
+        codes = ",".join(sorted({code for result in waiting for code in codes_to_accept(result)}))
         terminal.say(f"To apply {'these' if waiting[1:] else 'it'}, add: --accept-changes {codes}", indent=2)
 
 
@@ -32,7 +32,7 @@ def _print_sentences(results: Sequence[Result], terminal: Terminal) -> None:
         terminal.say((listing, "bold"), f": {sentence}", indent=2)
 
 
-def _codes_to_accept(result: Result) -> list[str]:
+def codes_to_accept(result: Result) -> list[str]:
     """Empty if the fix would be held all the same."""
     if not (result.finding and result.best) or result.suspicion:
         return []

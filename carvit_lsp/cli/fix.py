@@ -1,8 +1,9 @@
 """`carvit fix`."""
 
 import gc
+import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,16 +17,24 @@ from ..core.settings import MAX_ATTEMPTS, Mode
 from ..system.terminal import Terminal, print_bytes, print_json
 from . import annotations, options
 from .interactive import Review, print_change
-from .summary import print_summary
+from .listings import print_findings, print_statistics
+from .next_step import print_next_step
+from .summary import print_ending, print_summary
 
 _STDIN = Path("-")
+_MOST_SHOWN = 30
+"""With more findings than this, a diff would bury the summary."""
+_MOST_PATHS = 3
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--diff", is_flag=True, help="Print the changes, and write nothing.")
 @click.option("-i", "--interactive", is_flag=True, help="Afterwards, walk through the patches that need review.")
+@click.option("--add-noqa", is_flag=True, help="Afterwards, mark all that is left, so that ruff passes.")
 @options.select
+@options.extend_select
+@options.ignore
 @options.accept_changes
 @click.option("--proposer", type=click.Choice(["auto", "rules", "model"]), help="`rules` never contacts a model.")
 @click.option(
@@ -36,13 +45,17 @@ _STDIN = Path("-")
 )
 @click.option("-j", "--jobs", type=click.IntRange(0), metavar="N", help="Processes to use. Default: one for each core.")
 @click.option("--since", metavar="REV", help="Only files that are new or changed since this git revision.")
+@click.option("--changed-lines", is_flag=True, help="With --since: only findings on the lines that have changed.")
 @click.option("--force-exclude", is_flag=True, help="Apply ruff's excludes to named files too.")
 @click.option(
     "--stdin-filename", type=click.Path(dir_okay=False, path_type=Path), help="The file that the input stands for."
 )
 @options.verify
 @options.sandbox
-@options.output_format("json", "sarif", "github")
+@options.output_format("concise", "json", "sarif", "github")
+@click.option("--statistics", is_flag=True, help="In place of the summary, count what is left by rule.")
+@click.option("--exit-zero", "-e", is_flag=True, help="Exit with 0 even if findings are left.")
+@click.option("-q", "--quiet", is_flag=True, help="Print the findings that are left, and nothing else.")
 def fix(
     paths: tuple[Path, ...],
     diff: bool,
@@ -52,6 +65,11 @@ def fix(
     force_exclude: bool,
     stdin_filename: Path | None,
     output_format: str,
+    add_noqa: bool,
+    changed_lines: bool,
+    statistics: bool,
+    exit_zero: bool,
+    quiet: bool,
     **settings: object,
 ) -> None:
     """Fix findings in PATHS (default: here), in place.
@@ -65,31 +83,66 @@ def fix(
         raise click.UsageError("Give --stdin-filename too: a verdict depends on the file's place in its project.")
     if interactive and (diff or is_filter or output_format != "text" or mode == "format"):
         raise click.UsageError("--interactive cannot be combined with --diff, --output-format, --mode format or -.")
+    if changed_lines and since is None:
+        raise click.UsageError("--changed-lines needs --since REV.")
+    if add_noqa and mode == "format":
+        raise click.UsageError("--add-noqa cannot be combined with --mode format.")
+    if statistics and output_format in ("sarif", "github"):
+        raise click.UsageError(f"--statistics has no form in --output-format {output_format}.")
 
     gc.set_threshold(200_000, 20, 100)  # Syntax trees are most of the heap, and are not worth scanning often.
     run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive)
     if stdin_filename:
-        fixed = run.fix_bytes(stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude)
+        fixed = run.fix_bytes(
+            stdin_filename, sys.stdin.buffer.read(), mode, force_exclude=force_exclude, add_noqa=add_noqa
+        )
         print_bytes(b"" if diff else fixed)
     else:
         try:
-            with _progress() as (run.progress, run.announce):
-                run.fix(paths or [Path()], mode, since=since, force_exclude=force_exclude)
+            with _progress(quiet) as (run.progress, run.announce):
+                run.fix(paths or [Path()], mode, since=since, force_exclude=force_exclude, changed_lines=changed_lines)
+                if add_noqa and not interactive:
+                    run.add_noqa()
         except KeyboardInterrupt:
             run.report.interrupted = True
             run.report.notices.append("Interrupted. Each file is either whole and fixed as shown, or untouched.")
 
-    if output_format == "text" and (diff or not is_filter):
+    is_text = output_format in ("text", "concise")
+    is_brief = (
+        quiet or statistics or output_format == "concise" or len(run.report.fixed + run.report.kept) > _MOST_SHOWN
+    )
+    if is_text and (diff or not (is_filter or is_brief)):
         _print_changes(run, is_patch=diff and not sys.stdout.isatty())
     if interactive and not run.report.interrupted:
         Review(run, Terminal()).walk()
+        if add_noqa:
+            run.add_noqa()
     report = run.outcome()
-    if output_format == "text":
-        # Where stdout is a patch or a file, it is nothing else.
-        print_summary(report, Terminal(stderr=diff or is_filter), offers_review=not (interactive or is_filter))
+    # Where stdout is a patch or a file, it is nothing else.
+    terminal = Terminal(stderr=diff or is_filter if is_text else is_filter and not diff)
+    if statistics:
+        print_statistics(report, output_format, stderr=terminal.console.stderr)
+    elif not is_text:
+        _print_report(report, output_format, stderr=terminal.console.stderr)
+    elif quiet or output_format == "concise":
+        print_findings(report, terminal, with_notes=not quiet)
     else:
-        _print_report(report, output_format, stderr=is_filter and not diff)
-    sys.exit(report.exit_code)
+        print_summary(report, terminal)
+    if is_text:
+        print_ending(report, terminal, is_quiet=quiet)
+    if output_format == "text" and not (quiet or statistics or is_filter or report.interrupted or mode == "format"):
+        print_next_step(report, terminal, _command(paths), offers_review=not interactive)
+    sys.exit(0 if exit_zero and report.exit_code == 1 else report.exit_code)
+
+
+def _command(paths: Sequence[Path]) -> str:
+    """This run again, as far as its choice of files, rules and fixes goes."""
+    given = click.get_current_context().params
+    names = ("select", "extend_select", "ignore", "since", "proposer", "accept_changes", "verify", "sandbox")
+    flags = [part for name in names if given[name] for part in (f"--{name.replace('_', '-')}", given[name])]
+    flags += ["--changed-lines"] * given["changed_lines"] + ["--add-noqa"] * (given["add_noqa"] and given["diff"])
+    named = shlex.join(map(str, paths)) if len(paths) <= _MOST_PATHS else "PATHS"
+    return " ".join(filter(None, ["carvit fix", named, shlex.join(flags)]))
 
 
 def _print_changes(run: Run, is_patch: bool) -> None:
@@ -110,11 +163,11 @@ def _print_report(report: Report, output_format: str, stderr: bool) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[tuple[Progress, Callable[[str], None]]]:
+def _progress(is_quiet: bool) -> Iterator[tuple[Progress, Callable[[str], None]]]:
     """A log gets no bar, but a line for each run of the `verify` command, which may take minutes."""
     console = (terminal := Terminal(stderr=True)).console
-    if not console.is_terminal:
-        yield lambda name, done, total: None, terminal.say
+    if is_quiet or not console.is_terminal:
+        yield lambda name, done, total: None, (lambda text: None) if is_quiet else terminal.say
         return
     from rich import progress as bars
 

@@ -1,29 +1,30 @@
 """Walks through the patches that need review, as `git add -p` walks through hunks."""
 
 import dataclasses
-import re
 
 from ..batch.batch import Share
+from ..batch.causes import SUSPECT, cause_of, grouped
 from ..batch.engine import Engine, noting_errors
 from ..batch.open_file import OpenFile
 from ..batch.renumbering import Renumbering
 from ..batch.rounds import held
 from ..batch.run import Run
-from ..core.errors import SourceError, printable
+from ..core.errors import SourceError
 from ..core.finding import Finding, changed_lines
 from ..core.result import Result
 from ..core.source import Source
-from ..guards import PROVER_GUARD
 from ..notebooks.cells import Cells
 from ..proposers.noqa import keep
 from ..system.terminal import Terminal
-from .summary import place
+from .listings import place
 
 _HELP = {
     "y": "apply this patch, unverified",
     "n": "leave it for now",
-    "a": "yes to this and to all of its kind: the same rule, held back by the same guard",
+    "a": "yes to this and to the rest of its group: the same rule, held back for the same cause",
     "k": "keep the code for good: write a noqa with your reason",
+    "g": "keep this and the rest of its group",
+    "s": "skip the rest of this group",
     "q": "leave this and all the rest",
 }
 
@@ -36,9 +37,13 @@ class Review:
     def __init__(self, run: Run, terminal: Terminal) -> None:
         self._run = run
         self._terminal = terminal
-        self._approved: set[tuple[str, str | None]] = set()
+        self._approved: set[tuple[str, str]] = set()
         self._answered: set[tuple[object, ...]] = set()
         self._originals = {file.report.path: Renumbering(file.original, is_notebook=False) for file in run.files}
+        self._order: dict[tuple[str, str], int] = {}
+        self._skipped: set[tuple[str, str]] = set()
+        self._kept: dict[tuple[str, str], str] = {}
+        self._group: tuple[str, str] | None = None
         self._asked = 0
         self._is_settled = True
 
@@ -46,6 +51,7 @@ class Review:
         try:
             while (queue := self._queue()) or not self._is_settled:
                 if queue:
+                    self._announce([result for _, result in queue])
                     self._decide(*queue[0], waiting=len(queue))
                 else:
                     self._settle_project()
@@ -54,7 +60,7 @@ class Review:
                 self._settle_project()
 
     def _queue(self) -> list[tuple[OpenFile, Result]]:
-        """One result for each patch that awaits an answer, likely bugs first."""
+        """One result for each patch that awaits an answer, in the summary's groups."""
         patches: dict[tuple[object, ...], tuple[OpenFile, Result]] = {}
         for file in self._run.files:
             for result in () if file.report.error else file.report.kept:
@@ -64,7 +70,19 @@ class Review:
                     and self._key(file, result.finding) not in self._answered
                 ):
                     patches.setdefault((file.report.path, result.after), (file, result))
-        return sorted(patches.values(), key=lambda item: not item[1].suspicion)
+        files = {id(result): file for file, result in patches.values()}
+        groups = grouped(result for _, result in patches.values())
+        for group in groups:
+            self._order.setdefault((group.code, group.cause), len(self._order))
+        groups.sort(key=lambda group: (group.cause != SUSPECT, self._order[group.code, group.cause]))
+        return [(files[id(result)], result) for group in groups for result in group.results]
+
+    def _announce(self, queue: list[Result]) -> None:
+        if (kind := _kind(queue[0])) != self._group and kind not in self._skipped:
+            count = sum(_kind(result) == kind for result in queue)
+            self._terminal.say()
+            self._terminal.say((f"{kind[0]}, {kind[1]}: {count} to review", "bold underline"))
+        self._group = kind
 
     def _key(self, file: OpenFile, finding: Finding) -> tuple[object, ...]:
         """Names a finding in a way that other edits to its file do not change."""
@@ -77,23 +95,29 @@ class Review:
         same_patch = (other.finding for other in file.report.kept if other.finding and other.after == result.after)
         findings = list(dict.fromkeys([result.finding, *same_patch]))
         self._answered.update(self._key(file, finding) for finding in findings)
+        if _kind(result) in self._skipped:
+            return
         if (fresh := self._carried_over(file, result, result.finding)).after is None:
             return
         self._asked += 1
         self._show(file, fresh)
-        kind = (result.finding.code, fresh.guard)
+        kind = _kind(fresh)
         position = f"({self._asked}/{self._asked + waiting - 1})"
         if kind in self._approved:
-            self._terminal.say(f"{position} Yes, as for all of its kind.")
-        answer = "y" if kind in self._approved else self._ask(position)
+            self._terminal.say(f"{position} Yes, as for all of its group.")
+        answer = "y" if kind in self._approved else "k" if kind in self._kept else self._ask(position)
+        if answer == "s":
+            self._skipped.add(kind)
         if answer == "a":
             self._approved.add(kind)
         if answer in "ya":
             self._apply(
                 file, fresh, list(dict.fromkeys([*findings, *(f for f in cleared if f.is_unused_binding)])), fresh.after
             )
-        elif answer == "k":
-            self._keep(file, fresh, findings)
+        elif answer in "kg":
+            reason = self._kept.get(kind) or self._read(f"Reason [{kind[1]}]: ") or kind[1]
+            self._kept |= {kind: reason} if answer == "g" else {}
+            self._keep(file, fresh, findings, reason)
 
     def _show(self, file: OpenFile, result: Result) -> None:
         shown = Renumbering(file.saved, is_notebook=bool(file.notebook)).placed(result, file.saved)
@@ -120,16 +144,9 @@ class Review:
             self._terminal.say()
             raise _Quit from error
 
-    def _keep(self, file: OpenFile, result: Result, findings: list[Finding]) -> None:
-        # The note's first sentence says why, before its advice. One with a line number would go stale.
-        why = re.split(r"(?<=\.) (?=[A-Z])", result.note)[0]
-        is_lasting = result.guard != PROVER_GUARD and not re.search(r"[Ll]ine \d|:\d", why)
-        default = why if is_lasting else "kept on purpose"
-        reason = self._read(f"Reason [{printable(default)}]: ") or default
-        text = file.saved
+    def _keep(self, file: OpenFile, result: Result, findings: list[Finding], reason: str) -> None:
         try:
-            for finding in {(finding.code, finding.noqa_line): finding for finding in findings}.values():
-                text = keep(Source(text), finding, reason)
+            text = keep(Source(file.saved), findings, reason)
         except SourceError as error:
             self._terminal.say((str(error), "red"))
             return
@@ -175,6 +192,11 @@ class Review:
         fixer, snapshot, recall = file.fixer, file.batch.snapshot, self._run.recall(file.fixer)
         carried = fixer.carried_over(snapshot, finding, stored, recall) if stored.iterations else None
         return held(carried or fixer.fix(snapshot, finding, "rules", verify=recall))
+
+
+def _kind(result: Result) -> tuple[str, str]:
+    assert result.finding
+    return result.finding.code, cause_of(result)
 
 
 def print_change(terminal: Terminal, file: OpenFile, before: str, after: str) -> None:

@@ -9,21 +9,16 @@ F = TypeVar("F", bound=Callable[..., object])
 
 FLAGS = "the command line"
 
-select = click.option(
-    "--select",
-    metavar="CODES",
-    multiple=True,
-    callback=lambda _context, _option, values: ",".join(values),
-    help="Ruff rules, separated by commas. Default: the project's own.",
-)
+
+def _codes(flag: str, text: str) -> Callable[[F], F]:
+    return click.option(flag, metavar="CODES", multiple=True, callback=lambda _c, _o, given: ",".join(given), help=text)
 
 
-accept_changes = click.option(
-    "--accept-changes",
-    metavar="CODES",
-    multiple=True,
-    callback=lambda _context, _option, values: ",".join(values),
-    help="Also accept the declared change in behaviour of these rules' fixes, or of ALL.",
+select = _codes("--select", "Ruff rules, separated by commas. Default: the project's own.")
+extend_select = _codes("--extend-select", "These rules too.")
+ignore = _codes("--ignore", "Not these rules.")
+accept_changes = _codes(
+    "--accept-changes", "Also accept the declared change in behaviour of these rules' fixes, or of ALL."
 )
 
 

@@ -1,17 +1,18 @@
 """What was fixed, what was kept, and why."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
-from ..batch.renumbering import cell_of
+from ..batch.causes import BUG, SUSPECT, grouped
 from ..batch.report import Report
-from ..core.finding import Finding
 from ..core.result import Result
 from ..guards import PROVER_GUARD
 from ..guards.rewrites.proved import MISSING_FACT
 from ..system.terminal import Terminal
 from .declared_changes import print_changes
+from .listings import place
 
 _KINDS = {
     "deleted": "deleted",
@@ -23,54 +24,65 @@ _KINDS = {
     "unverified": "applied unverified",
 }
 _MAX_RECEIPTS = 3
+_MOST_EXPLAINED = 10
+_MOST_GROUPS = 13
 _VIAS = {"model": "written by the model", "candidate": "picked by the model from built-in candidates"}
 
 
-def print_summary(report: Report, terminal: Terminal, *, offers_review: bool = True) -> None:
+def print_summary(report: Report, terminal: Terminal) -> None:
+    """A few findings get their notes. Many get a line for each rule and cause, which fits on a screen."""
     names = {file.path: file.name for file in report.files}
-    judged = (result for result in report.kept if result.status not in ("unsupported", "error"))
-    explained = [result for result in judged if not _awaits_trust(result)]
-    for is_suspect, results in groupby(explained, key=lambda result: bool(result.suspicion)):
+    kept = [r for r in report.kept if r.status != "error" and not (report.interrupted and r.status == "unsupported")]
+    is_short = len({(result.path, result.note) if result.best else id(result) for result in kept}) <= _MOST_EXPLAINED
+    if is_short:
+        _print_each(terminal, names, kept)
+    else:
+        _print_groups(terminal, names, kept)
+    if report.fixed or kept:
+        terminal.say()
+    failed = [file for file in report.files if file.error]
+    for file in failed:
+        terminal.say((file.name, "bold"), ": ", (file.error or "", "red"))
+    if is_short and (listing := _listing(result for result in kept if _awaits_trust(result))):
+        terminal.say(f"To apply ruff's safe fixes for {listing} on ruff's word, list them in the `trust-ruff` setting.")
+    print_changes(report, terminal, with_waiting=is_short)
+    _print_receipts(report, terminal)
+
+
+def print_ending(report: Report, terminal: Terminal, *, is_quiet: bool) -> None:
+    """What explains an exit code of 2 is said even when quiet."""
+    for notice in notices(report) if not is_quiet or report.exit_code > 1 else ():
+        terminal.say((notice, "yellow"))
+    if not is_quiet:
+        terminal.say((_totals(report), "bold"))
+
+
+def _print_each(terminal: Terminal, names: Mapping[Path, str], kept: Sequence[Result]) -> None:
+    for is_suspect, results in groupby(kept, key=lambda result: bool(result.suspicion)):
         terminal.say()
         terminal.say(("Possible bugs, held back:" if is_suspect else "Kept:", "bold"))
         # One `__all__` offer answers all the findings of its file.
-        for _, alike in groupby(results, key=lambda result: (result.path, result.note)):
+        for _, alike in groupby(results, key=lambda result: (result.path, result.note) if result.best else id(result)):
             first, *others = alike
             _print_kept(terminal, names[first.path], first, len(others))
-    if report.fixed or explained:
-        terminal.say()
-    for file in report.files:
-        if file.error:
-            terminal.say((file.name, "bold"), ": ", (file.error, "red"))
-    if listing := _listing(result for result in report.kept if _awaits_trust(result)):
-        terminal.say(
-            f"For review, because they are not proved: ruff's safe fixes for {listing}. "
-            "To apply a rule's on ruff's word, list it in the `trust-ruff` setting."
-        )
-    unsupported = [result for result in report.kept if result.status == "unsupported" and not report.interrupted]
-    if listing := _listing(r for r in unsupported if r.finding and r.finding.held_by == "unfixable"):
-        terminal.say(f"Left alone, since ruff's `fixable` and `unfixable` settings rule out a fix: {listing}.")
-    unsupported = [result for result in unsupported if result.finding and result.finding.held_by != "unfixable"]
-    if listing := _listing(r for r in unsupported if r.finding and r.finding.policy.purpose != "bug"):
-        terminal.say(f"Neither ruff nor Carvit has a fix for {listing}.")
-    if listing := _listing(r for r in unsupported if r.finding and r.finding.policy.purpose == "bug"):
-        terminal.say(f"Likely bugs, which `carvit repair FILE` can work on: {listing}.")
-    print_changes(report, terminal)
-    _print_receipts(report, terminal)
-    for notice in notices(report):
-        terminal.say((notice, "yellow"))
-    terminal.say((_totals(report), "bold"))
-    if offers_review and report.counts["review"]:
-        terminal.say("Go through the patches for review with `carvit fix --interactive`.")
+
+
+def _print_groups(terminal: Terminal, names: Mapping[Path, str], kept: Sequence[Result]) -> None:
+    groups = grouped(kept)
+    shown, rest = groups[:_MOST_GROUPS], groups[_MOST_GROUPS:]
+    widths = [max(len(text) for text in texts) for texts in zip(*((g.code, g.cause) for g in shown), strict=True)]
+    terminal.say()
+    terminal.say(("Kept, by rule and cause, with the first of each:", "bold"))
+    for group in shown:
+        first, style = group.results[0], "red" if group.cause in (SUSPECT, BUG) else ""
+        what = f"{len(group.results):>5}  {group.code:<{widths[0]}}  {group.cause:<{widths[1]}}  "
+        terminal.say((what, style), (place(names[first.path], first.finding), "dim"))
+    more = f"{sum(len(group.results) for group in rest):>5}  more, in {len(rest)} smaller groups. " if rest else " " * 7
+    terminal.say(f"{more}`--output-format concise` lists all.")
 
 
 def notices(report: Report) -> list[str]:
     return list(dict.fromkeys([*report.notices, *(result.note for result in report.kept if result.status == "error")]))
-
-
-def place(name: str, finding: Finding | None) -> str:
-    cell = f":cell {cell_of(finding)}" if cell_of(finding) else ""
-    return f"{name}{cell}:{finding.line}:{finding.column + 1}" if finding else name
 
 
 def _awaits_trust(result: Result) -> bool:
@@ -100,7 +112,9 @@ def _print_kept(terminal: Terminal, name: str, result: Result, more: int) -> Non
     finding = result.finding
     what = f" {finding.code} {finding.message}" if finding else " not formatted"
     terminal.say((place(name, finding), "bold"), what, f" (and {more} more)" if more else "", indent=2)
-    terminal.verdict(result.status, result.guard, result.note, indent=4)
+    is_a_bug = finding and finding.policy.purpose == "bug" and result.status == "unsupported"
+    note = "Likely a bug, which `carvit repair FILE` can work on." if is_a_bug else result.note
+    terminal.verdict(result.status, result.guard, note, indent=4)
     if result.suspicion and result.suspicion != result.note:
         terminal.say(result.suspicion, indent=4)
 

@@ -77,3 +77,5 @@ class Settings:
     accept_changes: tuple[str, ...] = ()
     trust_annotations: bool | None = None
     """None stands for yes where the project is typed."""
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()

@@ -98,6 +98,18 @@ def moved_to(line: int, changes: Sequence[Hunk]) -> range:
     return range(line + shift, line + shift + 1)
 
 
+def carried(before: Source, after: Source, current: Source) -> str | None:
+    """`current` with the change from `before` to `after`, moved to where its lines are now. None if any has changed."""
+    drift, lines = hunks(before.lines, current.lines), list(current.lines)
+    for change in reversed(hunks(before.lines, after.lines)):
+        old, new = change.old, change.new
+        if any(edit.old.start < old.stop and old.start < edit.old.stop for edit in drift):
+            return None
+        shift = sum(len(edit.new) - len(edit.old) for edit in drift if edit.old.stop <= old.start)
+        lines[old.start - 1 + shift : old.stop - 1 + shift] = after.lines[new.start - 1 : new.stop - 1]
+    return "".join(lines)
+
+
 def unified_diff(before: str, after: str, name: str) -> str:
     lines = difflib.unified_diff(split_lines(before), split_lines(after), f"a/{name}", f"b/{name}")
     return "".join(line if line_ending(line) else line + "\n\\ No newline at end of file\n" for line in lines)

@@ -56,7 +56,7 @@ class Fixer:
     ) -> None:
         self.root = root
         self.settings = settings
-        self.ruff = Ruff(root, settings.select, settings.ruff_path, policy_for)
+        self.ruff = Ruff(root, settings.select, settings.ruff_path, policy_for, settings.extend_select, settings.ignore)
         self.index = Index(root)
         self.notices: list[str] = []
         """Warnings about the project, each to be shown once."""
@@ -87,7 +87,7 @@ class Fixer:
     def also_selecting(self, codes: tuple[str, ...]) -> Self:
         """Shares this one's index."""
         other = copy.copy(self)
-        other.ruff = dataclasses.replace(self.ruff, extend_select=codes)
+        other.ruff = dataclasses.replace(self.ruff, extend_select=(*self.ruff.extend_select, *codes))
         other._targets = self._wider_targets.setdefault(codes, Targets(other.ruff))
         return other
 

@@ -13,7 +13,8 @@ from .store import Store
 
 @dataclass(frozen=True)
 class StoredRun:
-    """One run's part in one project. `setup` has the settings that a verdict depends on, and the guards' digest."""
+    """One run's part in one project. `setup` has the settings that a verdict depends on, the guards' digest,
+    and for each file the rules that have been `undone`."""
 
     id: int
     name: str
@@ -23,6 +24,10 @@ class StoredRun:
     model: str
     setup: dict[str, Any]
     is_dropped: bool
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self.setup.items() if name not in ("guards", "undone")}
 
 
 def project_here() -> Path:

@@ -24,6 +24,10 @@ FORMAT_VERSION = 1
 _READER_PATIENCE_SECONDS = 10.0
 _PRUNED_TO = 0.9
 _MOST_MARKS = 100
+_SETUP = (
+    *("select", "extend_select", "ignore", "accept_changes"),
+    *("effect_imports", "keep_alive_calls", "inert_calls", "framework_names"),
+)
 
 # Paths are bytes, since a file's name need not be text. `attempts` repeats what `carvit stats` needs of `details`.
 _SCHEMA = """
@@ -84,10 +88,7 @@ class Store:
         root = os.fsencode(project.resolve())
         if known := self.value("SELECT id FROM runs WHERE name = ? AND root = ?", run, root):
             return int(known)
-        setup = {
-            name: getattr(settings, name)
-            for name in ("select", "effect_imports", "keep_alive_calls", "inert_calls", "framework_names")
-        }
+        setup = {name: getattr(settings, name) for name in _SETUP}
         self.rows(
             "INSERT INTO runs (name, root, folder, door, time, model, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(run, root, os.fsencode(Path.cwd()), door, time.time(), settings.model.name),

@@ -1,17 +1,28 @@
-"""Puts back what the last run wrote: every file, or none."""
+"""Puts back what the last run wrote."""
 
 import contextlib
+import json
 import os
+import re
 import stat
 import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import CarvitError
+from ..core.policy import is_selected
+from ..core.settings import Settings
+from ..system.files import write_bytes
+from .entries import unpacked
 from .keys import Keys
 from .runs import StoredRun, runs_in, stored_path
 from .store import Store, digest, is_incomplete, readable, writable
+from .writer import Journal
+
+_NOQA = re.compile(r"# (?:ruff: )?noqa: ([A-Z]+\d+(?:, [A-Z]+\d+)*)")
 
 
 @dataclass
@@ -29,39 +40,110 @@ class Restoration:
     is_mixed: bool = False
     """Whether someone else changed the file between two of the writes."""
     data: bytes | None = None
+    root: Path = Path()
+    fixes: list[dict[str, Any]] = field(default_factory=list)
+    """The accepted outcomes that the journal still has."""
+
+    @property
+    def is_as_it_was(self) -> bool:
+        return _state(self.path) == self.first
+
+    @property
+    def is_edited(self) -> bool:
+        return not self.is_as_it_was and (self.is_mixed or _state(self.path) not in (self.last, self.before_last))
+
+    def original(self, keys: Keys) -> bytes | None:
+        data = self.data
+        if data is not None and digest(data) != self.first and digest(data := keys.restored(data)) != self.first:
+            raise CarvitError(
+                f"Cannot restore {self.path}: it held the model's key, which the journal does not keep. "
+                "Set `model.api-key` and `model.url` as they were. Nothing was touched."
+            )
+        return data
 
 
 @dataclass(frozen=True)
-class Undoing:
-    """`edited` are the files that have changed since. Unless it is empty, nothing was touched."""
+class LastRun:
+    """`parts` are the run's own in each project that it spans."""
 
     run: StoredRun
-    restored: Sequence[Restoration] = ()
-    edited: Sequence[Path] = ()
+    parts: Sequence[StoredRun]
+    changes: Sequence[Restoration]
+
+    @property
+    def setups(self) -> dict[Path, dict[str, Any]]:
+        return {part.root: part.settings for part in self.parts}
+
+    def codes_in(self, change: Restoration, selectors: tuple[str, ...]) -> set[str]:
+        """Of those selected, the rules that the file still has fixes or marks for."""
+        codes = {finding["code"] for fix in change.fixes for finding in fix["findings"]}
+        if change.path.is_file():
+            old, new = (Counter(_marked(data)) for data in (change.data or b"", change.path.read_bytes()))
+            codes |= set(new - old)
+        return {code for code in codes if is_selected(code, selectors)} - set(self._undone(change))
+
+    def undone_with(self, change: Restoration, selectors: tuple[str, ...]) -> list[str]:
+        return sorted({*self._undone(change), *self.codes_in(change, selectors)})
+
+    def restore(self, changes: Sequence[Restoration], keys: Keys) -> None:
+        """All of those files, or none. The run stays the last one until nothing of it is left."""
+        _restore([change for change in changes if not change.is_as_it_was], keys)
+        try:
+            if len(changes) == len(self.changes):
+                _forget(self.run)
+                return
+            with writable() as store:
+                for change in changes:
+                    query = "DELETE FROM writes WHERE path = ? AND run IN (SELECT id FROM runs WHERE name = ?)"
+                    store.rows(query, os.fsencode(change.path), self.run.name)
+        except CarvitError as error:
+            raise CarvitError(f"The files are restored, but the run is still the journal's last. {error}") from error
+
+    def replace(
+        self,
+        changes: Sequence[Restoration],
+        contents: Mapping[Path, bytes],
+        selectors: tuple[str, ...],
+        settings: Settings,
+    ) -> None:
+        """Gives the files other contents, as more writes of the same run, so that the rest can still be undone."""
+        undone = {change.path: self.undone_with(change, selectors) for change in changes}
+        for part in self.parts:
+            journal = Journal(part.root, settings, part.door, run=part.name)
+            for path in (change.path for change in changes if change.root == part.root):
+                with journal.writing(path, old := path.read_bytes(), contents[path]):
+                    write_bytes(path, old, contents[path])
+                part.setup.setdefault("undone", {})[str(path)] = undone[path]
+                with writable() as store:
+                    store.rows("UPDATE runs SET setup = ? WHERE id = ?", json.dumps(part.setup), part.id)
+
+    def _undone(self, change: Restoration) -> list[str]:
+        return [code for part in self.parts for code in part.setup.get("undone", {}).get(str(change.path), ())]
 
 
-def undo_last(project: Path, keys: Keys) -> Undoing | None:
+def last_run(project: Path) -> LastRun | None:
     """None if no run is left to undo."""
     with readable() as store:
         if not (found := _last_run(store, project)):
             return None
-    run, changes = found
+        run, changes = found
+        parts = [part for part in runs_in(store, None).values() if part.name == run.name]
+        by_path = {change.path: change for change in changes}
+        query = "SELECT path, text, details FROM entries JOIN runs ON runs.id = run WHERE name = ? ORDER BY entries.id"
+        for name, text, details in store.rows(query, run.name):
+            if change := by_path.get(stored_path(name).resolve()):
+                change.fixes += (each for each in unpacked(store.text(text), details) if each["after"] is not None)
     if not changes:
         _forget(run)
         raise CarvitError(
             f"The last run, `carvit {run.door}`, cannot be undone: the journal could not keep all of its files. "
             "Nothing was touched. Another `carvit undo` goes on to the run before it."
         )
-    states = {change.path: _state(change.path) for change in changes}
-    pending = [change for change in changes if states[change.path] != change.first]
-    if edited := [c.path for c in pending if c.is_mixed or states[c.path] not in (c.last, c.before_last)]:
-        return Undoing(run, edited=edited)
-    _restore(pending, keys)
-    try:
-        _forget(run)
-    except CarvitError as error:
-        raise CarvitError(f"The files are restored, but the run is still the journal's last. {error}") from error
-    return Undoing(run, pending)
+    return LastRun(run, parts, changes)
+
+
+def _marked(data: bytes) -> list[str]:
+    return [code for listed in _NOQA.findall(data.decode("latin-1")) for code in listed.split(", ")]
 
 
 def _last_run(store: Store, project: Path) -> tuple[StoredRun, list[Restoration]] | None:
@@ -80,12 +162,13 @@ def _last_run(store: Store, project: Path) -> tuple[StoredRun, list[Restoration]
 
 
 def _changes(store: Store, run: StoredRun) -> list[Restoration]:
-    query = (
-        "SELECT path, old, new, mode, folders FROM writes JOIN runs ON runs.id = run WHERE name = ? ORDER BY writes.id"
-    )
+    columns = "path, old, new, mode, folders, root"
+    query = f"SELECT {columns} FROM writes JOIN runs ON runs.id = run WHERE name = ? ORDER BY writes.id"
     files: dict[bytes, Restoration] = {}
-    for name, old, new, mode, folders in store.rows(query, run.name):
-        change = files.setdefault(name, Restoration(stored_path(name), old, mode, folders, states={old}))
+    for name, old, new, mode, folders, root in store.rows(query, run.name):
+        change = files.setdefault(
+            name, Restoration(stored_path(name), old, mode, folders, states={old}, root=stored_path(root))
+        )
         change.is_mixed |= old not in change.states
         change.before_last, change.last = old, new
         change.states.add(new)
@@ -132,12 +215,7 @@ def _restore(changes: Sequence[Restoration], keys: Keys) -> None:
 
 def _staged(change: Restoration, keys: Keys, cleanup: contextlib.ExitStack) -> Path:
     """A file beside the target with the old bytes. For a file to remove, it only shows that the folder is writable."""
-    data = change.data or b""
-    if change.first and digest(data) != change.first and digest(data := keys.restored(data)) != change.first:
-        raise CarvitError(
-            f"Cannot restore {change.path}: it held the model's key, which the journal does not keep. "
-            "Set `model.api-key` and `model.url` as they were. Nothing was touched."
-        )
+    data = change.original(keys) or b""
     change.path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(prefix=".carvit-", dir=change.path.parent)
     scratch = Path(name)

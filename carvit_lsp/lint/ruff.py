@@ -39,6 +39,8 @@ class Ruff:
     policy_for: Callable[[str], Policy] = field(default=lambda code: Policy(), compare=False)
     """What each finding carries for the guards, by its code."""
     extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    ignores_noqa: bool = False
 
     def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
         """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`."""
@@ -135,8 +137,9 @@ class Ruff:
 
     @property
     def _selection(self) -> list[str]:
-        flags = {"--select": self.select, "--extend-select": self.extend_select}
-        return [f"{flag}={','.join(codes)}" for flag, codes in flags.items() if codes]
+        flags = {"--select": self.select, "--extend-select": self.extend_select, "--ignore": self.ignore}
+        given = [f"{flag}={','.join(codes)}" for flag, codes in flags.items() if codes]
+        return given + ["--ignore-noqa"] * self.ignores_noqa
 
     def _checking(self, path: Path, honour_excludes: bool) -> list[str]:
         excludes = "--force-exclude" if honour_excludes else "--no-force-exclude"

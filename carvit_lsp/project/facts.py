@@ -50,7 +50,7 @@ class ProjectFacts:
         self.effect_imports = settings.effect_imports
         self.keep_alive_calls = settings.keep_alive_calls
         self.trust_ruff = settings.trust_ruff
-        self.has_own_selection = bool(settings.select)
+        self.has_own_selection = bool(settings.select or settings.ignore)
 
     @property
     def python(self) -> tuple[int, int]:

@@ -85,7 +85,7 @@ def _samples(project: Path | None) -> Iterator[dict[str, Any] | None]:
         for run in (run for run in runs.values() if run.door != "repair"):
             # Each change is judged beside what the run made of the other files, whatever has become of them since.
             latest = {path: outcome["after"] for path, outcome in _accepted(entries.get(run.id, []))}
-            if fixer := fixer_for(run.root, json.dumps(run.setup)):
+            if fixer := fixer_for(run.root, json.dumps(run.settings)):
                 fixer.index.refresh(latest)
             for path, outcome in _each_share(_accepted(entries.get(run.id, []))):
                 name = path.relative_to(run.root).as_posix() if path.is_relative_to(run.root) else path.name
@@ -128,7 +128,7 @@ def _each_share(outcomes: Iterable[tuple[Path, Outcome]]) -> Iterator[tuple[Path
 
 
 def _fixer(root: Path, setup: str) -> Fixer | None:
-    settings = {name: value for name, value in json.loads(setup).items() if name != "guards"}
+    settings = json.loads(setup)
     try:
         return Fixer(root, load_config(root, settings).settings) if root.is_dir() else None
     except CarvitError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..analysis.snapshot import Snapshot
 from ..core.finding import SYNTAX_ERROR, Finding
 from ..core.result import Result
-from ..core.source import Hunk, Source, hunks, moved_to
+from ..core.source import Hunk, Source, carried, hunks, moved_to
 
 _QUOTED_OR_LINES = re.compile(r"`[^`]*`|(?P<lines>\b[Ll]ines? \d+(?:(?: to | and |-)\d+)?)")
 
@@ -28,18 +28,8 @@ class Note:
 
     def patched(self, current: Source) -> str | None:
         """The text with the patch under review moved to where its lines are now; None if any of them has changed."""
-        if self.result.after is None:
-            return None
-        before, after = Source(self.result.before), Source(self.result.after)
-        drift = hunks(before.lines, current.lines)
-        lines = list(current.lines)
-        for change in reversed(hunks(before.lines, after.lines)):
-            old, new = change.old, change.new
-            if any(edit.old.start < old.stop and old.start < edit.old.stop for edit in drift):
-                return None
-            shift = sum(len(edit.new) - len(edit.old) for edit in drift if edit.old.stop <= old.start)
-            lines[old.start - 1 + shift : old.stop - 1 + shift] = after.lines[new.start - 1 : new.stop - 1]
-        return "".join(lines)
+        after = self.result.after
+        return None if after is None else carried(Source(self.result.before), Source(after), current)
 
 
 def followed(notes: Iterable[Note], snapshot: Snapshot) -> dict[Finding, Note]:

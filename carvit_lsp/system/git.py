@@ -16,6 +16,7 @@ from ..core.errors import CarvitError, excerpt
 # No protocol is allowed, since a partial clone would fetch a missing tree with a command from its configuration.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 _TIMEOUT_SECONDS = 120
+_MOST_MOVED = 20
 
 
 class Revision:
@@ -38,6 +39,17 @@ class Revision:
         """None unless the revision has a regular file there."""
         mode, _, digest = self._entries.get(file, ("", "", ""))
         return self._output("cat-file", "blob", digest) if mode.startswith("100") else None
+
+    def content_before_a_move(self, file: Path) -> bytes | None:
+        """That of the file, gone since, which shares over half of its lines with this one. The likeliest are tried."""
+        gone = [each for each in self._entries if each.suffix == file.suffix and not each.exists()]
+        own = set(file.read_bytes().splitlines())
+        texts = (
+            self.content(each) or b"" for each in sorted(gone, key=lambda each: each.name != file.name)[:_MOST_MOVED]
+        )
+        best = max(texts, key=lambda data: len(own.intersection(data.splitlines())), default=b"")
+        lines = set(best.splitlines())
+        return best if 2 * len(own & lines) > max(len(own), len(lines)) else None
 
     def trailers(self, key: str) -> list[str]:
         """The values of `key: value` lines at the end of the messages of the commits since the revision."""

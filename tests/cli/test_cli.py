@@ -23,7 +23,7 @@ FOR_MODEL = "import os\nprint(missing)\n"
         ("import os\n", [], 0, "Fixed 1 (1 deleted) in 1 file."),
         ("import os\n", ["--diff"], 1, "Would fix 1"),
         (SUSPECT, [], 1, "Possible bugs, held back:\n  a.py:5:5 F811"),
-        ("print(missing)\n", [], 1, "`carvit repair FILE` can work on: F821 (1)"),
+        ("print(missing)\n", [], 1, "Likely a bug, which `carvit repair FILE` can work on"),
         ("def f(:\n", [], 1, "a.py: Line 1 has a syntax error"),
         ("x = 1\n", ["absent.py"], 2, "No such file"),
         ("x = 1\n", ["--select", "NOPE1"], 2, "NOPE1"),

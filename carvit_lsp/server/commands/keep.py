@@ -1,14 +1,11 @@
 """Keeps a finding for good, with a `noqa` and the reason. This is the user's decision, so no guard judges it."""
 
-import re
 from dataclasses import dataclass
-from functools import partial
 
-from ...guards import PROVER_GUARD
+from ...batch.marking import reason_for
 from ...proposers.noqa import keep as with_noqa
 from ..background import in_thread
 from ..jobs import Job, Outcome
-from ..notes import Note
 from ..state import Server
 from .arguments import OnFinding
 
@@ -23,16 +20,14 @@ class Keeping(OnFinding):
 def keep(server: Server, target: Keeping) -> None:
     async def body(job: Job) -> Outcome:
         finding = job.finding(target.finding)
-        reason = target.reason or job.document.described(_reason(job.document.notes.get(finding)))
-        await job.apply(await in_thread(partial(with_noqa, job.source, finding, reason)))
+        note = job.document.notes.get(finding)
+        reason = target.reason or (note and reason_for(note.result)) or "kept on purpose"
+
+        def marked() -> str:
+            width = None if target.reason else job.project.fixer.project(job.snapshot).line_length
+            return with_noqa(job.source, [finding], reason, width)
+
+        await job.apply(await in_thread(marked))
         return Outcome("applied", f"Kept {finding.code} with a noqa.")
 
     server.jobs.start(target.uri, "Keep", body)
-
-
-def _reason(note: Note | None) -> str:
-    """The note's first sentence, before its advice, if it speaks of this code and not of a model or a rule."""
-    best = note.result.best if note else None
-    if note and best and best.verdict.guard != PROVER_GUARD and (note.awaits_review or best.via != "model"):
-        return re.split(r"(?<=\.) (?=[A-Z])", note.text)[0]
-    return "kept on purpose"

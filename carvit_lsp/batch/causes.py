@@ -1,0 +1,64 @@
+"""Why a finding stays, in a few words that stay true: for groups of findings, and for the reason in a `noqa`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..core.result import Result
+
+SUSPECT, BUG, NO_FIX, NEEDS_A_NAME = "may hide a bug", "likely a bug", "no safe fix", "needs a name"
+_BY_GUARD = {
+    "prover": "fix not proved",
+    "missing-fact": "fix depends on a type",
+    "declared-change": "fix changes behaviour",
+    "other-files": "used by other code",
+    "scope": "still in use",
+    "roles": "a framework reads it",
+    "import-effects": "import order or effects",
+    "probe": "tests for a module",
+    "lifetime": "keeps an object alive",
+    "text": "file is read as text",
+    "positions": "line numbers are read",
+    "builtin": "builtin may be replaced",
+    "version": "fix needs newer Python",
+    "findings": "fix brings a finding",
+    "comments": "fix loses a comment",
+    "receipt": "fix changes a test run",
+    "ruff-settings": "held by ruff settings",
+    "real-bug": BUG,
+    "names": NEEDS_A_NAME,
+    **dict.fromkeys(("public-api", "declare-exports", "new-name"), "public name"),
+    **dict.fromkeys(("reflection", "strings"), "may be read by name"),
+    **dict.fromkeys(("calls", "drop-store"), "may have effects"),
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    code: str
+    cause: str
+    results: list[Result]
+
+
+def cause_of(result: Result) -> str:
+    finding, best = result.finding, result.best
+    if result.suspicion:
+        return SUSPECT
+    if finding and finding.policy.purpose == "bug":
+        return BUG
+    if finding and finding.held_by:
+        return _BY_GUARD["ruff-settings"]
+    if not best or result.status in ("unsupported", "error"):
+        return NEEDS_A_NAME if finding and finding.policy.choice else NO_FIX
+    if result.status == "rejected" and result.guard == "prover":
+        return _BY_GUARD["declared-change"]
+    guard = result.guard or next(iter(best.verdict.rewrites), "")
+    return _BY_GUARD.get(guard, _BY_GUARD["prover"] if result.status == "review" else NO_FIX)
+
+
+def grouped(results: Iterable[Result]) -> list[Group]:
+    """By rule and cause. Bugs come first, and then the largest."""
+    found: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        found.setdefault((result.finding.code if result.finding else "format", cause_of(result)), []).append(result)
+    groups = (Group(*key, members) for key, members in found.items())
+    return sorted(groups, key=lambda group: (group.cause != SUSPECT, group.cause != BUG, -len(group.results)))

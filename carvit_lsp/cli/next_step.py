@@ -1,0 +1,54 @@
+"""The command that would clear most of what a run has left."""
+
+from collections.abc import Iterator
+
+from ..batch.causes import NEEDS_A_NAME, cause_of
+from ..batch.report import Report
+from ..system.terminal import Terminal
+from .declared_changes import codes_to_accept
+
+_MOST_CODES = 5
+
+
+def print_next_step(report: Report, terminal: Terminal, command: str, *, offers_review: bool) -> None:
+    """`command` repeats the run's own paths and rules."""
+    if report.fixed and not report.wrote:
+        terminal.say(("Next: ", "bold"), f"`{command}` applies {_counted(len(report.fixed), 'fix', 'fixes')}.")
+        return
+    if report.exit_code > 1 or not (left := sum(result.finding is not None for result in report.kept)):
+        return
+    marking = f"`{command} --add-noqa` marks {'the 1' if left == 1 else f'all {left}'} left, so that ruff passes."
+    gain, step = max(_steps(report, command, offers_review), key=lambda each: each[0], default=(0, ""))
+    terminal.say(("Next: ", "bold"), step if gain else marking)
+    if gain:
+        terminal.say(("Or:   ", "bold"), marking)
+
+
+def _steps(report: Report, command: str, offers_review: bool) -> Iterator[tuple[float, str]]:
+    """Each with its worth. What needs no reading counts in full."""
+    kept = report.kept
+    waiting = [codes for result in kept if (codes := codes_to_accept(result))]
+    common = sorted(
+        {code for codes in waiting for code in codes}, key=lambda code: (-sum(code in w for w in waiting), code)
+    )
+    chosen = sorted(common[:_MOST_CODES])
+    count = sum(set(codes) <= set(chosen) for codes in waiting)
+    fixes = _counted(count, "more fix", "more fixes")
+    yield count, f"`{command} --accept-changes {','.join(chosen)}` applies {fixes}, with a stated change in behaviour."
+    if not report.receipts:
+        count = sum(bool(r.best and r.best.verdict.can_be_settled and not r.suspicion) for r in kept)
+        yield count / 2, f"`{command} --verify pytest` lets your tests settle up to {count}."
+    count = sum(cause_of(r) == NEEDS_A_NAME and not r.iterations and "model" in r.note for r in kept)
+    yield count / 2, f"`carvit doctor` shows how to set up a model, which could name up to {count}."
+    if offers_review:
+        count, suspects = report.counts["review"], sum(bool(r.suspicion) and r.status == "review" for r in kept)
+        patches = _counted(count, "patch", "patches")
+        worth = len(kept) + 1 if suspects else count / 3
+        yield (
+            worth,
+            f"`{command} --interactive` shows the {patches} for review{', possible bugs first' * bool(suspects)}.",
+        )
+
+
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count} {one if count == 1 else several}"
