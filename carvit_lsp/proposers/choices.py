@@ -79,7 +79,8 @@ def offer_for(module: Module, finding: Finding, judge: Callable[[str], Verdict])
         except (PatchError, ParseError) as error:
             best = best if best.verdict or isinstance(choice.subject, Plan) else Offer(note=str(error))
             continue
-        note = re.sub(rf"`_?{name}`", "the new name", verdict.note.removesuffix(" Choose another name."))
+        stand_in = "the helper" if isinstance(choice.subject, Plan) else "the new name"
+        note = re.sub(rf"`_?{name}(\([^`]*)?`", stand_in, verdict.note.removesuffix(" Choose another name."))
         if verdict.awaited_laws:
             note += f" To have it renamed all the same, add {finding.code} to `accept-changes`."
         if verdict.accepted:
