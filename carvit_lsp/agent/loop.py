@@ -13,6 +13,7 @@ from ..core.receipt import Receipt
 from ..core.settings import Settings
 from ..models import connect
 from ..receipts import Runner
+from . import briefing
 from .approval import Approval, Approve
 from .json_model import FEEDBACK, JsonModel, asking
 from .listing import Listing
@@ -23,10 +24,11 @@ from .workspace import Activity
 
 MAX_STEPS = 30
 
+PASSES = "passes now. If that completes the task, finish."
+
 _MAX_IDLE_CLAIMS = 3
 _FILES_NAMED = 25
 _FEEDBACK_CHARACTERS = 6000
-_OPENING_CHARACTERS = 1500
 _SYSTEM = """\
 You are a coding agent in the user's project. Do the task with the tools. Paths are relative to the project.
 Read a file before you edit it, and make small edits. Mend the code, not the tests, unless the task says otherwise.
@@ -116,8 +118,8 @@ class CodingAgent:
     def _work(self, task: str, progress: _Progress) -> tuple[Status, str]:
         command, activity = self.workspace.settings.verify, self.workspace.activity
         idle_claims, state = 0, None
-        if command and not (first := self._runner.run(command)).success:  # Small models do not think of running it.
-            task += f"\n\n`{first.command}` {first.ending} now:\n{shortened(first.output, _OPENING_CHARACTERS)}"
+        if command and not (first := self._runner.run(command)).success:
+            task = briefing.opening(self.workspace, task, first)
         while self._converse(task, progress):
             if not command:
                 return "done", "The model has finished. Nothing verified its work."
@@ -142,7 +144,7 @@ class CodingAgent:
             tools=[_named(tool) for tool in self.tools.tools()],
             stream=self.model.can_stream,
             before_call=lambda tool, call: self._observer.calling(call),
-            after_call=lambda tool, call, result: self._observer.called(call, result.output),
+            after_call=self._after_call,
         )
         self._resumed = None
         for response in chain.responses():  # A response asks the model only when it is read.
@@ -154,6 +156,14 @@ class CodingAgent:
             if response.tool_calls() and progress.answer.strip():
                 self._observer.said(progress.answer)
         return True
+
+    def _after_call(self, tool: llm.Tool, call: llm.ToolCall, result: llm.ToolResult) -> None:
+        """A model without tool calling makes one edit at a time, and hears at once what came of it."""
+        command = self.workspace.settings.verify
+        if command and isinstance(self.model, JsonModel) and result.output.startswith(("Changed ", "Created ")):
+            receipt = self._runner.run(command)
+            result.output += f"\n`{command}` {PASSES}" if receipt.success else f"\n{briefing.failure(receipt)}"
+        self._observer.called(call, result.output)
 
     def _system(self) -> str:
         workspace = self.workspace

@@ -1,8 +1,7 @@
 """Gives every finding that is left a `noqa`, so that ruff passes and its `--fix` leaves the code alone."""
 
 import dataclasses
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from ..analysis.snapshot import Snapshot
 from ..core.finding import SYNTAX_ERROR, Finding, changed_lines
@@ -19,31 +18,29 @@ _UNMARKABLE = "Ruff takes no `noqa` for this finding. Mend it by hand, or list i
 Place = tuple[int, str]
 
 
-def mark(fixer: Fixer, batch: Batch, results: Sequence[Result] | None = None) -> None:
-    """Advances the batch by marking those results, or else all that it has kept."""
+def mark(fixer: Fixer, batch: Batch) -> None:
+    """Advances the batch by marking all that it has kept."""
     kept, before = batch.kept, batch.snapshot
-    wanted = [result for result in (kept if results is None else results) if result.finding]
+    wanted = [result for result in kept if result.finding]
     if not wanted:
         return
-    after, left = marked(fixer, before, wanted)
+    after, left = marked(fixer, before, {each.finding: reason_for(each) for each in wanted if each.finding})
     done = [result for result in wanted if result.finding not in left]
+    kept = [dataclasses.replace(r, note=_UNMARKABLE) if r.finding else r for r in kept if r.finding in {None, *left}]
     if after.source != before.source:
         silenced = [dataclasses.replace(r, status="accepted", best=None, attempts=(), note=cause_of(r)) for r in done]
         batch.advance([Share(changed_lines(before.source, after.source), silenced)], after)
-    rest = [dataclasses.replace(r, note=_UNMARKABLE) if r in wanted else r for r in kept if r not in done]
-    batch.settled = Round(batch.memory, kept=rest)
+    batch.settled = Round(batch.memory, kept=kept)
 
 
-def marked(fixer: Fixer, before: Snapshot, results: Sequence[Result]) -> tuple[Snapshot, set[Finding]]:
+def marked(fixer: Fixer, before: Snapshot, reasons: Mapping[Finding, str]) -> tuple[Snapshot, set[Finding]]:
     """With the findings that no mark silences. A mark may bring a finding, or end one, so ruff checks each version."""
     marks = Marks(before.module)
-    places = {
-        r.finding: _place(marks, r.finding, None) for r in results if r.finding and r.finding.code != SYNTAX_ERROR
-    }
-    others = Counter(_place(marks, finding, None) for finding in before.findings if finding not in places)
-    for result in (result for result in results if result.finding in places):
-        assert result.finding
-        marks.add(*places[result.finding], reason_for(result))
+    places = {finding: _place(marks, finding, None) for finding in reasons if finding.code != SYNTAX_ERROR}
+    others = {_place(marks, finding, None) for finding in before.findings if finding not in places}
+    others -= set(places.values())
+    for finding, place in places.items():
+        marks.add(*place, reasons[finding])
     useless: set[Place] = set()
     blind = dataclasses.replace(fixer.ruff, ignores_noqa=True)
     for _ in range(_MOST_ROUNDS):
@@ -51,7 +48,7 @@ def marked(fixer: Fixer, before: Snapshot, results: Sequence[Result]) -> tuple[S
         after = fixer.check(before.path, text)
         needed = {_place(marks, finding, header) for finding in blind.check(Source(text), before.path)}
         have = {(line, code) for line, codes in marks.lines.items() for code in codes}
-        shown = {_place(marks, finding, header) for finding in after.findings} - others.keys()
+        shown = {_place(marks, finding, header) for finding in after.findings} - others
         useless |= shown & have
         surplus = (have - needed) | (shown & have)
         if not (surplus or shown - useless):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..analysis.module import ParseError
-from ..core.errors import CarvitError, SourceError, excerpt
+from ..core.errors import Cancelled, CarvitError, SourceError, excerpt
 from ..fixer.fixer import Fixer
 from ..notebooks.cells import Cells
 from ..notebooks.ipynb import NotebookFile
@@ -56,6 +56,8 @@ class OpenFile:
 def reporting_errors(report: FileReport, cells_text: str | None = None) -> Iterator[None]:
     try:
         yield
+    except Cancelled:
+        raise
     except CarvitError as error:
         report.error = Cells.from_text(cells_text).described(str(error)) if cells_text else str(error)
         report.is_environment_error = not isinstance(error, ParseError)

@@ -55,6 +55,10 @@ def held(result: Result) -> Result:
     """Holds back what is safe but is for a person to decide: a likely bug, or the declaration of an API."""
     if result.suspicion and result.status in ("accepted", "review"):
         return dataclasses.replace(result, status="review", note=result.suspicion)
+    return held_as_api(result)
+
+
+def held_as_api(result: Result) -> Result:
     if result.status == "accepted" and _has_rewrite(result, "declare-exports"):
         return dataclasses.replace(result, status="review", note=_EXPORTS_NOTE)
     return result

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
-from ..core.errors import CarvitError
+from ..core.errors import Cancelled, CarvitError
 from ..core.finding import SYNTAX_ERROR
 from ..core.settings import Mode
 from ..fixer.fixer import Fixer, Verify
@@ -56,6 +57,11 @@ class Run:
         self.progress: Progress = lambda name, done, total: None
         self.announce: Callable[[str], None] = lambda text: None
         """Told of each run of the `verify` command."""
+        self.cancel = Event()
+        self.buffers: Mapping[Path, str] = {}
+        """An editor's texts, by their real paths. With them, the run must not write."""
+        self.runs_code = self.uses_workers = True
+        self.on_open: Callable[[OpenFile], None] = lambda file: None
         self.report = Report(wrote=write)
         """Its results are numbered as they were found. See `outcome`."""
         self._open_files: dict[Path, OpenFile] = {}
@@ -89,7 +95,13 @@ class Run:
                 self._format(fixer, fixer.ruff.to_format(files, [] if force_exclude else named))
             else:
                 flagged = fixer.ruff.with_findings(within(fixer.root, named), force_exclude=force_exclude)
-                self._fix(fixer, [file for file in files if flagged is None or file in flagged])
+                self._fix(fixer, [f for f in files if flagged is None or f in flagged or f.resolve() in self.buffers])
+
+    def open(self, paths: Sequence[Path]) -> list[OpenFile]:
+        """Takes files on without fixing them."""
+        files = [file for path in paths if (file := self._open(self.fixer_for(path), path))]
+        self._open_files |= {file.report.path: file for file in files}
+        return files
 
     def fix_bytes(
         self, path: Path, data: bytes, mode: Mode = "logic", *, force_exclude: bool = False, add_noqa: bool = False
@@ -135,7 +147,7 @@ class Run:
         for fixer in dict.fromkeys(file.fixer for file in files):
             own = [file for file in files if file.fixer is fixer]
             is_large = sum(len(file.saved) for file in own) >= _FEWEST_CHARACTERS_FOR_WORKERS
-            with Workers(fixer.settings.jobs or (0 if is_large else 1)) as workers:
+            with Workers((fixer.settings.jobs or (0 if is_large else 1)) if self.uses_workers else 1) as workers:
                 self._do(fixer, own, self._engine(fixer, workers).settle)
 
     def recall(self, fixer: Fixer) -> Verify | None:
@@ -163,7 +175,12 @@ class Run:
         if root not in self._fixers:
             config = load_config(root, self.overrides, self.origin)
             self.report.notices += config.warnings
-            self._fixers[root] = Fixer(root, config.settings)
+            settings = config.settings if self.runs_code else dataclasses.replace(config.settings, verify=None)
+            self._fixers[root] = Fixer(root, settings)
+            if self.buffers:
+                self._fixers[root].index.refresh(
+                    {p: text for p, text in self.buffers.items() if p.is_relative_to(root)}
+                )
         return self._fixers[root]
 
     @contextmanager
@@ -262,7 +279,7 @@ class Run:
         file.disk = file.disk if only_try else new
 
     def _engine(self, fixer: Fixer, workers: Workers | None = None) -> Engine:
-        return Engine(fixer, workers=workers, progress=self.progress)
+        return Engine(fixer, self.cancel, workers=workers, progress=self.progress)
 
     def _take_on(self, fixer: Fixer, files: list[OpenFile]) -> None:
         """Raises CarvitError at once if there is a `verify` command and no sandbox."""
@@ -279,7 +296,7 @@ class Run:
 
             runner = Runner(fixer.root, fixer.settings)
             _ = runner.executor, runner.environment
-            runs = Runs(runner, command, self._as_files)
+            runs = Runs(runner, command, self._as_files, self.cancel)
             runs.around_each = announced
             batches = [file.batch for file in files]
             self._verifications[fixer] = Verification(Experiment(runs), self._engine(fixer), batches)
@@ -287,7 +304,10 @@ class Run:
 
     def _as_files(self, texts: "Texts", paths: set[Path]) -> "Files":
         files = {path: self._open_files.get(path) for path in texts}
-        return {
+        roots = [fixer.root for fixer in self._verifications]
+        own = (path for path in self.buffers if path.suffix != NOTEBOOK_SUFFIX and any(map(path.is_relative_to, roots)))
+        unsaved: dict[Path, str | bytes] = {path: self.buffers[path] for path in own}
+        return unsaved | {
             path: file.whole(texts[path]).encode(file.disk.encoding, "backslashreplace") if file else texts[path]
             for path, file in files.items()
             if not file or path in paths or texts[path] != file.original or file.saved != file.original
@@ -298,7 +318,7 @@ class Run:
         self.report.files.append(report)
         notebook = None
         with reporting_errors(report):
-            disk = SourceFile.decode(path, self._given[path]) if path in self._given else SourceFile.read(path)
+            disk = self._read(path)
             report.before = report.after = disk.text
             report.encoding = disk.encoding
             notebook = NotebookFile(disk.text) if path.suffix == NOTEBOOK_SUFFIX else None
@@ -312,10 +332,18 @@ class Run:
             judges_all = self.judges_all or bool(settings.select or settings.verify) or settings.proposer == "model"
             file = OpenFile(fixer, report, disk, notebook, Batch(snapshot, judges_all), text, text)
             file.batch.whole = file.whole
+            self.on_open(file)
             if self._revision:
                 file.batch.lines = lines_since(self._revision(fixer.root), path, snapshot.source)
             return file
         return None
+
+    def _read(self, path: Path) -> SourceFile:
+        if self.cancel.is_set():
+            raise Cancelled
+        if (text := self.buffers.get(path.resolve())) is not None:
+            return SourceFile(path, text.encode(errors="replace"), "utf-8", text)
+        return SourceFile.decode(path, self._given[path]) if path in self._given else SourceFile.read(path)
 
     def _notice(self, notice: str) -> None:
         if notice not in self.report.notices:

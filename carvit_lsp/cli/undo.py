@@ -132,7 +132,7 @@ def _fault(last: "LastRun", contents: Mapping[Path, bytes | None]) -> str | None
     """What could no longer be imported if only these files were changed."""
     from ..edits.changes import FileChange, judge_change
     from ..edits.importing import broken_imports
-    from ..guards.integrity import imported_names
+    from ..guards.conditions import other_files
     from ..project import Index
 
     changes = [FileChange(path, path.read_bytes() if path.exists() else None, data) for path, data in contents.items()]
@@ -141,7 +141,7 @@ def _fault(last: "LastRun", contents: Mapping[Path, bytes | None]) -> str | None
     for change in (change for change in last.changes if change.path.is_file() and not verdicts):
         rest = FileChange(change.path, change.data, contents.get(change.path, change.path.read_bytes()))
         if rest.is_python and rest.before != rest.after:
-            if (verdict := judge_change(index, rest, (), None)).guard == imported_names.ID:
+            if (verdict := judge_change(index, rest, (), None)).guard == other_files.ID:
                 return f"{index.name(change.path)}: {verdict.note}"
     return next((verdict.note for verdict in verdicts.values()), None)
 

@@ -59,17 +59,25 @@ class Conversation:
         self.tokens, self._last = answer.tokens, answer.text
         return read(answer, self._source, self._kept)
 
-    def tell(self, note: str, output: str | None, kept: Patch | None = None) -> None:
-        """Says why the last answer was refused, with the output of the last run made of it.
+    def tell(self, note: str, output: str | None) -> None:
+        """Says why the last answer was refused, with the output of the last run made of it."""
+        self._refusals, self._kept = self._refusals + 1, None
+        self._answer_with(prompt.refusal(note, output, self._share))
 
-        A `kept` patch works, so the next question is only for its test.
-        """
-        self._refusals, self._kept = self._refusals + 1, kept
-        share = self._client.settings.context * 3 // 10
-        self._retry = [
-            Message(role="assistant", content=self._last[:share] or "(nothing)"),
-            Message(role="user", content=prompt.refusal(note, output, share, is_of_the_test=kept is not None)),
-        ]
+    def keep(self, patch: Patch, note: str, failed: str, output: str) -> None:
+        """The patch works, so the next question is only for its test. That is a new question, unless it is a repeat."""
+        text = prompt.refusal_of_the_test(note, failed, output, self._share)
+        self._refusals += any(message["content"] == text for message in self._retry)
+        self._kept = patch
+        self._answer_with(text)
+
+    @property
+    def _share(self) -> int:
+        return self._client.settings.context * 3 // 10
+
+    def _answer_with(self, text: str) -> None:
+        said = self._last[: self._share] or "(nothing)"
+        self._retry = [Message(role="assistant", content=said), Message(role="user", content=text)]
 
 
 def read(answer: Answer, source: Source, kept: Patch | None = None) -> Proposal:

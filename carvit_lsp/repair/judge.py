@@ -56,12 +56,19 @@ class Judge:
     baseline: Receipt
     finding: Finding | None
     with_index: Callable[[Callable[[], Verdict]], Verdict]
+    also: str | None = None
+    """Another command, which succeeds and has to go on doing so."""
 
     @property
     def lines(self) -> list[int]:
         """Where the fault shows."""
         failing = [] if self.baseline.success else lines_in(self.baseline.output, self.runs.name)
         return failing or ([self.finding.line] if self.finding else [])
+
+    @property
+    def failed_call(self) -> str:
+        """The outermost line of the file in the traceback, if the fault lies deeper."""
+        return self.snapshot.source.line(self.lines[0]).strip() if self.lines[1:] else ""
 
     def __call__(self, proposal: Proposal) -> tuple[Verdict, list[Evidence]]:
         made: list[Evidence] = []
@@ -149,6 +156,10 @@ class Judge:
         if list(again) != [False, True]:
             yield fault(new_test.ID, None, "The test's result varies from run to run. Give it fixed input.")
 
+        if self.also:
+            made.append(Evidence(OLD_AFTER, run := runs.run(after, self.also)))
+            if not run.success:
+                yield fault(RUN_GUARD, None, f"With the patch, `{self.also}` {run.ending}.")
         for was, now in zip(runs.existing(before, before), runs.existing(after, before), strict=True):
             made += [Evidence(OLD_BEFORE, was), Evidence(OLD_AFTER, now)]
             yield from old_tests.check(was, now)

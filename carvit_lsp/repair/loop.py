@@ -54,6 +54,12 @@ def repair(
     on_step(f"running {runs.command}", None)
     baseline = runs.run(source.text)
     _check_started(baseline)
+    also = None
+    if baseline.success and settings.verify and not finding:  # Tests that pass may never run the file as a script.
+        script = Runs(fixer, snapshot.path, source.text, None, buffers, cancel)
+        on_step(f"running {script.command}", None)
+        if not (own := script.run(source.text)).success and "Traceback" in own.output:
+            runs, baseline, also = script, own, settings.verify
     bugs = sorted(filter(is_real_bug, snapshot.findings), key=lambda bug: bug != finding)
     finding = finding or (bugs[0] if bugs and baseline.success else None)
     outcome = Repair(snapshot.path, runs.name, source.text, baseline, finding)
@@ -62,7 +68,7 @@ def repair(
     if not any(bug.code == SYNTAX_ERROR for bug in bugs):
         _ = snapshot.module  # Raises for syntax that is newer than Carvit's own Python.
 
-    judge = Judge(fixer, snapshot, runs, baseline, finding, with_index)
+    judge = Judge(fixer, snapshot, runs, baseline, finding, with_index, also)
     shown = [*(bug.line for bug in reversed(bugs[:1])), *judge.lines]
     task = prompt.task(runs.name, source, baseline, shown, bugs, settings.model.context)
     asking = _Asking(Conversation(fixer.model, source, task), judge, fixer.settings, earlier, cancel, on_step)
@@ -87,7 +93,8 @@ class _Asking:
     on_step: OnStep
     latest: Proposal | None = None
     _number: int = 0
-    _kept: Patch | None = None
+    _kept: tuple[Patch, str] | None = None
+    """A patch that works, and what the run prints with it."""
     _runs: dict[Proposal | None, Sequence[Evidence]] = field(default_factory=dict)
 
     @property
@@ -105,8 +112,12 @@ class _Asking:
                 return None
             runs, last = self.latest_runs, earlier[-1]
             if self.latest:  # A model that stands by its prediction may be right, and its patch wrong.
-                self._kept = last.patch if runs and last.verdict.guard == new_test.ID and not last.is_repeat else None
-            self.conversation.tell(last.verdict.note, runs[-1].receipt.output if runs else None, self._kept)
+                is_kept = runs and last.verdict.guard == new_test.ID and not last.is_repeat
+                self._kept = (self.latest.patch, runs[0].receipt.output) if is_kept else None
+            if self._kept:
+                self.conversation.keep(self._kept[0], last.verdict.note, self.run_and_judge.failed_call, self._kept[1])
+            else:
+                self.conversation.tell(last.verdict.note, runs[-1].receipt.output if runs else None)
         self._number, self.latest = len(earlier) + 1, None
         self._tell(f"asking {self.settings.model.name},")
         self.latest = self.given or self.conversation.ask(self.cancel)

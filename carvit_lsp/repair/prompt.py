@@ -42,14 +42,19 @@ def task(
     return "\n".join(parts)
 
 
-def refusal(note: str, output: str | None, characters: int, *, is_of_the_test: bool = False) -> str:
+def refusal(note: str, output: str | None, characters: int) -> str:
     said = "" if output is None else f"The last run printed:\n{_tail(output, characters)}\n"
-    if is_of_the_test:
-        return (
-            f"The patch works, and is kept. Only the test was refused: {excerpt(note, 400)}\n"
-            'Answer with only {"test": CODE, "expected_output": TEXT}, for the patched file.'
-        )
     return f"Refused: {excerpt(note, 400)}\n{said}Give a different answer, in the original line numbers."
+
+
+def refusal_of_the_test(note: str, failed: str, output: str, characters: int) -> str:
+    """`failed` is the statement at which the run began to go wrong, if that is known. `output` is the patched run's."""
+    where = f"Without the patch, the run failed at `{excerpt(failed, 200)}`. Test that input, and no other.\n"
+    return (
+        f"The patch works, and is kept. With it, the run prints:\n{_tail(output, characters)}\n"
+        f"Only the test was refused: {excerpt(note, 400)}\n{where * bool(failed)}"
+        'Answer with only {"test": CODE, "expected_output": TEXT}. TEXT is what the test prints with the patch.'
+    )
 
 
 def _tail(output: str, characters: int) -> str:

@@ -1,14 +1,16 @@
 """Lints each document as it changes, and publishes findings and notes, never for a text that has gone."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from lsprotocol import types
 
 from ..analysis.snapshot import Snapshot
-from ..core.errors import LintError, SourceError, printable
+from ..core.errors import CarvitError, LintError, SourceError, printable
 from ..core.finding import SYNTAX_ERROR, Finding
 from ..core.result import Result
 from ..core.source import Source
@@ -17,7 +19,7 @@ from ..rules import rule_for
 from .background import Tasks, in_thread
 from .documents import Buffer, Document
 from .editor import Editor, described
-from .notes import Note, followed
+from .notes import Note, followed, still_true, text_of
 from .projects import Project, Projects
 from .save_process import SaveProcess
 
@@ -25,6 +27,7 @@ LINT_SOURCE = "carvit"
 NOTE_SOURCE = "carvit-guard"
 
 _PARALLEL_LINTS = 4
+_MOST_CLOSED = 50
 _NOTE_LABELS = {"review": "Needs review", "rejected": "Rejected"}
 
 
@@ -45,6 +48,7 @@ class Diagnostics:
         self._tasks = tasks
         self._save_process = save_process
         self._lints: dict[Document, _Lint] = {}
+        self._closed: dict[Path, list[Result]] = {}
         self._slots = asyncio.Semaphore(_PARALLEL_LINTS)
 
     def refresh(self, document: Document) -> None:
@@ -64,12 +68,29 @@ class Diagnostics:
         return document.snapshot
 
     def add_notes(self, document: Document, results: Iterable[Result]) -> None:
-        notes = [Note(r, Source(r.before), r.finding, _note_text(r)) for r in results if r.finding]
+        notes = [Note(r, Source(r.before), r.finding, text_of(r)) for r in results if r.finding]
         document.notes |= {note.finding: note for note in notes}
-        if document.snapshot:
+        if document.snapshot and document.snapshot.source == document.source and notes:
             self._publish(document)
 
+    async def recall_notes(self, document: Document, flush: Callable[[], None]) -> None:
+        """Brings back those that the document had when it was last open, also in an earlier session."""
+        if not (path := document.path):
+            return
+        fixer, results = (await self._projects.of(document)).fixer, self._closed.pop(path, None)
+        with suppress(CarvitError):  # The journal's faults are told when it is written.
+            if results is None and fixer.settings.journal.enabled:
+                results = await in_thread(lambda: _journalled(path, flush))
+            snapshot = await self.snapshot(document) if results else None
+            if snapshot and results and (notes := still_true(results, snapshot)):
+                document.notes = notes | document.notes
+                self._publish(document)
+
     def forget(self, document: Document) -> None:
+        if document.path and document.notes:
+            self._closed[document.path] = [note.result for note in document.notes.values()]
+            for oldest in list(self._closed)[:-_MOST_CLOSED]:
+                del self._closed[oldest]
         lint = self._lints.pop(document)
         if lint.task:
             lint.task.cancel()
@@ -128,10 +149,17 @@ class Diagnostics:
                     items[buffer].append(lint_diagnostic(finding, where))
             for note in document.notes.values():
                 if note.source == snapshot.source:
-                    items[document.place(note.finding)[0]].append(note_diagnostic(document, note))
+                    items[document.place(note.finding)[0]].append(note_diagnostic(self._editor, document, note))
         for buffer, own in items.items():
             params = types.PublishDiagnosticsParams(buffer.uri, own, buffer.version)
             self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+
+def _journalled(path: Path, flush: Callable[[], None]) -> list[Result]:
+    from ..journal.notes import results_for
+
+    flush()
+    return results_for(path.absolute())
 
 
 def lint_diagnostic(finding: Finding, where: types.Range) -> types.Diagnostic:
@@ -148,15 +176,13 @@ def lint_diagnostic(finding: Finding, where: types.Range) -> types.Diagnostic:
     )
 
 
-def _note_text(result: Result) -> str:
-    return result.note if result.suspicion in (None, result.note) else f"{result.note} {result.suspicion}"
-
-
-def note_diagnostic(document: Document, note: Note) -> types.Diagnostic:
+def note_diagnostic(editor: Editor, document: Document, note: Note) -> types.Diagnostic:
     result = note.result
     return types.Diagnostic(
         range=document.place(note.finding)[1],
-        message=printable(f"{_NOTE_LABELS.get(result.status, 'Not fixed')}: {document.described(note.text)}"),
+        message=printable(
+            f"{_NOTE_LABELS.get(result.status, 'Not fixed')}: {editor.worded(document.described(note.text))}"
+        ),
         severity=types.DiagnosticSeverity.Information,
         code=result.best.verdict.guard if result.best and result.note != result.suspicion else result.guard,
         source=NOTE_SOURCE,

@@ -18,14 +18,15 @@ from .uris import file_name, file_path
 
 
 class Buffer:
-    """A text that the editor names and counts versions of: a file, or one cell of a notebook."""
+    """A text that the editor names and counts versions of: a file, or one cell of a notebook. A file that is not
+    open has no version."""
 
-    def __init__(self, uri: str, text: str, version: int, counting: Counting) -> None:
+    def __init__(self, uri: str, text: str, version: int | None, counting: Counting) -> None:
         self.uri = uri
         self._counting = counting
         self.update(text, version)
 
-    def update(self, text: str, version: int) -> None:
+    def update(self, text: str, version: int | None) -> None:
         self.version = version
         self.positions = Positions(text, self._counting)
 

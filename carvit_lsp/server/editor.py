@@ -14,6 +14,7 @@ from ..core.errors import CarvitError, excerpt, printable
 from ..core.settings import ModelSettings
 from .documents import Buffer, Document
 from .positions import Counting
+from .wording import in_editor_words
 
 STATUS = "carvit/status"
 State = Literal["idle", "working", "applied", "review", "rejected", "unchanged", "cancelled", "error"]
@@ -34,7 +35,7 @@ class Editor:
     def __init__(self, connection: LanguageServer) -> None:
         self.name = ""
         self.is_listening = True
-        self.running_jobs = 0
+        self.running_jobs = self.running_project_jobs = 0
         self._connection = connection
         self._problems: dict[Hashable, str] = {}
         self._warned: set[str] = set()
@@ -48,9 +49,22 @@ class Editor:
         return bool(found)
 
     @property
+    def is_vs_code(self) -> bool:
+        """Or one of its kin, which all have its Markdown parser."""
+        markdown = getattr(self._connection.client_capabilities.general, "markdown", None)
+        return getattr(markdown, "parser", "") == "marked" or self.name.startswith("Visual Studio Code")
+
+    @property
+    def is_in_a_terminal(self) -> bool:
+        return self.name.lower() in ("neovim", "helix")
+
+    def worded(self, message: str) -> str:
+        return in_editor_words(message, is_vs_code=self.is_vs_code)
+
+    @property
     def counting(self) -> Counting:
         encoding = types.PositionEncodingKind(self._connection.workspace.position_encoding).value
-        return Counting(encoding, breaks_at_lone_cr=self.name.lower() not in ("neovim", "helix"))
+        return Counting(encoding, breaks_at_lone_cr=not self.is_in_a_terminal)
 
     def notify(self, method: str, params: object) -> None:
         if self.is_listening:
@@ -67,7 +81,7 @@ class Editor:
             raise CarvitError(f"The editor refused {method}: {error.message}") from error
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
-        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(level, plain(message)))
+        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(level, plain(self.worded(message))))
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -104,9 +118,9 @@ class Editor:
     ) -> None:
         params = {
             "state": state,
-            "message": plain(message),
+            "message": plain(self.worded(message)),
             "uri": uri,
-            "running": self.running_jobs,
+            "running": self.running_jobs + self.running_project_jobs,
             "attempt": {"number": attempt[0], "limit": attempt[1]} if attempt else None,
             "model": self._model_status,
             "verdict": verdict,
@@ -118,7 +132,7 @@ class Editor:
         if self._problems:
             self.status("error", next(reversed(self._problems.values())))
         else:
-            self.status("working" if self.running_jobs else "idle")
+            self.status("working" if self.running_jobs + self.running_project_jobs else "idle")
 
     @property
     def _model_status(self) -> dict[str, str]:
@@ -129,7 +143,10 @@ class Editor:
         lowest = 1 if self.name.lower() == "neovim" else 0
         changes = [
             types.TextDocumentEdit(
-                types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version or lowest), own
+                types.OptionalVersionedTextDocumentIdentifier(
+                    buffer.uri, lowest if buffer.version == 0 else buffer.version
+                ),
+                own,
             )
             for buffer, own in edits.items()
         ]
@@ -145,18 +162,25 @@ class Editor:
 
         wanted = document.split(after)
         edits = {buffer: buffer.positions.edits(text) for buffer, text in wanted.items()}
-        params = types.ApplyWorkspaceEditParams(self.workspace_edit(edits), label)
         document.on_change.append(compare)
         try:
-            answer = await self.ask(types.WORKSPACE_APPLY_EDIT, params, _APPLY_SECONDS)
-            if not (answer and answer.applied):
-                reason = answer and answer.failure_reason
-                raise NotApplied(f"The editor did not apply the edit{f': {reason}' if reason else '.'}")
+            await self.send_edit(edits, label)
             await asyncio.wait_for(seen.wait(), _ECHO_SECONDS)  # Neovim says "applied" of an edit that it skipped.
         except TimeoutError as error:
             raise NotApplied("The buffer does not show the fix; it may have changed meanwhile.") from error
         finally:
             document.on_change.remove(compare)
+
+    async def send_edit(
+        self, edits: Mapping[Buffer, list[types.TextEdit]], label: str, *, is_refactoring: bool = False
+    ) -> None:
+        """VS Code saves the files of a refactoring."""
+        metadata = types.WorkspaceEditMetadata(is_refactoring=True) if is_refactoring else None
+        params = types.ApplyWorkspaceEditParams(self.workspace_edit(edits), label, metadata)
+        answer = await self.ask(types.WORKSPACE_APPLY_EDIT, params, _APPLY_SECONDS + len(edits))
+        if not (answer and answer.applied):
+            reason = answer and answer.failure_reason
+            raise NotApplied(f"The editor did not apply the edit{f': {reason}' if reason else '.'}")
 
     async def show_file(self, path: Path) -> bool:
         """Helix opens files without announcing that it can, so every editor is asked."""

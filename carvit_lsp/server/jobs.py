@@ -15,6 +15,7 @@ from lsprotocol import types
 from ..analysis.snapshot import Snapshot
 from ..core.errors import Cancelled, CarvitError, SettingsError
 from ..core.finding import Finding
+from ..core.source import hunks
 from .background import Tasks, in_thread
 from .diagnostics import Diagnostics
 from .documents import Document, Documents, finding_id
@@ -27,7 +28,7 @@ DEADLINE_SECONDS = 300.0
 runs code has none, since each run has its own."""
 
 _TIDYING_SECONDS = 2
-_LEVELS = {"error": types.MessageType.Error, "review": types.MessageType.Warning, "rejected": types.MessageType.Warning}
+LEVELS = {"error": types.MessageType.Error, "review": types.MessageType.Warning, "rejected": types.MessageType.Warning}
 
 T = TypeVar("T")
 
@@ -59,6 +60,8 @@ class Job:
         self.stopped = Event()
         self.verdict: dict[str, object] | None = None
         self.buffers: dict[Path, str] = {}
+        self.follows: range | None = None
+        """Lines of `source`. If they are given, only an edit of those cancels the job."""
         self.cancel_reason: str | None = None
         self.deadline = asyncio.timeout(DEADLINE_SECONDS)
         self.task: asyncio.Task[object] | None = None
@@ -103,7 +106,18 @@ class Job:
             raise Stale("The text changed, so the fix was not applied.")
         self._has_sent_edit = True
         self.drop_deadline()
-        await self._editor.apply(self.document, after, self.title)
+        try:
+            await self._editor.apply(self.document, after, self.title)
+        except NotApplied:
+            self._has_sent_edit = False
+            raise
+
+    @property
+    def is_outdated(self) -> bool:
+        if (own := self.follows) is None:
+            return self.source != self.document.source
+        changes = hunks(self.source.lines, self.document.source.lines)
+        return any(hunk.old.start < own.stop and own.start < hunk.old.stop for hunk in changes)
 
     @property
     def is_cancellable(self) -> bool:
@@ -199,7 +213,7 @@ class Jobs:
         if job.verdict and (receipt := job.verdict["receipt"]):
             self.receipts[job.document] = str(receipt)
         message = job.document.described(outcome.message)
-        self._editor.say(message, _LEVELS.get(outcome.state, types.MessageType.Info))
+        self._editor.say(message, LEVELS.get(outcome.state, types.MessageType.Info))
         self._editor.status(outcome.state, message, job.document.uri, verdict=job.verdict)
 
     async def _outcome(self, job: Job, body: Callable[[Job], Awaitable[Outcome]]) -> Outcome:

@@ -35,6 +35,10 @@ class Journals:
         self._latest = [self._writer.submit(journal.record, tuple(results))]
         asyncio.wrap_future(self._latest[0]).add_done_callback(tell)
 
+    def flushed(self) -> None:
+        """Blocks until what has been recorded can be read."""
+        wait(self._latest, _LAST_SECONDS)
+
     def finish(self) -> None:
         """A save is often the last thing before the editor quits."""
         wait(self._latest, _LAST_SECONDS)

@@ -41,13 +41,31 @@ def followed(notes: Iterable[Note], snapshot: Snapshot) -> dict[Finding, Note]:
     for note in notes:
         if note.source not in changes:
             changes[note.source] = hunks(note.source.lines, snapshot.source.lines)
-        if finding := _same_finding(note.finding, snapshot.findings, changes[note.source]):
+        if finding := same_finding(note.finding, snapshot.findings, changes[note.source]):
             text = _renumbered(note.text, changes[note.source])
             kept[finding] = dataclasses.replace(note, source=snapshot.source, finding=finding, text=text)
     return kept
 
 
-def _same_finding(old: Finding, findings: Sequence[Finding], changes: Sequence[Hunk]) -> Finding | None:
+def still_true(results: Sequence[Result], snapshot: Snapshot) -> dict[Finding, Note]:
+    """Of earlier results, the newest for each finding whose own line and whose patch's lines are as they were."""
+    notes = (Note(each, Source(each.before), each.finding, text_of(each)) for each in results if each.finding)
+    found = {}
+    for finding, note in followed(notes, snapshot).items():
+        result = note.result
+        assert result.finding
+        is_unchanged = Source(result.before).line(result.finding.line) == snapshot.source.line(finding.line)
+        if result.status in ("review", "rejected") and is_unchanged and note.source == snapshot.source:
+            if not note.awaits_review or note.patched(snapshot.source) is not None:
+                found[finding] = note
+    return found
+
+
+def text_of(result: Result) -> str:
+    return result.note if result.suspicion in (None, result.note) else f"{result.note} {result.suspicion}"
+
+
+def same_finding(old: Finding, findings: Sequence[Finding], changes: Sequence[Hunk]) -> Finding | None:
     lines = moved_to(old.line, changes)
     alike = [new for new in findings if new.line in lines and (new.code, new.flagged) == (old.code, old.flagged)]
     return min(alike, key=lambda new: (new.message != old.message, abs(new.column - old.column)), default=None)

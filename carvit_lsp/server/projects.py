@@ -20,7 +20,7 @@ from .editor_settings import SECTION, EditorSettings, Table, table
 from .scratch import Scratch
 from .uris import file_path
 
-_ORIGIN = "the editor's settings"
+ORIGIN = "the editor's settings"
 _UNTITLED = "untitled.py"
 
 
@@ -38,6 +38,8 @@ class Project:
     model_fault: str | None = None
     judging: Lock = field(default_factory=Lock)
     is_trusted: bool = False
+    given: Table = field(default_factory=dict)
+    """The editor's settings that are sound."""
 
     @property
     def how_to_trust(self) -> str:
@@ -65,7 +67,7 @@ class Projects:
         """The project of a file or folder; without one, that of the first workspace folder."""
         while self._pull and not self._pull.done():
             await asyncio.wait([self._pull])
-        folder = self._folder_of(path)
+        folder = self.folder_of(path)
         root = _root(path or (folder / _UNTITLED if folder else None), folder) or self._scratch.empty_project
         key = root, self.folders[folder] if folder else None
         if key not in self._current:
@@ -112,7 +114,7 @@ class Projects:
                 self.settings.pulled = dict(zip(scopes, map(table, answers or []), strict=False))
         self.invalidate()
 
-    def _folder_of(self, path: Path | None) -> Path | None:
+    def folder_of(self, path: Path | None) -> Path | None:
         if path is None:
             return next(iter(self.folders), None)
         return next((parent for parent in (path, *path.parents) if parent in self.folders), None)
@@ -122,7 +124,8 @@ class Projects:
         try:
             load_config(root)
             errors = _errors(root, given)
-            config = load_config(root, {name: given[name] for name in given if name not in errors}, _ORIGIN)
+            sound = {name: given[name] for name in given if name not in errors}
+            config = load_config(root, sound, ORIGIN)
         except SettingsError as error:
             self._editor.set_problem(key, str(error))
             last = self._loaded.get(key)
@@ -131,7 +134,8 @@ class Projects:
         for warning in config.warnings:
             self._editor.warn_once(warning)
         model_fault = next((error for name, error in errors.items() if name.lower().startswith("model")), None)
-        return replace(self._project(root, config.settings, model_fault=model_fault), is_trusted=config.trusted)
+        project = self._project(root, config.settings, model_fault=model_fault)
+        return replace(project, is_trusted=config.trusted, given=sound)
 
     def _project(
         self, root: Path, settings: Settings, fault: str | None = None, model_fault: str | None = None
@@ -156,7 +160,7 @@ def _errors(root: Path, given: Table) -> dict[str, str]:
     errors = {}
     for name, value in given.items():
         try:
-            load_config(root, {name: value}, _ORIGIN)
+            load_config(root, {name: value}, ORIGIN)
         except SettingsError as error:
-            errors[name] = f"`{SECTION}` in {_ORIGIN} must be a table." if name == SECTION else str(error)
+            errors[name] = f"`{SECTION}` in {ORIGIN} must be a table." if name == SECTION else str(error)
     return errors

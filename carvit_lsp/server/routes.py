@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from .commands import cancel, fix, fix_all, keep, list_models, receipt, repair, review
+from .commands import cancel, fix, fix_all, keep, list_models, project, receipt, repair, review
 from .handlers import code_action, formatting, hover, lifecycle, notebook_sync, sync, workspace
 from .state import Server
 
@@ -39,6 +39,11 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     keep.NAME: keep.keep,
     cancel.NAME: cancel.cancel,
     list_models.NAME: list_models.list_models,
+    project.FIX_FOLDER: project.fix_folder,
+    project.LIST: project.list_findings,
+    project.SHOW: project.show_findings,
+    project.APPLY: project.apply_findings,
+    project.KEEP: project.keep_findings,
 }
 
 

@@ -20,7 +20,7 @@ from ..analysis.snapshot import Snapshot
 from ..batch.batch import Batch
 from ..batch.engine import Engine
 from ..core.errors import Cancelled, CarvitError, SourceError, excerpt
-from ..core.finding import Finding
+from ..core.finding import SYNTAX_ERROR, Finding
 from ..core.result import Result
 from ..core.settings import Settings
 from ..core.source import Source
@@ -61,6 +61,7 @@ class SaveReport:
     refusal: Result | None = None
     judged: tuple[Result, ...] = ()
     error: str | None = None
+    obstacle: str | None = None
     is_last: bool = False
 
 
@@ -78,8 +79,10 @@ class _Save:
         error = None
         try:
             self._work()
-        except (SourceError, Cancelled):
-            pass  # Code that does not parse yet is saved as it is, and its diagnostics say why.
+        except Cancelled:
+            pass
+        except SourceError as obstacle:
+            self._report = dataclasses.replace(self._report, obstacle=str(obstacle))
         except CarvitError as known:
             error = str(known)
         except Exception as unexpected:
@@ -95,6 +98,8 @@ class _Save:
         if order.buffers is None or self._stopped.is_set():
             return
         snapshot = fixer.check(order.path, self._report.formatted, honour_excludes=True)
+        if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
+            _ = snapshot.module  # Raises, naming the error.
         if not any(map(self._is_wanted, snapshot.findings)):
             return
         batch = Batch(snapshot, wanted=self._is_wanted)

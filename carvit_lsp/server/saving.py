@@ -6,16 +6,16 @@ At the deadline the answer is the latest text that the save process has reported
 import asyncio
 import contextlib
 from collections.abc import Mapping
+from dataclasses import replace
 
 from lsprotocol import types
 
 from ..core.errors import SourceError
-from ..core.result import Result
 from ..core.settings import OnSaveSettings
-from . import verdicts
 from .background import in_thread
 from .documents import Buffer, Document
 from .editor import described
+from .save_status import Saved, began, report
 from .save_worker import Order, SaveReport
 from .state import Server
 
@@ -28,6 +28,7 @@ async def save(server: Server, document: Document, formatting: Buffer | None = N
     """The edits for a request to format a buffer, or else for fix-all. There are none if the text changes meanwhile."""
     part = document.alone(formatting) if formatting else document
     start, source = asyncio.get_running_loop().time(), document.source
+    earlier = began(document)
     try:
         project = await asyncio.wait_for(server.projects.of(document), OnSaveSettings.timeout)
     except TimeoutError:
@@ -42,9 +43,9 @@ async def save(server: Server, document: Document, formatting: Buffer | None = N
     order = Order(fixer.root, fixer.settings, project.path_of(document), text, formats, buffers if fixes else None)
     work = SaveReport(text, text)
 
-    def keep(report: SaveReport) -> None:
+    def keep(latest: SaveReport) -> None:
         nonlocal work
-        work = report
+        work = latest
 
     deadline = asyncio.timeout_at(start + settings.timeout)
     try:
@@ -52,8 +53,7 @@ async def save(server: Server, document: Document, formatting: Buffer | None = N
             await server.save_process.run(order, keep)
         problem = work.error
     except Exception as error:
-        late = f"Stopped after {settings.timeout:g} s, with what was accepted by then. Raise `on-save.timeout`."
-        problem = late if deadline.expired() else described(error)
+        problem = None if deadline.expired() else described(error)
 
     server.journals.record(fixer, "save", work.fixed + work.judged)
 
@@ -72,14 +72,22 @@ async def save(server: Server, document: Document, formatting: Buffer | None = N
     if not is_current():
         return {}
 
-    if problem:
-        server.editor.status("unchanged" if deadline.expired() else "error", problem, document.uri)
-    elif refusal := work.refusal:
-        message = f"Not formatted: {refusal.note}"
-        server.editor.warn_once(message)
-        server.editor.status("rejected", message, document.uri, verdict=verdicts.of_result(document, refusal))
-    if work.fixed and texts and after != work.formatted:
-        _report_once_shown(server, document, texts, after, list(work.fixed))
+    has_fixes = bool(texts) and after != work.formatted
+    saved = Saved(
+        source.text,
+        source.text,
+        formats,
+        kept=tuple(result for result in work.judged if result.finding and after == work.latest),
+        refusal=work.refusal,
+        late=settings.timeout if deadline.expired() else None,
+        obstacle=work.obstacle,
+        error=problem,
+    )
+    if not texts or saved.late or saved.error:
+        report(server, document, saved, earlier)
+    if texts:
+        done = replace(saved, is_formatted=work.formatted != text, fixed=work.fixed if has_fixes else ())
+        _report_once_shown(server, document, texts, done, earlier)
     return edits
 
 
@@ -93,16 +101,17 @@ async def _edits(texts: Mapping[Buffer, str], deadline: float) -> Edits:
 
 
 def _report_once_shown(
-    server: Server, document: Document, texts: Mapping[Buffer, str], after: str, fixed: list[Result]
+    server: Server, document: Document, texts: Mapping[Buffer, str], saved: Saved, earlier: Saved | None
 ) -> None:
-    """The editor may drop the answer, so the fixes count only if the next change shows them."""
-    before = document.source.text
+    """The editor may drop the answer, so it counts only if the next changes show it. Each cell may come alone."""
+    pending = len(texts)
 
-    def report() -> None:
-        document.on_change.remove(report)
-        if document.shows(texts):
-            message = f"Fixed {len(fixed)} {'finding' if len(fixed) == 1 else 'findings'} on save."
-            verdict = verdicts.of_batch(document, before, after, fixed)
-            server.editor.status("applied", message, document.uri, verdict=verdict)
+    def look() -> None:
+        nonlocal pending
+        pending -= 1
+        if (is_shown := document.shows(texts)) or not pending:
+            document.on_change.remove(look)
+        if is_shown:
+            report(server, document, replace(saved, after=document.source.text), earlier)
 
-    document.on_change.append(report)
+    document.on_change.append(look)

@@ -1,5 +1,6 @@
 """Everything that one connection to an editor owns."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 
 from lsprotocol import types
@@ -36,6 +37,8 @@ class Server(LanguageServer):
         self.save_process = SaveProcess()
         self.diagnostics = Diagnostics(self.editor, self.projects, self.save_process, self.tasks)
         self.journals = Journals(self.editor)
+        self.project_jobs: dict[object, Callable[[], None]] = {}
+        """What cancels each job on many files, by its progress token."""
         self.jobs = Jobs(self.editor, self.documents, self.projects, self.diagnostics, self.tasks)
 
     def reconfigure(self) -> None:

@@ -60,7 +60,9 @@ def of_batch(
         "guard": first.guard,
         "note": printable(first.note),
         "via": via,
-        "attempts": [_attempt(via, result.status, result.guard, result.note) for result, via in judged],
+        "attempts": [
+            _attempt(via, r.status, r.guard, r.note) | {"code": r.finding and r.finding.code} for r, via in judged
+        ],
         "diff": diff(document, before, after),
         "before": document.readable(before),
         "after": document.readable(after) if after != before else None,

@@ -161,7 +161,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 def _environment() -> Layer:
     layer: Layer = {}
     for name, value in os.environ.items():
-        if name.startswith("CARVIT_") and _known(key := name.removeprefix("CARVIT_")):
+        if name.startswith("CARVIT_") and setting_named(key := name.removeprefix("CARVIT_")):
             layer |= _layer({key: value}, f"the variable {name}")
     return layer
 
@@ -177,7 +177,7 @@ def _layer(table: object, place: str, prefix: str = "") -> Layer:
         section = None if prefix else section_named(name)
         if section and isinstance(value, Mapping):
             layer |= _layer(value, place, f"{section}.")
-        elif key := _known(prefix + name):
+        elif key := setting_named(prefix + name):
             layer[key] = _checked(key, value, place), place
         else:
             close = difflib.get_close_matches(_USUAL_KEYS[section] if section else prefix + name, _TYPES, n=1)
@@ -186,7 +186,7 @@ def _layer(table: object, place: str, prefix: str = "") -> Layer:
     return layer
 
 
-def _known(name: str) -> str | None:
+def setting_named(name: str) -> str | None:
     """The setting that a name means, in kebab, snake, camel or upper case."""
     return next((key for key in _TYPES if _letters(key) == _letters(name)), None)
 

@@ -2,6 +2,7 @@
 
 A module exists to re-export if it is an `__init__.py`, a stub or a compatibility module, or holds nothing but imports
 and aliases. A project's name that reaches an `__init__.py` only through a star import of this module is public too.
+A standard module that an `__init__.py` imports is not.
 
 Accepted:
 
@@ -51,6 +52,8 @@ def exists_to_export(module: Module, facts: Facts, alias: ast.alias) -> bool:
         return False
     if facts.path.suffix == ".pyi" and facts.path.stem != "__init__":
         return record.alias is not None and record.alias == alias.name  # In a stub, a plain import is private.
+    if facts.path.stem == "__init__" and is_a_standard_module(module, facts, alias):
+        return False
     if is_test_file(facts.path) and facts.path.stem != "__init__" and facts.path.name.startswith("test"):
         return False
     if known.listed("export-files", facts.path.name):
@@ -59,6 +62,21 @@ def exists_to_export(module: Module, facts: Facts, alias: ast.alias) -> bool:
     if (declared and declared.names) or not all(map(_only_passes_on, statements(module.tree.body))):
         return False
     return bool(record.name and not known.is_standard(record.dotted)) or facts.is_imported_from()
+
+
+def is_a_standard_module(module: Module, facts: Facts, alias: ast.alias) -> bool:
+    """Imported under its own name. Nobody goes to a package for that, unless they are seen to."""
+    record = imports(module)[alias]
+    return not (record.name or record.alias) and known.is_standard(record.dotted) and not facts.is_in_project(record)
+
+
+def exported_names(module: Module, facts: Facts) -> list[str] | None:
+    """What a star import gives, less the standard modules that no other code takes from here."""
+    aliases = (alias for alias in module.nodes(ast.alias) if is_a_standard_module(module, facts, alias))
+    bindings = (binding for alias in aliases if (binding := module.scopes.binding_at.get(alias)))
+    own = {each.name for each in bindings if len(each.scope.bindings[each.name]) == 1 and each.scope.kind == "module"}
+    given = facts.star_names()
+    return given and [name for name in given if name not in own or facts.outside_use(name)]
 
 
 def _only_passes_on(statement: ast.stmt) -> bool:

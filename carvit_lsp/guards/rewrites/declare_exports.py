@@ -1,4 +1,5 @@
-"""Adds `__all__` to a module that exists to re-export. It must list exactly what a star import gives now.
+"""Adds `__all__` to a module that exists to re-export. It must list exactly what a star import gives now, but may
+leave out a standard module that no other code takes from there.
 
 A batch only offers this edit, because declaring an API is the maintainer's decision.
 
@@ -43,13 +44,13 @@ def check(case: Case, change: Change) -> Iterator[Problem]:
     if not any(public_api.exists_to_export(case.before, case.facts, alias) for alias in case.before.nodes(ast.alias)):
         yield fault(ID, line, "This module does not exist to re-export, so `__all__` only silences the finding.")
         return
-    given = case.facts.star_names()
+    given = public_api.exported_names(case.before, case.facts)
     if given is None:
         yield doubt(ID, line, "Some of this module's names are bound only at run time, so `__all__` may be wrong.")
         return
     if missing := [name for name in given if name not in listed and name in case.before.scopes.module.bindings]:
         yield fault(ID, line, f"A star import would no longer give {excerpt(', '.join(missing))}. List every name.")
-    elif different := sorted(listed.symmetric_difference(given)):
+    elif different := sorted(listed.symmetric_difference(given) - (listed & set(case.facts.star_names() or ()))):
         yield doubt(ID, line, f"A star import would differ in {excerpt(', '.join(different))}.")
     for name in case.facts.submodules_read_through_star(ignored=listed):
         yield doubt(ID, line, f"Other code gets the submodule `{name}` through a star import of this package.")

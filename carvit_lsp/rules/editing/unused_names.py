@@ -13,7 +13,7 @@ from ...analysis.values import first_live_part, is_likely_pure, is_watched
 from ...core.finding import Finding, Splice, changed_lines
 from ...core.source import Source
 from ...guards.conditions import lifetime
-from ...guards.conditions.public_api import exists_to_export
+from ...guards.conditions.public_api import exists_to_export, exported_names
 from ...guards.outcome import findings as findings_guard
 from ...guards.region import concerned_bindings
 from ..record import AFTER_A_SHORTER_BLOCK, Rewrite, Splices, Task
@@ -49,8 +49,9 @@ def for_import(task: Task, binding: Binding) -> Iterator[str]:
         if _is_plainly_unused(task, binding):
             yield without_aliases(module, _unused_with(task, alias))
         return
-    if exists_to_export(module, facts, alias) and not exports(module) and binding.name in (facts.star_names() or ()):
-        yield with_exports(module, facts.star_names() or [])
+    if exists_to_export(module, facts, alias) and not exports(module):
+        if binding.name in (names := exported_names(module, facts) or []):
+            yield with_exports(module, names)
     yield without_aliases(module, [alias])
     if binding.scope.kind == "module" and not alias.asname and "." not in alias.name:
         if (use := facts.outside_use(binding.name)) and use.is_certain:

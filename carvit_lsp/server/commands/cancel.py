@@ -15,6 +15,8 @@ def cancel(server: Server, *arguments: object) -> None:
     match arguments:
         case ():
             jobs = server.jobs.running()
+            for stop in list(server.project_jobs.values()):
+                stop()
         case ({"uri": str(uri)},):
             jobs = server.jobs.running(document) if (document := server.documents.get(uri)) else []
         case _:
@@ -24,6 +26,8 @@ def cancel(server: Server, *arguments: object) -> None:
 
 
 def cancel_progress(server: Server, params: types.WorkDoneProgressCancelParams) -> None:
+    if stop := server.project_jobs.get(params.token):
+        stop()
     for job in server.jobs.running():
         if job.progress.token == params.token:
             job.cancel(_REASON)

@@ -3,15 +3,18 @@
 from functools import partial
 
 from ...batch.engine import tidy
+from ...batch.rounds import held_as_api
 from ...core.errors import SettingsError
 from ...core.finding import Finding
 from ...core.result import Result, Via
 from .. import verdicts
 from ..background import in_thread
-from ..jobs import Job, Outcome
+from ..editor import NotApplied
+from ..jobs import Job, Outcome, Stale
 from ..state import Server
-from ..verifying import verifying
+from ..verifying import Verifying, verifying
 from .arguments import OnFinding
+from .following import caught_up, has_landed
 
 WITH_MODEL, MODEL_TITLE = "carvit.fixWithAI", "Fix with guarded AI…"
 WITH_RULES, RULES_TITLE = "carvit.fix", "Guarded fix"
@@ -30,32 +33,47 @@ def with_model(server: Server, target: OnFinding) -> None:
         finding, fixer = job.finding(target.finding), job.project.fixer
         if job.project.model_fault:
             raise SettingsError(job.project.model_fault)
+        job.follows, asked = range(finding.line, finding.end_line + 1), job.snapshot
         model, verify = fixer.settings.model, verifying(server.editor, job)
         job.allow(model.timeout * fixer.settings.max_attempts)
 
         def on_attempt(number: int, limit: int) -> None:
             job.report(f"asking {model.name}, attempt {number} of {limit}", (number, limit))
 
-        await job.judged(lambda: job.snapshot.module)  # Refreshes the index; code that does not parse ends here.
-        result = await in_thread(partial(fixer.fix, job.snapshot, finding, "model", job.stopped, on_attempt, verify))
+        await job.judged(lambda: asked.module)  # Refreshes the index; code that does not parse ends here.
+        result = await in_thread(partial(fixer.fix, asked, finding, "model", job.stopped, on_attempt, verify))
         server.editor.set_model(model, "unavailable" if result.status == "error" else "ready")
-        if result.status == "accepted" and result.after is not None:
-            # Other files and the settings may have changed while the model thought.
-            job.project = await server.projects.of(job.document)
-            verdict = await job.judged(partial(job.project.fixer.judge, job.snapshot, result.after, [finding]))
-            if verify and verdict.verdict != "rejected":
-                verdict = await job.judged(partial(verify, job.snapshot, result.after, verdict))
-            result = result.judged(verdict)
+        while result.status == "accepted":
+            landing = await _judged_again(server, job, result, verify)
+            try:
+                outcome = await concluded(server, job, landing.finding or finding, landing)
+            except (Stale, NotApplied):
+                if has_landed(landing, job.document.source):
+                    outcome = Outcome("applied", f"Fixed {finding.code} with the model's patch.")
+                elif job.document.source == job.source:
+                    raise
+                else:
+                    continue
+            server.journals.record(fixer, "editor", [landing])
+            return outcome
         server.journals.record(fixer, "editor", [result])
         return await concluded(server, job, finding, result)
 
     server.jobs.start(target.uri, MODEL_TITLE.removesuffix("…"), body)
 
 
+async def _judged_again(server: Server, job: Job, result: Result, verify: Verifying | None) -> Result:
+    result = await caught_up(server, job, result)
+    if verify and result.best and result.after is not None:
+        return result.judged(await job.judged(partial(verify, job.snapshot, result.after, result.best.verdict)))
+    return result
+
+
 def with_rules(server: Server, target: OnFinding) -> None:
     async def body(job: Job) -> Outcome:
         finding, fixer, verify = job.finding(target.finding), job.project.fixer, verifying(server.editor, job)
         result = await job.judged(partial(fixer.fix, job.snapshot, finding, "rules", job.stopped, verify=verify))
+        result = held_as_api(result)
         server.journals.record(fixer, "editor", [result])
         return await concluded(server, job, finding, result)
 

@@ -1,16 +1,18 @@
 """Fixes every finding of a document that rules can fix, as one edit. Never asks the model."""
 
+from collections import Counter
 from functools import partial
 
 from ...batch.batch import Batch
+from ...batch.causes import cause_of
 from ...batch.engine import Engine
-from ...core.finding import Finding
 from ...core.result import Result
 from .. import verdicts
 from ..editor import State
 from ..jobs import Job, Outcome
 from ..state import Server
 from ..verifying import Verifying, verifying
+from ..wording import counted
 from .arguments import OnDocument
 from .fix import RECEIPT_HINT
 
@@ -22,8 +24,8 @@ def fix_all(server: Server, target: OnDocument) -> None:
         after, results = await job.judged(partial(_fixed, job, verifying(server.editor, job)))
         runs = [result.best.verdict for result in results if result.best and result.best.verdict.receipts]
         server.journals.record(job.project.fixer, "editor", results)
-        fixed = sum(result.status == "accepted" for result in results)
-        held = [r for r in results if r.status != "accepted" and r.finding and _is_due(r, r.finding)]
+        left = [result for result in results if result.status != "accepted"]
+        held = [result for result in left if result.best]
         job.verdict = verdicts.of_batch(job.document, job.source.text, after, results, runs)
         state: State = "unchanged"
         if after != job.source.text:
@@ -32,17 +34,22 @@ def fix_all(server: Server, target: OnDocument) -> None:
         elif held:
             state = "review" if any(result.status == "review" for result in held) else "rejected"
         server.diagnostics.add_notes(job.document, held)
-        rest = f"; kept {len(held)}: see the {'note' if len(held) == 1 else 'notes'}" if held else ""
-        return Outcome(
-            state, f"Fixed {fixed} {'finding' if fixed == 1 else 'findings'}{rest}.{RECEIPT_HINT if runs else ''}"
-        )
+        # One fix may clear several findings, or expose more, so the count is of those that the user saw.
+        gone = len(job.snapshot.findings) - len(left)
+        fixed = gone if gone > 0 else len(results) - len(left)
+        return Outcome(state, _summary(fixed, left, len(held)) + RECEIPT_HINT * bool(runs))
 
     server.jobs.start(target.uri, TITLE, body)
 
 
-def _is_due(result: Result, finding: Finding) -> bool:
-    """Whether the user expects this finding to be fixed, and so is owed a note."""
-    return finding.policy.has_fix or bool(result.best and result.best.verdict.receipts)
+def _summary(fixed: int, left: list[Result], noted: int) -> str:
+    if not left:
+        return f"Fixed {counted(fixed, 'finding')}." if fixed else "Nothing to fix."
+    causes = Counter(map(cause_of, left))
+    why = "; ".join(f"{count}: {cause}" if len(left) > 1 else cause for cause, count in causes.most_common(3))
+    start = f"Fixed {counted(fixed, 'finding')}; kept" if fixed else "Fixed nothing; kept"
+    notes = f" See the {'note' if noted == 1 else 'notes'}." if noted else ""
+    return f"{start} {len(left)} ({why}{'; and more' * (len(causes) > 3)}).{notes}"
 
 
 def _fixed(job: Job, verifying: Verifying | None) -> tuple[str, list[Result]]:

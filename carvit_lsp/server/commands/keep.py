@@ -1,5 +1,6 @@
 """Keeps a finding for good, with a `noqa` and the reason. This is the user's decision, so no guard judges it."""
 
+import dataclasses
 from dataclasses import dataclass
 
 from ...batch.marking import reason_for
@@ -21,7 +22,11 @@ def keep(server: Server, target: Keeping) -> None:
     async def body(job: Job) -> Outcome:
         finding = job.finding(target.finding)
         note = job.document.notes.get(finding)
-        reason = target.reason or (note and reason_for(note.result)) or "kept on purpose"
+        reason = (
+            target.reason
+            or (note and reason_for(dataclasses.replace(note.result, finding=finding)))
+            or "kept on purpose"
+        )
 
         def marked() -> str:
             width = None if target.reason else job.project.fixer.project(job.snapshot).line_length

@@ -28,6 +28,9 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
         return []
     document, buffer = found
     if kind := _kind_for_saving(params.context):
+        # In Neovim, a script that fixes on save says that it was invoked, too.
+        if params.context.trigger_kind == types.CodeActionTriggerKind.Invoked and not server.editor.is_in_a_terminal:
+            return [_action(fix_all.TITLE, kind, fix_all.NAME, uri=document.uri)]
         # VS Code asks each cell for the plain kind at once, and the edit is of the whole notebook.
         edits = await save(server, document) if kind == _FIX_NOTEBOOK or buffer is document.buffers[0] else {}
         return [types.CodeAction(fix_all.TITLE, kind, edit=server.editor.workspace_edit(edits))] if edits else []

@@ -20,10 +20,12 @@ def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
     for note in document.notes.values():
         start, end = span(note.source, note.finding)
         if note.source == document.source and start <= offset <= end:
-            shown = note_diagnostic(document, note)
-            parts = [_escaped(shown.message)]
+            shown = note_diagnostic(server.editor, document, note)
+            parts = [] if server.editor.is_vs_code else [_escaped(shown.message)]  # It shows the diagnostic itself.
             if isinstance(shown.code, str) and (explanation := guards.explain(shown.code)):
-                parts += [f"**Guard `{shown.code}`**", explanation]
+                parts += [f"**Guard `{shown.code}`**", server.editor.worded(explanation)]
+            if not parts:
+                return None
             return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(parts)), shown.range)
     return None
 

@@ -31,6 +31,8 @@ def shutdown(server: Server, params: None) -> None:
     for job in (jobs := server.jobs.running()):
         job.cancel("the server is shutting down")
         job.progress.end()
+    for stop in list(server.project_jobs.values()):
+        stop()
     server.editor.is_listening = False
     server.tasks.cancel()
     server.save_process.end()

@@ -32,12 +32,13 @@ def opened(server: Server, document: Document) -> None:
     for folder in [document.path.parent] if document.path else server.projects.folders:
         server.config_files.watch(folder)
     server.diagnostics.refresh(document)
+    server.tasks.start(server.diagnostics.recall_notes(document, server.journals.flushed))
 
 
 def changed(server: Server, document: Document) -> None:
     document.changed()
     for job in server.jobs.running(document):
-        if job.source != document.source:
+        if job.is_outdated:
             job.cancel("the text changed")
     server.diagnostics.refresh(document)
 

@@ -1,0 +1,75 @@
+"""Lands a model's fix in a text that has been edited elsewhere since the model was asked."""
+
+import asyncio
+import contextlib
+import dataclasses
+from functools import partial
+
+from ...core.errors import SourceError
+from ...core.finding import SYNTAX_ERROR, Finding
+from ...core.result import Result
+from ...core.source import Source, carried, hunks
+from ..jobs import Job, Stale
+from ..notes import same_finding
+from ..state import Server
+
+_PAUSE_SECONDS = 0.4
+
+
+async def caught_up(server: Server, job: Job, result: Result) -> Result:
+    """The result for the present text, once typing pauses and the text parses. Its patch is judged again."""
+    assert result.finding
+    while True:
+        if job.document.source != job.source:
+            await _pause(job)
+        snapshot = await server.diagnostics.snapshot(job.document)
+        if job.document.source != snapshot.source:
+            continue
+        job.source, job.snapshot, job.follows = snapshot.source, snapshot, range(0)
+        if snapshot.source.text != result.before and any(each.code == SYNTAX_ERROR for each in snapshot.findings):
+            job.report("the fix is ready, and waits for the syntax error to be mended")
+            await _change(job)
+            continue
+        # Other files and the settings may have changed too.
+        job.project = await server.projects.of(job.document)
+        finding, after = _moved(result, snapshot.source, snapshot.findings)
+        with contextlib.suppress(SourceError):
+            verdict = await job.judged(partial(job.project.fixer.judge, snapshot, after, [finding]))
+            if job.document.source == snapshot.source:
+                moved = dataclasses.replace(result, finding=finding, before=snapshot.source.text)
+                return moved.leading_to(after).judged(verdict)
+        if job.document.source == snapshot.source:
+            await _change(job)
+
+
+def has_landed(result: Result, current: Source) -> bool:
+    """Whether the text has the patch, although it has more than that."""
+    return (
+        result.after is not None
+        and carried(Source(result.before), Source(result.after), current) is None
+        and (carried(Source(result.after), Source(result.before), current) is not None)
+    )
+
+
+def _moved(result: Result, current: Source, findings: tuple[Finding, ...]) -> tuple[Finding, str]:
+    assert result.finding and result.after is not None
+    before = Source(result.before)
+    finding = same_finding(result.finding, findings, hunks(before.lines, current.lines))
+    if not finding or (after := carried(before, Source(result.after), current)) is None:
+        raise Stale("The code that the fix was for has changed, so it was not applied. Ask again.")
+    return finding, after
+
+
+async def _pause(job: Job) -> None:
+    with contextlib.suppress(TimeoutError):
+        while True:
+            await asyncio.wait_for(_change(job), _PAUSE_SECONDS)
+
+
+async def _change(job: Job) -> None:
+    changed = asyncio.Event()
+    job.document.on_change.append(changed.set)
+    try:
+        await changed.wait()
+    finally:
+        job.document.on_change.remove(changed.set)
