@@ -19,10 +19,6 @@ FINISH = llm.Tool(
 )
 
 _FORM = '{"call": {"tool": NAME, ARGUMENT: VALUE, ...}}'
-_EXAMPLE = (
-    'For example, to mend `if n > limit:` in shop.py: {"call": {"tool": "edit_file", "path": "shop.py", '
-    '"old_string": "if n > limit:", "new_string": "if n >= limit:"}}'
-)
 
 
 class Unreadable(Exception):
@@ -49,7 +45,7 @@ def description(tools: Sequence[llm.Tool]) -> str:
             for name, details in tool.input_schema.get("properties", {}).items()
         )
         lines.append(f"- {tool.name}({arguments}): {tool.description}")
-    return "\n".join([*lines, _EXAMPLE])
+    return "\n".join(lines)
 
 
 def spelled(name: str, arguments: dict[str, Any]) -> str:

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 
 import llm
 from llm.parts import Message
 
+from ..analysis.names import is_test_file
 from ..core.errors import CarvitError, excerpt
 from ..core.receipt import Receipt
 from ..core.settings import Settings
@@ -25,6 +27,7 @@ from .workspace import Activity
 MAX_STEPS = 30
 
 PASSES = "passes now. If that completes the task, finish."
+_GO_ON = "Change the code again, and not the test."
 
 _MAX_IDLE_CLAIMS = 3
 _FILES_NAMED = 25
@@ -127,7 +130,9 @@ class CodingAgent:
             progress.receipts.append(receipt)
             self._observer.verified(receipt)
             if receipt.success:
-                return "done", f"Verified: `{receipt.command}` passes."
+                tests = [name for name in map(self.workspace.name, activity.changed) if is_test_file(Path(name))]
+                warning = f" The model changed tests too, so read {', '.join(tests)}." if tests else ""
+                return "done", f"Verified: `{receipt.command}` passes.{warning}"
             idle_claims, state = idle_claims + 1 if state == activity.latest else 1, dict(activity.latest)
             failure = f"`{receipt.command}` {receipt.ending}."
             if idle_claims == _MAX_IDLE_CLAIMS or progress.steps >= self.max_steps:
@@ -162,7 +167,7 @@ class CodingAgent:
         command = self.workspace.settings.verify
         if command and isinstance(self.model, JsonModel) and result.output.startswith(("Changed ", "Created ")):
             receipt = self._runner.run(command)
-            result.output += f"\n`{command}` {PASSES}" if receipt.success else f"\n{briefing.failure(receipt)}"
+            result.output += f"\n`{command}` {PASSES}" if receipt.success else f"\n{briefing.failure(receipt)}\n{_GO_ON}"
         self._observer.called(call, result.output)
 
     def _system(self) -> str:
