@@ -45,6 +45,13 @@ class ProjectJob:
         if self._task:
             self._task.cancel()
 
+    async def run_unseen(self, body: Callable[["ProjectJob"], Awaitable[Outcome]]) -> Outcome:
+        """For work that the user did not ask for, which must not take the place of a status."""
+        try:
+            return await self._outcome(body)
+        finally:
+            self.stopped.set()
+
     async def run(self, body: Callable[["ProjectJob"], Awaitable[Outcome]], *, is_silent: bool = False) -> Outcome:
         editor, running = self._server.editor, self._server.project_jobs
         running[self.progress.token] = self.cancel

@@ -54,7 +54,8 @@ async def list_findings(server: Server, *arguments: object) -> Answer:
             item["note"] = in_editor_words(str(item["note"]), is_vs_code=server.editor.is_vs_code)
         return Outcome("idle", f"Listed {counted(len(items), 'finding')}.")
 
-    outcome = await ProjectJob(server, "List Findings").run(body, is_silent=True)
+    job, is_update = ProjectJob(server, "List Findings"), any(isinstance(a, dict) and "uris" in a for a in arguments)
+    outcome = await (job.run_unseen(body) if is_update else job.run(body, is_silent=True))
     return {"state": outcome.state, "message": outcome.message, "findings": items if outcome.state == "idle" else None}
 
 

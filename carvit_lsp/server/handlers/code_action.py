@@ -11,6 +11,7 @@ from ..commands import cancel, fix, fix_all, keep, receipt, repair, review
 from ..diagnostics import lint_diagnostic
 from ..documents import Buffer, Document, finding_id, span
 from ..editor import plain
+from ..notebooks import Notebook
 from ..saving import save
 from ..state import Server
 
@@ -28,8 +29,9 @@ async def code_action(server: Server, params: types.CodeActionParams) -> list[ty
         return []
     document, buffer = found
     if kind := _kind_for_saving(params.context):
-        # In Neovim, a script that fixes on save says that it was invoked, too.
-        if params.context.trigger_kind == types.CodeActionTriggerKind.Invoked and not server.editor.is_in_a_terminal:
+        # The save of a notebook says that it was invoked too, and so does a script that fixes on save in Neovim.
+        is_invoked = params.context.trigger_kind == types.CodeActionTriggerKind.Invoked
+        if is_invoked and not (server.editor.is_in_a_terminal or isinstance(document, Notebook)):
             return [_action(fix_all.TITLE, kind, fix_all.NAME, uri=document.uri)]
         # VS Code asks each cell for the plain kind at once, and the edit is of the whole notebook.
         edits = await save(server, document) if kind == _FIX_NOTEBOOK or buffer is document.buffers[0] else {}

@@ -3,19 +3,25 @@ if vim.g.loaded_carvit or vim.fn.has('nvim-0.11') == 0 then
 end
 vim.g.loaded_carvit = true
 
-local subcommands = { cancel = 'cancel', fix = 'fix_all', receipt = 'receipt', repair = 'repair', verdicts = 'verdicts' }
+local subcommands = { fix = 'fix_all', project = 'fix_project' }
+for _, name in ipairs({ 'apply', 'cancel', 'diff', 'findings', 'keep', 'receipt', 'repair', 'verdicts' }) do
+  subcommands[name] = name
+end
 
 vim.api.nvim_create_user_command('Carvit', function(command)
   local name = subcommands[command.fargs[1] or 'verdicts']
   if name then
-    require('carvit')[name]()
+    require('carvit')[name](command.fargs[2])
   else
-    require('carvit.messages').show('Use :Carvit verdicts, receipt, fix, repair or cancel.', true)
+    require('carvit.messages').show('No such command. See :help :Carvit.', true)
   end
 end, {
-  nargs = '?',
-  desc = 'List recent verdicts, show a receipt, fix or repair the buffer, or cancel a fix',
-  complete = function(typed)
+  nargs = '*',
+  desc = 'Fix the buffer or the project, list findings or verdicts, repair, or cancel',
+  complete = function(typed, line)
+    if line:match('%sproject%s') then
+      return vim.fn.getcompletion(typed, 'dir')
+    end
     local names = vim.tbl_filter(function(name)
       return vim.startswith(name, typed)
     end, vim.tbl_keys(subcommands))

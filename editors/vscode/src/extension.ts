@@ -3,10 +3,13 @@
 import * as vscode from "vscode";
 
 import { createClient } from "./client";
+import { Findings } from "./findings";
+import { answerForFirstCells } from "./firstCell";
+import type { Branch } from "./grouping";
 import { History } from "./history";
 import { planLaunch } from "./launch";
 import { pickModel } from "./models";
-import { CANCEL, FIX_ALL, REPAIR } from "./protocol";
+import { type Answer, APPLY_FINDINGS, CANCEL, FIX_ALL, FIX_FOLDER, KEEP_FINDINGS, REPAIR, SHOW_FINDINGS } from "./protocol";
 import { Python } from "./python";
 import { Review } from "./review";
 import { Server } from "./server";
@@ -35,7 +38,22 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
   });
 
-  const commands: Record<string, () => unknown> = {
+  const findings = new Findings(server);
+  const fixFolder = async (folder?: vscode.Uri) => {
+    const { changed } = await server.execute<Answer>(FIX_FOLDER, folder);
+    await findings.update((changed ?? []).map((uri) => vscode.Uri.parse(uri)));
+  };
+
+  const commands: Record<string, (argument: never) => unknown> = {
+    fixProject: () => fixFolder(),
+    fixFolder: async (given?: vscode.Uri) => {
+      const folder = given ?? (await pickFolder());
+      if (folder) await fixFolder(folder);
+    },
+    listFindings: () => findings.list(),
+    showFindings: (branch: Branch) => findings.act(SHOW_FINDINGS, branch),
+    applyFindings: (branch: Branch) => findings.act(APPLY_FINDINGS, branch),
+    keepFindings: (branch: Branch) => findings.act(KEEP_FINDINGS, branch),
     fixFile: () => server.execute(FIX_ALL, activePythonFile()),
     repairFile: () => server.execute(REPAIR, activePythonFile()),
     showReceipt: () => showReceipt(),
@@ -52,6 +70,8 @@ export function activate(context: vscode.ExtensionContext): void {
     python,
     statusBar,
     views,
+    findings,
+    answerForFirstCells(() => server.client),
     ...Object.entries(commands).map(([name, run]) => register(`carvit.ui.${name}`, run)),
     python.onDidChange(() => server.refresh()),
     vscode.extensions.onDidChange(() => server.refresh()),
@@ -70,14 +90,20 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function register(command: string, run: () => unknown): vscode.Disposable {
-  return vscode.commands.registerCommand(command, async () => {
+function register(command: string, run: (argument: never) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(command, async (argument: never) => {
     try {
-      await run();
+      await run(argument);
     } catch (error) {
       void vscode.window.showErrorMessage(messageOf(error));
     }
   });
+}
+
+async function pickFolder(): Promise<vscode.Uri | undefined> {
+  const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const options = { canSelectFiles: false, canSelectFolders: true, openLabel: "Fix Folder" };
+  return (await vscode.window.showOpenDialog(defaultUri ? { ...options, defaultUri } : options))?.[0];
 }
 
 function activePythonFile(): vscode.Uri {

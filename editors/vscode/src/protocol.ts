@@ -8,8 +8,35 @@ export const CANCEL = "carvit.cancel";
 export const SHOW_DIFF = "carvit.showDiff";
 export const APPLY_UNVERIFIED = "carvit.applyUnverified";
 export const LIST_MODELS = "carvit.listModels";
+export const FIX_FOLDER = "carvit.fixFolder";
+export const LIST_FINDINGS = "carvit.listFindings";
+export const SHOW_FINDINGS = "carvit.showFindings";
+export const APPLY_FINDINGS = "carvit.applyFindings";
+export const KEEP_FINDINGS = "carvit.keepFindings";
+
+export interface Finding {
+  id: string;
+  uri: string;
+  cell?: number | null;
+  line: number;
+  column: number;
+  code: string;
+  message: string;
+  kind: "fixable" | "review" | "none";
+  cause: string;
+  urgent: boolean;
+  note: string;
+}
+
+export interface Answer {
+  message: string;
+  findings?: Finding[] | null;
+  changed?: string[];
+}
 
 export interface Attempt {
+  /** Only where the verdict is of many findings. */
+  code?: string | null;
   via: string;
   verdict: string;
   guard?: string | null;

@@ -22,7 +22,7 @@ export class Review {
   /** False if the file is no patch for a known text. */
   async show(file: vscode.Uri): Promise<boolean> {
     const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === this.expected);
-    if (!this.expected || !file.path.endsWith(".diff")) return false;
+    if (!this.expected || !file.path.endsWith(".diff") || file.path.endsWith("/preview.diff")) return false;
     const diff = Buffer.from(await vscode.workspace.fs.readFile(file)).toString();
     // A notebook's patch is for all of its cells as one text, which only the verdict holds.
     const before =

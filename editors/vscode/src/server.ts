@@ -48,11 +48,16 @@ export class Server {
     await client?.dispose(STOP_MILLISECONDS).catch(() => undefined);
   }
 
-  async execute<T>(command: string, uri?: vscode.Uri): Promise<T> {
+  get client(): LanguageClient | undefined {
+    return this.current?.client;
+  }
+
+  async execute<T>(command: string, target?: vscode.Uri | object): Promise<T> {
     await this.queue;
     const client = this.current?.client;
     if (!client?.isRunning()) throw new Error('The Carvit server is not running. Try "Carvit: Restart Server".');
-    const parameters = uri ? [{ uri: client.code2ProtocolConverter.asUri(uri) }] : [];
+    const argument = target instanceof vscode.Uri ? { uri: client.code2ProtocolConverter.asUri(target) } : target;
+    const parameters = argument ? [argument] : [];
     return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: parameters })) as T;
   }
 

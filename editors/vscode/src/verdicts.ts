@@ -77,8 +77,8 @@ function place({ verdict: { uri, line } }: Entry): string {
   return line && !uri.endsWith(".ipynb") ? `${fileName(uri)}:${line}` : fileName(uri);
 }
 
-function attemptHeading({ via, verdict, guard }: Attempt, index: number): string {
-  return `Attempt ${index + 1} (${via}): ${verdict}${guard ? ` [${guard}]` : ""}`;
+function attemptHeading({ code, via, verdict, guard }: Attempt, index: number): string {
+  return `${code ?? `Attempt ${index + 1}`} (${via}): ${verdict}${guard ? ` [${guard}]` : ""}`;
 }
 
 function report(entry: Entry): string {

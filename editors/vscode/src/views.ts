@@ -27,7 +27,7 @@ export class Views implements vscode.Disposable {
   async showDiff(uri: string, before: string, after: string, label: string): Promise<void> {
     const name = fileName(uri);
     const sides = [before, after].map((text) => this.add(`${path.parse(name).name}.py`, text));
-    // A preview tab would replace the file's own, and closing a file drops its notes.
+    // A preview tab would replace the file's own.
     await vscode.commands.executeCommand("vscode.diff", ...sides, plain(`${name} (${label})`), { preview: false });
   }
 

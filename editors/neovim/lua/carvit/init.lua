@@ -13,6 +13,15 @@ local function execute(command)
   client:exec_cmd({ title = command, command = command, arguments = { { uri = vim.uri_from_bufnr(0) } } })
 end
 
+--- Work on the whole project may begin in any window.
+local function with_any_client(work)
+  local client = client_of(0) or vim.lsp.get_clients({ name = 'carvit' })[1]
+  if not client then
+    return require('carvit.messages').show('Open a Python file of the project first.', true)
+  end
+  work(client)
+end
+
 --- The state of the current buffer's server, escaped for 'statusline'. Empty if none is attached.
 ---@return string
 function M.statusline()
@@ -34,6 +43,37 @@ function M.fix_all()
   execute('carvit.fixAll')
 end
 
+--- Previews the fixes, and asks before it applies them.
+---@param folder? string By default, the whole project.
+function M.fix_project(folder)
+  with_any_client(function(client)
+    local target = folder and { uri = vim.uri_from_fname(vim.fs.abspath(vim.fs.normalize(folder))) }
+    local command = { command = 'carvit.fixFolder', arguments = { target } }
+    client:request('workspace/executeCommand', command, function(problem, answer)
+      if problem then
+        return require('carvit.messages').show(problem.message, true)
+      end
+      require('carvit.findings').after(answer)
+    end)
+  end)
+end
+
+function M.findings()
+  with_any_client(require('carvit.findings').open)
+end
+
+function M.diff()
+  require('carvit.findings').act('carvit.showFindings')
+end
+
+function M.apply()
+  require('carvit.findings').act('carvit.applyFindings')
+end
+
+function M.keep()
+  require('carvit.findings').act('carvit.keepFindings')
+end
+
 function M.repair()
   execute('carvit.repair')
 end
@@ -43,7 +83,10 @@ function M.receipt()
 end
 
 function M.cancel()
-  execute('carvit.cancel')
+  with_any_client(function(client)
+    local own = client_of(0) and { uri = vim.uri_from_bufnr(0) } or nil
+    client:exec_cmd({ title = 'Cancel', command = 'carvit.cancel', arguments = { own } })
+  end)
 end
 
 function M.verdicts()
