@@ -11,6 +11,9 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 from scripted_model import no_server
@@ -201,7 +204,12 @@ class Client:
 
     def apply_edit(self, params):
         changes = params["edit"]["documentChanges"]
-        if any(change["textDocument"]["version"] != self.versions[change["textDocument"]["uri"]] for change in changes):
+        for uri in (each["textDocument"]["uri"] for each in changes if each["textDocument"]["version"] is None):
+            self.texts[uri], self.versions[uri] = Path(url2pathname(urlsplit(uri).path)).read_bytes().decode(), 1
+            item = {"uri": uri, "languageId": "python", "version": 1, "text": self.texts[uri]}
+            self.notify("textDocument/didOpen", {"textDocument": item})
+        documents = [change["textDocument"] for change in changes]
+        if any(each["version"] not in (None, self.versions[each["uri"]]) for each in documents):
             return {"applied": False, "failureReason": "document has changed"}
         for change in changes:
             self.edit(change["textDocument"]["uri"], change["edits"])

@@ -167,7 +167,9 @@ class CodingAgent:
         command = self.workspace.settings.verify
         if command and isinstance(self.model, JsonModel) and result.output.startswith(("Changed ", "Created ")):
             receipt = self._runner.run(command)
-            result.output += f"\n`{command}` {PASSES}" if receipt.success else f"\n{briefing.failure(receipt)}\n{_GO_ON}"
+            result.output += (
+                f"\n`{command}` {PASSES}" if receipt.success else f"\n{briefing.failure(receipt)}\n{_GO_ON}"
+            )
         self._observer.called(call, result.output)
 
     def _system(self) -> str:

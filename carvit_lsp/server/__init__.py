@@ -20,10 +20,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.parse_known_args(arguments)
 
     import asyncio
+    import logging
 
     from .connection import serve
     from .routes import create_server
 
+    # pygls keeps a copy of each cell, which nothing here reads, and logs an error for every key typed in one.
+    logging.getLogger("pygls.workspace.text_document").disabled = True
     server = create_server()
     gc.freeze()  # The modules are most of what a full collection would scan, in the middle of someone's typing.
     for number in (signal.SIGINT, signal.SIGTERM):

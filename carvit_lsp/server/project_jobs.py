@@ -11,7 +11,7 @@ from lsprotocol import types
 
 from ..batch.open_file import OpenFile
 from ..batch.run import Run
-from ..core.errors import Cancelled, CarvitError, SettingsError
+from ..core.errors import Cancelled, CarvitError, SettingsError, SourceError
 from ..core.source import unified_diff
 from ..notebooks.cells import Cells
 from ..system.files import SourceFile
@@ -81,7 +81,7 @@ class ProjectJob:
         run = Run({**project.given, "proposer": "rules"}, origin=ORIGIN, write=False, door="editor")
         run.buffers, run.cancel, run.runs_code = self._buffers, self.stopped, project.is_trusted
         run.progress = lambda name, done, total: self._report(f"{done} of {total}, {name}")
-        run.announce, run.uses_workers = self._report, False
+        run.announce, run.uses_workers, run.on_open = self._report, False, _refuse_other_encodings
         answer = await in_thread(lambda: work(run))
         for file in (file for file in run.report.files if file.error):
             self._server.editor.warn_once(f"{file.path.name} was left out. {file.error}")
@@ -147,6 +147,11 @@ class ProjectJob:
         if not self.stopped.is_set() and time.monotonic() - self._reported > _REPORT_SECONDS:
             self._reported = time.monotonic()
             self._loop.call_soon_threadsafe(self.progress.report, message)
+
+
+def _refuse_other_encodings(file: OpenFile) -> None:
+    if not file.disk.encoding.startswith("utf-8") and not file.disk.data.isascii():
+        raise SourceError(f"The editor may not read it as {file.disk.encoding}. Open it so, and run this again.")
 
 
 def _is_saved(path: Path, text: str) -> bool:

@@ -71,9 +71,10 @@ def listing(run: Run) -> Iterator[dict[str, object]]:
 
 def fix_picks(run: Run, picks: Sequence[Pick]) -> None:
     """Those that need review are applied unverified."""
-    by_file = _by_file(picks)
+    by_file, on_open = _by_file(picks), run.on_open
 
     def narrow(file: OpenFile) -> None:
+        on_open(file)
         wanted = by_file[file.report.path]
         found = [finding for finding, key in keys(file.batch.snapshot).items() if key in wanted]
         here = {(finding.code, finding.flagged) for finding in file.batch.snapshot.findings}

@@ -112,7 +112,7 @@ def test_a_rejected_fix_shows_its_note_and_its_guard(helix):
     editor.see(r"Guard \S")
 
 
-def test_typing_during_a_slow_answer_loses_no_key_and_applies_nothing(helix):
+def test_typing_during_a_slow_answer_loses_neither_a_key_nor_the_fix(helix):
     with held_model(KEEP_CALL) as model:
         editor = helix(contextlib.nullcontext(model))
         editor.ask_model()
@@ -124,7 +124,7 @@ def test_typing_during_a_slow_answer_loses_no_key_and_applies_nothing(helix):
         editor.keys(" and more", "Escape")
         editor.see("NOR")
         editor.see("# typed and more")
-        assert editor.written("--no-format") == TEXT.replace("\n", "  # typed and more\n", 1)
+        assert editor.written("--no-format") == FIXED.replace("\n", "  # typed and more\n", 1)
 
 
 @pytest.mark.parametrize(("fix", "saved"), [("false", FORMATTED), ("true", TWIN_REMOVED)])

@@ -132,7 +132,7 @@ def test_a_rejected_fix_shows_its_note_its_guard_and_its_attempts(neovim):
     assert '\n+    print("😀é")\n' in listing
 
 
-def test_typing_during_a_slow_answer_loses_no_key_and_applies_nothing(neovim):
+def test_typing_during_a_slow_answer_loses_neither_a_key_nor_the_fix(neovim):
     with held_model(KEEP_CALL) as model:
         named = "vim.lsp.config('carvit', { settings = { carvit = { model = { name = '100%f' } } } })"
         model.models = ["100%f"]
@@ -140,10 +140,10 @@ def test_typing_during_a_slow_answer_loses_no_key_and_applies_nothing(neovim):
         editor.ask_model()
         editor.await_status("Carvit: 100%f, attempt 1/3")
         editor.keys("Go# typed")
-        model.release.set()  # The answer races Neovim's delayed didChange. Whichever wins, the edit must not land.
-        editor.await_status("cancelled|unchanged")
+        model.release.set()  # The answer races Neovim's delayed didChange.
+        editor.await_status("F841 applied")
         editor.keys(" and more<Esc>")
-        until(editor.text, (TEXT + "# typed and more\n").__eq__)
+        until(editor.text, (FIXED + "# typed and more\n").__eq__)
 
 
 @pytest.mark.parametrize(
@@ -217,3 +217,41 @@ def test_the_help_tags_are_current():
     folder = REPOSITORY / "editors/neovim/doc"
     defined = re.findall(r"\*([^\s*]+)\*", (folder / "carvit.txt").read_text(encoding="utf-8"))
     assert sorted(defined) == re.findall(r"^\S+", (folder / "tags").read_text(encoding="utf-8"), re.MULTILINE)
+
+
+def test_the_project_is_fixed_from_the_quickfix_list(neovim, project):
+    root = project({"b.py": "import os\nimport readline\n", "c.py": "print(missing)\n"})
+    editor = neovim(ScriptedModel([KEEP_CALL]), lua="vim.g.carvit_on_save = false")
+
+    def headings():
+        return [
+            text
+            for text in editor.lua("vim.tbl_map(function(e) return e.text end, vim.fn.getqflist())")
+            if text.startswith("# ")
+        ]
+
+    editor.keys(":Carvit findings<CR>")
+    until(headings, ["# Fixable (2)", "# Needs review (1)", "# No fix (1)"].__eq__)
+    editor.keys("gg:Carvit diff<CR>")
+    until(editor.text, lambda text: "\n-import os\n" in text and "\n-import readline" not in text)
+    editor.keys(":copen<CR>gg:Carvit apply<CR>")
+    until(headings, ["# Needs review (1)", "# No fix (1)"].__eq__)
+    editor.keys(":copen<CR>gg:Carvit keep<CR>")
+    until(headings, ["# No fix (1)"].__eq__)
+    editor.keys(":wall<CR>")
+    until((root / "b.py").read_text, lambda text: text.startswith("import readline  # noqa: F401 - "))
+    until((root / "a.py").read_text, FIXED.__eq__)
+
+
+def test_fixing_the_project_asks_after_the_preview(neovim, project):
+    root = project({"b.py": "import os\nprint(1)\n"})
+    asking = """vim.lsp.handlers['window/showMessageRequest'] = function(_, asked)
+      _G.seen = vim.fn.getline(1, '$')
+      return asked.actions[1]
+    end"""
+    editor = neovim(ScriptedModel([KEEP_CALL]), lua=asking)
+    editor.keys(":Carvit project<CR>")
+    until(lambda: editor.lua("vim.fn.execute('messages')"), lambda said: "Fixed 2 findings in 2 files" in said)
+    assert "-import os" in editor.lua("_G.seen")
+    editor.keys(":wall<CR>")
+    until((root / "b.py").read_text, "print(1)\n".__eq__)

@@ -142,7 +142,7 @@ def test_cancelling_hangs_up_on_the_model(editor, slow_model, how):
     assert editor.codes(other) == ["F401"]
     match how:
         case "edit":
-            editor.change(uri, UNUSED + "#\n")
+            editor.change(uri, UNUSED.replace("os", "re"))
         case "close":
             editor.close(uri)
         case "progress":
@@ -258,7 +258,8 @@ def test_fix_all_is_one_edit_with_notes_for_the_rest(editor):
     probe = "try:\n    import turbo\nexcept ImportError:\n    print('slow')\n"
     uri = editor.open(editor.root / "a.py", "import os\n" + CALL + probe)
     outcome = editor.run(uri, FIX_ALL)
-    assert (outcome["state"], outcome["message"]) == ("applied", "Fixed 2 findings; kept 1: see the note.")
+    assert outcome["state"] == "applied"
+    assert outcome["message"] == "Fixed 2 findings; kept 1 (tests for a module). See the note."
     assert editor.texts[uri] == CALL.replace("parsed = ", "") + probe
     assert len(editor.sent(EDIT)) == 1
     assert [editor.underlined(uri, note) for note in editor.notes(uri)] == ["turbo"]
@@ -266,7 +267,7 @@ def test_fix_all_is_one_edit_with_notes_for_the_rest(editor):
     assert editor.run(uri, FIX_ALL)["state"] in ("review", "rejected")
     assert len(editor.sent(EDIT)) == 1
     editor.run(uri, KEEP, 7)
-    assert "import turbo  # noqa: F401 - The import of `turbo`" in editor.texts[uri]
+    assert "import turbo  # noqa: F401 - tests for a module\n" in editor.texts[uri]
 
 
 def test_fix_all_holds_back_a_likely_bug_until_the_user_applies_it(editor):
@@ -340,7 +341,7 @@ def test_keep_writes_a_noqa_with_the_reason(editor, under_review):
 
 def test_keep_is_offered_only_with_a_note(editor, under_review):
     assert editor.run(under_review, KEEP, 1)["state"] == "applied"
-    assert editor.texts[under_review].endswith("# noqa: F522 - kept on purpose\n")
+    assert editor.texts[under_review].endswith("# noqa: F522 - fix not proved\n")
     assert KEEP not in editor.actions(editor.open(editor.root / "b.py", UNUSED))
 
 
@@ -351,7 +352,8 @@ def test_a_rule_with_a_known_fix_is_preferred_and_fixed_with_all_but_not_on_save
     assert [client.actions(uri, line)[GUARDED].get("isPreferred") for line in (0, 1)] == [True, None]
     assert client.format(uri) == text
     assert client.run(uri, FIX_ALL)["state"] == "applied"
-    assert (client.codes(uri), client.notes(uri), list(client.actions(uri, 1))[:2]) == (["F522"], [], [GUARDED, AI])
+    assert (client.codes(uri), len(client.notes(uri))) == (["F522"], 1)
+    assert {GUARDED, AI, APPLY} <= set(client.actions(uri, 1))
 
 
 def test_an_undeclared_python_version_is_told_once(launch, project):

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from lsp_client import AI, FIX_ALL, GUARDED, PATIENCE
 from scripted_model import ScriptedModel
@@ -121,15 +123,18 @@ def test_a_note_is_in_its_cell_and_counts_lines_there(editor, notebook):
     assert (editor.underlined(book.cells[1], note), "Line 2 of cell 2" in note["message"]) == ("parsed", True)
 
 
-def test_typing_in_another_cell_cancels_a_fix(editor, notebook):
-    book = notebook(["import os", "print(1)"])
-    with ScriptedModel([[{"line": 1, "replace": ""}]], delay=600) as model:
+@pytest.mark.parametrize(("typed", "first_cell"), [("print(os)", "import os"), ("print(2)", "")])
+def test_after_typing_in_another_cell_a_fix_is_judged_again(editor, notebook, typed, first_cell):
+    book, has_typed = notebook(["import os", "print(1)"]), threading.Event()
+    with ScriptedModel([lambda _: has_typed.wait(PATIENCE) and [{"line": 1, "replace": ""}]]) as model:
         editor.configure(model={"url": model.url})
         editor.start(editor.actions(book.cells[0], 0, 8)[AI])
         editor.expect("carvit/status", lambda status: status["attempt"], since=0)
-        book.change(book.cells[1], "print(os)")
-        assert editor.outcome()["state"] == "cancelled"
-    assert editor.sent("workspace/applyEdit") == []
+        book.change(book.cells[1], typed)
+        editor.actions(book.cells[1])
+        has_typed.set()
+        editor.outcome()
+    assert book.texts == [first_cell, typed]
 
 
 def test_saving(editor, notebook):

@@ -1,5 +1,5 @@
 /**
- * A browser for tests/server/test_vscode.py. Each line of input is a JSON list: an operation and its arguments. Each line of
+ * A browser for tests/vscode_window.py. Each line of input is a JSON list: an operation and its arguments. Each line of
  * output is its `value` or `error`.
  */
 

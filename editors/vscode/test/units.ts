@@ -1,4 +1,4 @@
-/** The parts that need no editor. tests/server/test_vscode.py covers the rest in a real one. */
+/** The parts that need no editor. tests/server/test_vscode*.py cover the rest in a real one. */
 
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
@@ -6,10 +6,11 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { after, test } from "node:test";
 
+import { grouped } from "../src/grouping";
 import { History } from "../src/history";
 import { locateServer } from "../src/locate";
 import { patched } from "../src/patch";
-import type { Status } from "../src/protocol";
+import type { Finding, Status } from "../src/protocol";
 import { plain } from "../src/text";
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "carvit-"));
@@ -75,4 +76,26 @@ void test("only a fix that was accepted and landed counts as accepted", () => {
   record("rejected", "rejected");
   assert.deepEqual(Object.fromEntries(history.counts), { accepted: 60, review: 0, rejected: 1 });
   assert.deepEqual([history.recent.length, history.recent[0]?.outcome], [50, "rejected"]);
+});
+
+void test("findings are grouped by kind, then by rule or cause, with suspected bugs first", () => {
+  const finding = (kind: Finding["kind"], code: string, cause = "", urgent = false) =>
+    ({ id: code, kind, code, cause, urgent, message: code }) as Finding;
+  const tree = grouped([
+    finding("review", "F401", "may have an effect"),
+    finding("review", "F841", "may have an effect"),
+    finding("review", "F811", "may be a bug", true),
+    finding("fixable", "I001"),
+  ]);
+  const labels = tree.map(({ label, children }) => [label, children?.map((own) => [own.label, own.findings.length])]);
+  assert.deepEqual(labels, [
+    ["Fixable", [["I001", 1]]],
+    [
+      "Needs review",
+      [
+        ["May be a bug", 1],
+        ["May have an effect", 2],
+      ],
+    ],
+  ]);
 });

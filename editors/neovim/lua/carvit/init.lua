@@ -84,8 +84,7 @@ end
 
 function M.cancel()
   with_any_client(function(client)
-    local own = client_of(0) and { uri = vim.uri_from_bufnr(0) } or nil
-    client:exec_cmd({ title = 'Cancel', command = 'carvit.cancel', arguments = { own } })
+    client:exec_cmd({ title = 'Cancel', command = 'carvit.cancel', arguments = {} })
   end)
 end
 

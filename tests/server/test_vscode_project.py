@@ -1,0 +1,71 @@
+"""A released project is taken to green in VS Code, without a terminal."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from vscode_window import (
+    STATUS,
+    give_up,
+    write,
+)
+
+from scripts.trial.projects import RULES
+
+pytest_plugins = ["vscode_window"]
+pytestmark = pytest.mark.xdist_group("vscode")
+
+ROWS = ".pane-body .customview-tree .monaco-list-row"
+
+
+def passes(folder, *arguments):
+    done = subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:]
+    return done.stdout
+
+
+@pytest.fixture
+def tinydb(tmp_path):
+    if not (archive := Path(os.environ.get("TOOLS", ""), "tinydb-4.8.0.tar.gz")).exists():
+        give_up(archive.name)
+    shutil.unpack_archive(archive, tmp_path, filter="data")
+    root = tmp_path / "tinydb-4.8.0"
+    write(root / "ruff.toml", f'target-version = "py311"\nline-length = 120\nlint.select = {RULES.split(",")}\n')
+    return root
+
+
+def is_green_and_stays_so(root):
+    assert "All checks passed" in passes(root, "ruff", "check")
+    assert "Fixed" not in passes(root, "ruff", "check", "--fix")
+    return int(re.search(r"(\d+) passed", passes(root, "pytest", "-q", "-o", "addopts="))[1]) > 200
+
+
+def test_in_the_terminal(tinydb):
+    passes(tinydb, "carvit_lsp", "fix", "--proposer", "rules", "--add-noqa")
+    assert is_green_and_stays_so(tinydb)
+
+
+def test_in_vs_code(window, tinydb):
+    window.load(tinydb)
+    try:
+        window.quick_open(str(tinydb / "tinydb/utils.py"), "utils.py")
+        window.see(STATUS, "idle")
+        window.command("Carvit: Fix Project")
+        window.see(".tab.active", "preview.diff")
+        window.click(".notification-toast .monaco-button", "Apply")
+        window.says("findings are left")
+        window.command("Carvit: List Findings")
+        for kind in "Needs review", "No fix":
+            window.click(ROWS, kind)
+            window.click(f"{ROWS}:hover .codicon-pin")
+            window.until(lambda kind=kind: kind not in window.text(ROWS))
+        window.see(".pane-body .message", "No findings.")
+        window.command("View: Toggle Panel Visibility")
+        window.tidy()
+    finally:
+        window.load(window.root)
+    assert is_green_and_stays_so(tinydb)
