@@ -16,7 +16,6 @@ from .workspace import Workspace
 
 _OUTPUT_CHARACTERS = 1000
 _MOST_FILES = 2
-_MOST_LINES_REWRITTEN = 40
 _MOST_LISTED = 2000
 _DECORATION = re.compile(r"^[=_!]{3,}.*\n|^[.FEsx]+ +\[ *\d+%\]\n|^\s*\n|^[ ~^]+\n", re.MULTILINE)
 
@@ -26,21 +25,14 @@ def failure(receipt: Receipt) -> str:
     return f"`{receipt.command}` {receipt.ending}:\n{output}"
 
 
-def opening(workspace: Workspace, task: str, failed: Receipt) -> str:
+def opening(workspace: Workspace, task: str, failed: Receipt, *, has_writer: bool) -> str:
     """The failure, and the short files that it or the task leads to, but for tests."""
     room = workspace.settings.model.context // 2
     short = ((name, text) for name, text in _sources(workspace, task, failed) if len(text) < room)
     files = dict(islice(short, _MOST_FILES))
     shown = (f"{name} now reads:\n```python\n{text.rstrip()}\n```" for name, text in files.items())
-    return "\n\n".join([failure(failed), *shown, f"The task: {task}", *([_first_step(files)] if files else [])])
-
-
-def _first_step(files: dict[str, str]) -> str:
-    """A small model writes a short file anew far better than it quotes a part of one."""
-    names = " or ".join(files)
-    if all(text.count("\n") <= _MOST_LINES_REWRITTEN for text in files.values()):
-        return f"The tests are probably right. Call write_file on {names}, with all of its code and your change."
-    return f"The tests are probably right. Call edit_file on {names}."
+    step = f"The tests are probably right. Change {' or '.join(files)} with write_function."
+    return "\n\n".join([failure(failed), *shown, f"The task: {task}", *[step] * bool(files and has_writer)])
 
 
 def _sources(workspace: Workspace, task: str, failed: Receipt) -> Iterator[tuple[str, str]]:

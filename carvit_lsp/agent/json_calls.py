@@ -18,7 +18,7 @@ FINISH = llm.Tool(
     {"properties": {"answer": {"type": "string"}}, "required": ["answer"]},
 )
 
-_FORM = '{"call": {"tool": NAME, ARGUMENT: VALUE, ...}}'
+_FORM = '{"plan": "what is wrong and what must change, in one sentence", "call": {"tool": NAME, ARGUMENT: VALUE, ...}}'
 
 
 class Unreadable(Exception):
@@ -33,7 +33,7 @@ def schema(tools: Sequence[llm.Tool]) -> Schema:
         for names in dict.fromkeys((tuple(required), tuple(properties))):
             name = {"type": "string", "enum": [tool.name]}
             forms.append(_object({"tool": name} | {argument: _plain(properties[argument]) for argument in names}))
-    return _object({"call": {"anyOf": forms}})
+    return _object({"plan": {"type": "string"}, "call": {"anyOf": forms}})
 
 
 def description(tools: Sequence[llm.Tool]) -> str:

@@ -21,7 +21,7 @@ from .json_model import FEEDBACK, JsonModel, asking
 from .listing import Listing
 from .outcome import AgentResult, Status
 from .text import shortened
-from .tools import CodingTools
+from .tools import CodingTools, function_writer
 from .workspace import Activity
 
 MAX_STEPS = 30
@@ -122,7 +122,7 @@ class CodingAgent:
         command, activity = self.workspace.settings.verify, self.workspace.activity
         idle_claims, state = 0, None
         if command and not (first := self._runner.run(command)).success:
-            task = briefing.opening(self.workspace, task, first)
+            task = briefing.opening(self.workspace, task, first, has_writer=isinstance(self.model, JsonModel))
         while self._converse(task, progress):
             if not command:
                 return "done", "The model has finished. Nothing verified its work."
@@ -142,11 +142,12 @@ class CodingAgent:
 
     def _converse(self, message: str, progress: _Progress) -> bool:
         """Says whether the model reached an answer."""
+        extra = [function_writer(self.tools)] if isinstance(self.model, JsonModel) else []
         chain = self._conversation.chain(
             message,
             system=self._system(),
             messages=self._resumed,
-            tools=[_named(tool) for tool in self.tools.tools()],
+            tools=[*extra, *map(_named, self.tools.tools())],
             stream=self.model.can_stream,
             before_call=lambda tool, call: self._observer.calling(call),
             after_call=self._after_call,

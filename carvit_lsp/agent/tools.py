@@ -1,4 +1,4 @@
-"""The seven tools. Their docstrings are what a model reads."""
+"""The tools. Their docstrings are what a model reads."""
 
 import os
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from ..core.source import split_lines
 from ..edits.changes import is_python
 from ..system.confinement import confined
 from ..system.files import MAX_FILE_BYTES
+from .functions import with_functions
 from .listing import Listing, matcher
 from .search import search
 from .text import TextFile, cut_line
@@ -38,7 +39,7 @@ def _tool(method: Callable[Concatenate["CodingTools", P], str]) -> Callable[Conc
             answer = cast(Callable[..., str], checked)(self, *given, **named)
         except ValidationError as error:
             faults = "; ".join(f"`{fault['loc'][0]}`: {fault['msg'].lower()}" for fault in error.errors())
-            answer = f"Error: Bad arguments for {method.__name__}. {faults}."
+            answer = f"Error: Bad arguments for {method.__name__.lstrip('_')}. {faults}."
         except Declined as error:
             answer = f"Not approved: {error}"
         except (SourceError, OSError) as error:
@@ -136,6 +137,12 @@ class CodingTools(llm.Toolbox):  # type: ignore[no-untyped-call]
         """Fix lint findings, such as unused imports, in a Python file or a folder, where the meaning stays the same."""
         return self.workspace.fix(self._existing(path))
 
+    @_tool
+    def _write_function(self, path: str, code: str) -> str:
+        """Replace one function or method of a Python file, or add a new one. `code` is its whole `def`."""
+        file = TextFile.read(self._writable(path), MAX_FILE_BYTES)
+        return self.workspace.save("write_function", file, with_functions(file.text, code), [])
+
     def _existing(self, path: str) -> Path:
         if not (real := confined(self.root, path)).exists():
             raise CarvitError(f"{path}: No such file or folder.")
@@ -148,3 +155,8 @@ class CodingTools(llm.Toolbox):  # type: ignore[no-untyped-call]
         if is_python(Path(path), b"") and not is_python(real, b""):
             raise SourceError("A link to a file without a Python suffix, which the guards would not check.")
         return real
+
+
+def function_writer(tools: CodingTools) -> llm.Tool:
+    """One more tool, for models that are driven by JSON."""
+    return cast(Callable[..., llm.Tool], llm.Tool.function)(tools._write_function, name="write_function")

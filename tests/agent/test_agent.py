@@ -316,3 +316,20 @@ def test_the_model_gets_the_failing_output_without_asking(root):
     result = CodingAgent(model=model, root=root, approve=True, **CHECK).run("Mend it.")
     assert "ZeroDivisionError" in model.prompts[0].prompt
     assert [receipt.success for receipt in result.receipts] == [True]
+
+
+def test_a_small_model_is_briefed_and_writes_one_function(project):
+    code = "def mean(values):\n    return sum(values) / len(values) if values else 0"
+    with ScriptedModel([call("write_function", path="stats.py", code=code), DONE]) as model:
+        root = project(FILES)
+        result = CodingAgent(None, root, True, **CHECK, **{"model.url": model.url}).run("Mend stats.py.")
+    opening = model.requests[0]["messages"][1]["content"]
+    assert ("ZeroDivisionError" in opening, STATS in opening) == (True, True)
+    assert (result.status, "tests too" in result.note) == ("done", False)
+    assert (root / "stats.py").read_text() == STATS.replace("len(values)", "len(values) if values else 0")
+
+
+def test_a_pass_after_a_change_to_the_tests_says_so(project):
+    weaken = call("edit_file", path="test_stats.py", old_string="== 0", new_string="is not None")
+    result = CodingAgent(Native(MEND, weaken, DONE), project(FILES), True, **CHECK).run("Mend it.")
+    assert result.note.endswith("The model changed tests too, so read test_stats.py.")
