@@ -70,7 +70,7 @@ def _placed(module: cst.Module, new: cst.FunctionDef, in_class: str | None) -> c
         return cst.ensure_type(module.deep_replace(found[0], _succeeding(found[0], new)), cst.Module)
     if found or (is_method and len(holders) != 1):
         raise CarvitError(f"It is not clear where `{name}` goes. Put it under its `class` line, or use edit_file.")
-    blank = cst.EmptyLine(indent=False)
+    blank, new = cst.EmptyLine(indent=False), new.with_changes(body=_block(new))
     if not is_method:
         added = new.with_changes(leading_lines=[blank] * 2 * bool(module.body))
         return module.with_changes(body=[*module.body, added], has_trailing_newline=True)
@@ -80,10 +80,17 @@ def _placed(module: cst.Module, new: cst.FunctionDef, in_class: str | None) -> c
     return cst.ensure_type(module.deep_replace(block, longer), cst.Module)
 
 
+def _block(function: cst.FunctionDef) -> cst.IndentedBlock:
+    """Its body, on lines of its own."""
+    if isinstance(body := function.body, cst.SimpleStatementSuite):
+        parts = (part.with_changes(semicolon=cst.MaybeSentinel.DEFAULT) for part in body.body)
+        return cst.IndentedBlock([cst.SimpleStatementLine([part]) for part in parts], body.trailing_whitespace)
+    return cst.ensure_type(body, cst.IndentedBlock)
+
+
 def _succeeding(old: cst.FunctionDef, new: cst.FunctionDef) -> cst.FunctionDef:
     """It keeps the comments above the old one, and the decorators and docstring that it leaves out."""
-    body = new.body
+    body = _block(new)
     if old.get_docstring() is not None and new.get_docstring() is None:
-        if isinstance(body, cst.IndentedBlock) and isinstance(old.body, cst.IndentedBlock):
-            body = body.with_changes(body=[old.body.body[0], *body.body])
+        body = body.with_changes(body=[_block(old).body[0], *body.body])
     return new.with_changes(body=body, leading_lines=old.leading_lines, decorators=new.decorators or old.decorators)

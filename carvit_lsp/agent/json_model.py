@@ -16,6 +16,7 @@ UNREADABLE = "unreadable_answer"
 """Stands for a bad answer, so that it takes a step and the model hears what was wrong."""
 FEEDBACK = "You are not done:"
 """Starts a message that comes from the agent, and not from the user."""
+PASSES = "passes now. If that completes the task, call finish."
 
 _MAX_ANSWER_TOKENS = 8192
 _OLD_CHARACTERS = 300
@@ -51,6 +52,8 @@ class JsonModel(llm.Model):
         turns = _turns(prompt)
         if len(turns) > 1 and turns[-1] == turns[-2]:  # At temperature 0, it would make that call for ever.
             tools = [tool for tool in tools if tool.name != turns[-1].tool]
+        if len(turns) > 1 and turns[-2].told.endswith(PASSES) and "\nNo change: " in turns[-1].told:
+            tools = [json_calls.FINISH]  # It has nothing to add, and does not think of stopping.
         room = self._context - min(self._context // 4, _MAX_ANSWER_TOKENS) - estimated_tokens(system)
         messages = [Message(role="system", content=system), *_messages(_fitted(turns, room))]
         left = self._context - estimated_tokens(*(message["content"] for message in messages))

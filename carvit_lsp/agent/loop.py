@@ -17,7 +17,7 @@ from ..models import connect
 from ..receipts import Runner
 from . import briefing
 from .approval import Approval, Approve
-from .json_model import FEEDBACK, JsonModel, asking
+from .json_model import FEEDBACK, PASSES, JsonModel, asking
 from .listing import Listing
 from .outcome import AgentResult, Status
 from .text import shortened
@@ -26,7 +26,6 @@ from .workspace import Activity
 
 MAX_STEPS = 30
 
-PASSES = "passes now. If that completes the task, finish."
 _GO_ON = "Change the code again, and not the test."
 
 _MAX_IDLE_CLAIMS = 3

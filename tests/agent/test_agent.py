@@ -333,3 +333,10 @@ def test_a_pass_after_a_change_to_the_tests_says_so(project):
     weaken = call("edit_file", path="test_stats.py", old_string="== 0", new_string="is not None")
     result = CodingAgent(Native(MEND, weaken, DONE), project(FILES), True, **CHECK).run("Mend it.")
     assert result.note.endswith("The model changed tests too, so read test_stats.py.")
+
+
+def test_a_model_that_repeats_itself_after_a_pass_can_only_finish(project):
+    write = call("write_function", path="stats.py", code="def mean(values): return sum(values) / (len(values) or 1)")
+    with ScriptedModel([write, write, DONE]) as model:
+        CodingAgent(None, project(FILES), True, **CHECK, **{"model.url": model.url}).run("Mend stats.py.")
+    assert ["write_function" in json.dumps(asked["format"]) for asked in model.requests] == [True, True, False]

@@ -12,6 +12,7 @@ CLASS = "class Cart:\n    def size(self):\n        return 2\n"
     ("code", "after"),
     [
         ("def size(a):\n  return 3", TEXT.replace("1", "3") + CLASS),
+        ("def size(a): return 3", TEXT.replace("1", "3") + CLASS),
         ("    def size(self):\n        return 3\n", TEXT + CLASS.replace("2", "3")),
         ("class Cart:\n  def add(self):\n    pass", f"{TEXT}{CLASS}\n    def add(self):\n        pass\n"),
         (
