@@ -4,7 +4,7 @@ import re
 
 import pytest
 from repairs import AVERAGE, GOOD, REPAIRED
-from vscode_window import CELL_LINES, GUARDED, STATUS, configured, notebook, write
+from vscode_window import CELL_LINES, GUARDED, LINES, STATUS, configured, notebook, write
 
 pytest_plugins = ["vscode_window"]
 pytestmark = pytest.mark.xdist_group("vscode")
@@ -32,6 +32,7 @@ def test_each_save_has_its_own_status(window):
             ("s_held.py", "import readline\n", "Held back 1 fix: see the note."),
         ]:
             window.open(name, text)
+            window.click(LINES, text.split()[0])
             window.do("press", "Control+S")
             window.says(message)
         window.command("Problems: Focus on Problems View")
@@ -78,7 +79,7 @@ def test_fix_file_counts_as_the_problems_panel_does_and_gives_a_reason(window):
     window.command("Carvit: Fix File")
     window.says("Fixed 2 findings; kept 2 (")
     window.command("Problems: Focus on Problems View")
-    window.until(lambda: [row for row in window.do("texts", PROBLEMS) if "carvit(F" in row], lambda r: len(r) == 2)
+    window.until(lambda: [row for row in window.do("texts", PROBLEMS) if "carvitF" in row], lambda r: len(r) == 2)
     window.command("View: Toggle Panel Visibility")
     with configured(window, {"carvit.select": ["E711"]}):
         window.open("none.py", "def f(a):\n    return a == None\n")
@@ -122,6 +123,6 @@ def test_a_note_is_told_once_in_the_editors_words_and_kept_with_a_short_reason(w
     window.click(".editor-instance .view-line span span", "readline")
     window.command("Show or Focus Hover")
     hover = window.see(".monaco-hover", "Guard")
-    assert (hover.count("Importing `readline`"), "--verify" in hover) == (1, False), hover
+    assert (hover.count("has an effect of its own"), "--verify" in hover) == (1, False), hover
     window.quick_fix("Keep, with a noqa")
     assert re.fullmatch(r"import readline  # noqa: F401 - \D{5,40}\n", window.until(window.text, lambda t: "#" in t))

@@ -14,7 +14,7 @@ from ..jobs import Job, Outcome, Stale
 from ..state import Server
 from ..verifying import Verifying, verifying
 from .arguments import OnFinding
-from .following import caught_up, has_landed
+from .following import caught_up, has_landed, next_change
 
 WITH_MODEL, MODEL_TITLE = "carvit.fixWithAI", "Fix with guarded AI…"
 WITH_RULES, RULES_TITLE = "carvit.fix", "Guarded fix"
@@ -48,6 +48,7 @@ def with_model(server: Server, target: OnFinding) -> None:
             try:
                 outcome = await concluded(server, job, landing.finding or finding, landing)
             except (Stale, NotApplied):
+                await next_change(job)
                 if has_landed(landing, job.document.source):
                     outcome = Outcome("applied", f"Fixed {finding.code} with the model's patch.")
                 elif job.document.source == job.source:

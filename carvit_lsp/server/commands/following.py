@@ -14,6 +14,7 @@ from ..notes import same_finding
 from ..state import Server
 
 _PAUSE_SECONDS = 0.4
+_TELLING_SECONDS = 2
 
 
 async def caught_up(server: Server, job: Job, result: Result) -> Result:
@@ -73,3 +74,10 @@ async def _change(job: Job) -> None:
         await changed.wait()
     finally:
         job.document.on_change.remove(changed.set)
+
+
+async def next_change(job: Job) -> None:
+    """An editor refuses an edit because of typing that it has not told of yet."""
+    if job.document.source == job.source:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(_change(job), _TELLING_SECONDS)
