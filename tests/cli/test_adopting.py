@@ -69,7 +69,7 @@ def test_after_add_noqa_ruff_passes_and_changes_nothing(project, rules):
 def test_only_a_held_fix_has_a_reason(project):
     root = project({"pyproject.toml": selecting("F", "E"), "a.py": f"{HELD}import os\n\nl = 1\n"})
     assert "Fixed 1 (1 deleted), gave 2 a noqa" in fix(root, "--add-noqa").stdout
-    assert texts(root)["a.py"] == b"import readline  # noqa: F401 - import order or effects\n\nl = 1  # noqa: E741\n"
+    assert texts(root)["a.py"] == b"import readline  # noqa: F401 - import has effects\n\nl = 1  # noqa: E741\n"
 
 
 def test_what_takes_no_mark_is_said_to_stay(project):
