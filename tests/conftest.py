@@ -5,9 +5,10 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path_factory, monkeypatch):
-    """Keeps the developer's own Carvit and ruff settings, and journal, out of every test."""
+    """Keeps the developer's own Carvit and ruff settings, journal and cache out of every test."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)  # Tests run pytest too.
     for name in list(os.environ):
         if name.startswith("CARVIT_") and not name.startswith("CARVIT_TEST_"):

@@ -18,16 +18,21 @@ CHANGING_METHODS = frozenset(
 
 def qualified(module: Module, node: ast.AST, _depth: int = 0) -> str | None:
     """`re.compile` or `builtins.len` for an expression that starts at an import or a builtin, through plain aliases."""
-    root, attributes = chain(node)
-    if not isinstance(root, ast.Name) or _depth > 4:
+    root, rest = node, ""
+    while type(root) is ast.Attribute:
+        rest, root = f".{root.attr}{rest}", root.value
+    if type(root) is not ast.Name or _depth > 4:
         return None
-    bindings = module.bindings_of(root)
-    origin = f"builtins.{root.id}" if root.id in BUILTINS else None
-    if bindings:
-        origin = _origin(module, bindings[0], _depth)
-        if origin and any(_origin(module, other, _depth) != origin for other in bindings[1:]):
-            return None
-    return ".".join([origin, *attributes]) if origin else None
+    if (key := (module.scopes.variable_at[root], root.id, _depth)) not in module.memo:
+        module.memo[key] = _origin_of_variable(module, root, _depth)
+    return f"{origin}{rest}" if (origin := module.memo[key]) else None
+
+
+def _origin_of_variable(module: Module, name: ast.Name, depth: int) -> str | None:
+    if not (bindings := module.bindings_of(name)):
+        return f"builtins.{name.id}" if name.id in BUILTINS else None
+    origin = _origin(module, bindings[0], depth)
+    return origin if origin and all(_origin(module, other, depth) == origin for other in bindings[1:]) else None
 
 
 def is_builtin(module: Module, node: ast.AST) -> bool:

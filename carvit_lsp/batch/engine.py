@@ -17,9 +17,10 @@ from ..core.result import Result
 from ..fixer.fixer import Fixer
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..project.questions import still_hold
-from ..project.summary import Summary
+from ..project.summary import Summary, summarise
 from ..system.parallel import Workers
 from .batch import Batch, Memory, Round
+from .recalling import Recalling
 from .rounds import Play, Stage
 
 Progress = Callable[[str, int, int], None]
@@ -38,6 +39,7 @@ class Engine:
     cancel: Event = field(default_factory=Event)
     workers: Workers | None = None
     progress: Progress = lambda name, done, total: None
+    recalling: Recalling | None = None
 
     def settle(self, batches: Sequence[Batch], stage: Stage | None = None) -> Iterator[Batch]:
         """Applies all that the rules can fix, also what a fix in another file has exposed."""
@@ -69,7 +71,7 @@ class Engine:
                     patches += bool(played and self.fixer.index.changed_on_disk())
                     is_stale = patches > start
                     while not played or (is_stale and not self._holds(batch, played, to_the_line=False)):
-                        played, summary = Play(self.fixer, batch, stage, self.cancel).round(), None
+                        played, summary = self._play(batch, stage), None
                         is_stale = bool(played.after and self.fixer.index.changed_on_disk())
                         judged_at[batch] = patches = patches + is_stale
                     batch.memory, batch.settled = played.memory, played
@@ -101,13 +103,21 @@ class Engine:
             Batch(batch.snapshot, batch.judges_all, memory=batch.memory, settled=batch.settled, lines=batch.lines)
             for batch in batches
         ]
-        for outcome in workers.map(_in_a_worker, bare, self.fixer, stage):
+        for outcome in workers.map(_in_a_worker, bare, self.fixer, stage, self.recalling):
             self.fixer.notices += (
                 [notice for notice in outcome[1] if notice not in self.fixer.notices] if outcome else []
             )
             yield outcome and outcome[0]
 
+    def _play(self, batch: Batch, stage: Stage) -> Round:
+        def play() -> Round:
+            return Play(self.fixer, batch, stage, self.cancel).round()
+
+        return self.recalling.round(batch, stage, play) if self.recalling else play()
+
     def _holds(self, batch: Batch, played: Round, *, to_the_line: bool) -> bool:
+        if self.recalling:
+            return self.recalling.holds(batch.snapshot, played.answers, to_the_line=to_the_line)
         return still_hold(played.answers, self.fixer.project(batch.snapshot), to_the_line=to_the_line)
 
 
@@ -131,10 +141,11 @@ def tidy(fixer: Fixer, result: Result, cancel: Event) -> Result:
     return result.leading_to(batch.snapshot.source.text)
 
 
-def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage) -> tuple[_Played, list[str]]:
+def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage, recalling: Recalling | None) -> tuple[_Played, list[str]]:
     """The new text's tree is at hand here, so its summary is made here too."""
-    played, path = Play(fixer, batch, stage, Event()).round(), batch.snapshot.path
-    summary = Summary(played.after.source.text).prepared() if played.after and path.suffix != NOTEBOOK_SUFFIX else None
+    played, path = Engine(fixer, recalling=recalling)._play(batch, stage), batch.snapshot.path
+    is_plain = played.after and path.suffix != NOTEBOOK_SUFFIX
+    summary = summarise(path, played.after.source.text, fixer.index.cache) if played.after and is_plain else None
     return (played, summary), fixer.notices
 
 

@@ -29,6 +29,7 @@ from .formatting import Formatting
 from .marking import mark
 from .open_file import OpenFile, reporting_errors
 from .prefetch import prefetch_fixes
+from .recalling import Recalling
 from .report import FileReport, Report
 from .rounds import Stage
 
@@ -66,6 +67,7 @@ class Run:
         """Its results are numbered as they were found. See `outcome`."""
         self._open_files: dict[Path, OpenFile] = {}
         self._fixers: dict[Path, Fixer] = {}
+        self._recallings: dict[Fixer, Recalling] = {}
         self._door = door
         self._journals: dict[Fixer, Journal] = {}
         self._verifications: dict[Fixer, Verification] = {}
@@ -279,7 +281,9 @@ class Run:
         file.disk = file.disk if only_try else new
 
     def _engine(self, fixer: Fixer, workers: Workers | None = None) -> Engine:
-        return Engine(fixer, self.cancel, workers=workers, progress=self.progress)
+        if fixer.index.cache and fixer not in self._recallings:
+            self._recallings[fixer] = Recalling(fixer)
+        return Engine(fixer, self.cancel, workers, self.progress, self._recallings.get(fixer))
 
     def _take_on(self, fixer: Fixer, files: list[OpenFile]) -> None:
         """Raises CarvitError at once if there is a `verify` command and no sandbox."""

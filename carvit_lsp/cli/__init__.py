@@ -1,5 +1,6 @@
 """The `carvit` command."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -10,7 +11,7 @@ import click
 from ..batch.report import INTERRUPTED
 from ..core.errors import CarvitError, printable
 
-_COMMANDS = ("agent", "bench", "doctor", "fix", "guard", "mcp", "receipt", "repair", "replay", "stats", "undo")
+_COMMANDS = "agent bench clean doctor fix guard mcp receipt repair replay stats undo".split()
 """Each is defined in the module of its name, which is imported only for that command."""
 
 
@@ -51,4 +52,7 @@ def server() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    carvit(prog_name="carvit")
+    try:
+        carvit(prog_name="carvit")
+    finally:
+        gc.freeze()  # Else Python would take every syntax tree apart before it exits.

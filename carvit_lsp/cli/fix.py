@@ -1,6 +1,5 @@
 """`carvit fix`."""
 
-import gc
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from ..analysis.parsed import spend_memory_on_speed
 from ..batch.engine import Progress
 from ..batch.report import Report
 from ..batch.run import Run
@@ -52,6 +52,7 @@ _MOST_PATHS = 3
 )
 @options.verify
 @options.sandbox
+@options.no_cache
 @options.output_format("concise", "json", "sarif", "github")
 @click.option("--statistics", is_flag=True, help="In place of the summary, count what is left by rule.")
 @click.option("--exit-zero", "-e", is_flag=True, help="Exit with 0 even if findings are left.")
@@ -90,7 +91,7 @@ def fix(
     if statistics and output_format in ("sarif", "github"):
         raise click.UsageError(f"--statistics has no form in --output-format {output_format}.")
 
-    gc.set_threshold(200_000, 20, 100)  # Syntax trees are most of the heap, and are not worth scanning often.
+    spend_memory_on_speed()
     run = Run(settings, origin=options.FLAGS, write=not diff, judges_all=interactive)
     if stdin_filename:
         fixed = run.fix_bytes(

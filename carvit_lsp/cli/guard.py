@@ -31,6 +31,7 @@ from . import options
 @options.accept_changes
 @options.verify
 @options.sandbox
+@options.no_cache
 @options.output_format("json")
 def guard(
     file: Path | None,
@@ -48,7 +49,7 @@ def guard(
     with --refactor by the prover too.
     """
     if since is not None:
-        changes = {"accept_changes": settings.pop("accept_changes")}
+        changes = {name: settings.pop(name) for name in ("accept_changes", "cache")}
         if patch or after or any(settings.values()):
             raise click.UsageError("--since cannot be combined with --patch, --after, --select, --verify or --sandbox.")
         from .guard_since import guard_since

@@ -32,3 +32,6 @@ sandbox = click.option(
     type=click.Choice(["auto", "bubblewrap", "docker", "process"]),
     help="Where commands run. `process` is not isolated, and `auto` never picks it.",
 )
+no_cache = click.option(
+    "-n", "--no-cache", "cache", flag_value=False, default=None, help="Neither read nor write the cache."
+)

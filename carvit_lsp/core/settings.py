@@ -79,3 +79,4 @@ class Settings:
     """None stands for yes where the project is typed."""
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    cache: bool = True

@@ -18,6 +18,7 @@ from ..guards.integrity.removals import EVERYTHING
 from ..journal import Journal
 from ..lint.ruff import Ruff
 from ..project import Index
+from ..system.cache import Cache
 from ..system.git import Revision
 from .changes import FileChange, FileVerdict, is_python, judge_changes
 
@@ -62,7 +63,7 @@ def judge_since(
     listed = [file for file in revision.files() if is_python(file, b"#!python") and not _is_installed(file, root)]
     changes = [FileChange(file, revision.content(file), _content(file)) for file in revision.changed(listed)]
     declared = [*removes, *(item for line in revision.trailers(TRAILER) for item in line.replace(",", " ").split())]
-    ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(root)
+    ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(root, Cache(is_on=journal.settings.cache))
     files, excluded, fixer = [], [], Fixer(root, journal.settings) if refactor else None
     for change, verdict in judge_changes(
         index,

@@ -27,6 +27,7 @@ from ..project import Index, ProjectFacts
 from ..project.questions import Answers, remembering
 from ..proposers.choices import Offer, offer_for
 from ..rules import Task, policy_for, rule_for
+from ..system.cache import Cache
 from ..system.files import check_size
 from .proposing import ByModel, ByRules, OnAttempt, name_fault, proposal
 from .retry import Proposal, attempts
@@ -57,7 +58,7 @@ class Fixer:
         self.root = root
         self.settings = settings
         self.ruff = Ruff(root, settings.select, settings.ruff_path, policy_for, settings.extend_select, settings.ignore)
-        self.index = Index(root)
+        self.index = Index(root, Cache(is_on=settings.cache))
         self.notices: list[str] = []
         """Warnings about the project, each to be shown once."""
         self._targets = Targets(self.ruff)
@@ -83,6 +84,9 @@ class Fixer:
         source = Source(text)
         findings = self.ruff.check(source, path, honour_excludes=honour_excludes)
         return Snapshot(path, source, tuple(self._targets.of(path).marked(finding) for finding in findings))
+
+    def ruff_settings(self, path: Path) -> str:
+        return self._targets.spelled(path)
 
     def also_selecting(self, codes: tuple[str, ...]) -> Self:
         """Shares this one's index."""

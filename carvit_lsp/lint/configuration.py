@@ -47,6 +47,11 @@ class Targets:
             self._found[path] = self._find(path)
         return self._found[path]
 
+    def spelled(self, path: Path) -> str:
+        """All that bears on ruff's findings and on the target."""
+        target, (_, _, settings) = self.of(path), self._settings[path.parent].partition("\n")  # Past a file's name.
+        return f"{target.python} {target.is_declared} {settings}"
+
     def _find(self, path: Path) -> Target:
         if path.parent not in self._settings:
             self._settings[path.parent] = self._ruff.resolved_settings(path if path.is_file() else self._ruff.root)

@@ -14,6 +14,7 @@ from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, line_of
 from ..analysis.texts import HOLE, OWN_NAME, OWN_PACKAGE, fits, texts
 from .index import Index
+from .keeping import storable
 from .layout import Location, location_of
 from .scanning import PROSE_SUFFIXES
 
@@ -24,6 +25,7 @@ _LOADER_WORDS = tuple(
 _MOST_CALLERS = 6
 
 
+@storable
 class Loader(NamedTuple):
     """`owner` is the outermost definition around it, and `function` the innermost. Line `probe` notices a failure."""
 
@@ -137,22 +139,24 @@ def _supplies_an_object(index: Index, loader: Loader, home: Location) -> bool:
 
 def _listings(index: Index, loader: Loader, callers: list[Path]) -> Iterator[tuple[Path, Listing]]:
     """A folder that the loader's code is given is whatever its callers pass."""
-    for file in dict.fromkeys(callers):
-        for listing in index.summary(file).listings:
-            yield file, listing
-            for caller in dict.fromkeys(callers) if listing.is_given else ():
-                module = index.summary(caller).parsed()
-                for call in module.nodes(ast.Call):
-                    if last_name(module, call) in (loader.owner, loader.function):
-                        given = folder_in(module, call)
-                        words = index.summary(caller).folder_words if given.is_given else given.words
-                        yield caller, listing._replace(words=frozenset(words), is_own=given.is_own or given.is_given)
+    own = [(file, listing) for file in dict.fromkeys(callers) for listing in index.summary(file).listings]
+    yield from own
+    names, open_ended = (loader.owner, loader.function), [listing for _, listing in own if listing.is_given]
+    for caller in dict.fromkeys(callers) if open_ended else ():
+        if not index.summary(caller).called.isdisjoint(names):
+            module = index.summary(caller).parsed()
+            for given in (folder_in(module, c) for c in module.nodes(ast.Call) if last_name(module, c) in names):
+                words = frozenset(index.summary(caller).folder_words if given.is_given else given.words)
+                is_own = given.is_own or given.is_given
+                yield from ((caller, listing._replace(words=words, is_own=is_own)) for listing in open_ended)
 
 
 def _supplies_a_name(index: Index, loader: Loader, home: Location) -> bool:
     callers = [loader.file, *filter(index.is_python, index.mentioning(loader.owner) if loader.owner else ())]
     folders = [home[:length] for length in range(len(index.layout.root), len(home))]
-    for file, listing in index.remembered(("listings", loader), lambda: list(_listings(index, loader, callers))):
+    for file, listing in index.remembered(
+        ("listings", loader), lambda: list(dict.fromkeys(_listings(index, loader, callers)))
+    ):
         is_listed = (
             folder[-1] in listing.words or (listing.is_own and folder == file.parts[:-1])
             for folder in (folders if listing.is_tree else folders[-1:])

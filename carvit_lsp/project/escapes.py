@@ -15,6 +15,7 @@ from ..analysis.texts import HOLE
 from ..core.evidence import Evidence
 from .built_names import Loader
 from .index import Index
+from .keeping import storable
 from .references import DottedPath, escaping
 
 _ONLY_NAME_IT = frozenset(
@@ -22,6 +23,7 @@ _ONLY_NAME_IT = frozenset(
 )
 
 
+@storable
 class Reach(NamedTuple):
     """`pattern` fits the names that are read. `what` says so, as a clause. The read `is_seen` in the project."""
 

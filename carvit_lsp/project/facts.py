@@ -18,7 +18,7 @@ from ..lint.configuration import Target
 from ..rules import codes_declaring
 from . import families, lookup, probing, readers, shadowing, stored_types
 from .execution import World
-from .index import STAR, Index
+from .index import Index
 from .layout import Location, location_of
 from .loading import Loading
 from .namespaces import Namespaces
@@ -28,6 +28,7 @@ from .reordering import Reordering
 from .traits import Traits
 from .typed import is_typed
 from .uses import Uses
+from .words import STAR
 
 
 class ProjectFacts:

@@ -1,78 +1,59 @@
 """The project's files. Each is scanned for its words at once, and parsed only when a question concerns it."""
 
-import dataclasses
 import hashlib
 import math
 import os
-import re
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from ..core.errors import CarvitError, SourceError
-from ..system.files import SourceFile
+from ..system.cache import Cache
+from .entries import UNREADABLE, Entry, summarised, text_of
+from .keeping import Basis, Keeping
 from .layout import PYTHON_SUFFIXES, Layout, Location
-from .scanning import CODE_SUFFIXES, Scan, Stamp, as_text, outermost, scan
-from .summary import Summary, summarise
+from .scanning import Scan, Stamp, outermost, scan
+from .summary import Summary, stored_summary
+from .words import Sieve
 
 SECONDS_PER_QUESTION = 120
-STAR = "import:*"
-"""The word that a file has if it may hold a star import."""
 
-_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
-# Apart, because a pattern that starts with a literal is searched for several times faster.
-_DEFINED = [
-    re.compile(start + rb"([^\s(:=\[]+)")
-    for start in (rb"def[ \t]+", rb"class[ \t]+", rb"\n(?=\w+ *[=:])", rb"self\.(?=\w+ *[=:])")
-]
-_RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
-_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _NO_FILE = Summary.without_code()
-_UNREADABLE = "cannot:read"
 _TAKING = "."
+_MOST_FILES_WARMED = 10_000
+_SEARCHES_BEFORE_SIEVE = 100
+_SECONDS_WORTH_KEEPING = 0.01
 _WORK_PER_LOOK = 10
 """A run spends at most a tenth of its time on watching the disk."""
 
 T = TypeVar("T")
-Results = dict[Hashable, tuple[object, dict[Path | str, object]]]
+Results = dict[Hashable, tuple[object, Basis]]
 """By key, a result and what it rests on: the digest of each file, and the files that hold each word."""
 
 
-@dataclass
-class _Entry:
-    """`stamp` is the file's time and size, or its text if that comes from memory. `marks` are words with a colon."""
-
-    stamp: Stamp | str
-    digest: bytes
-    words: bytes
-    marks: bytes
-    summary: Summary | None = None
-    memo: dict[str, object] = field(default_factory=dict)
-
-    @property
-    def terms(self) -> set[bytes]:
-        return {*self.words.split(), *self.marks.split()}
-
-
 class Index:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, cache: Cache | None = None) -> None:
         self.root = root.resolve()
+        self.cache = cache or Cache(is_on=False)
         self.lock = threading.RLock()
         self._deadline = math.inf
         self._overlay: dict[Path, str] = {}
-        self._entries: dict[Path, _Entry] = {}
+        self._entries: dict[Path, Entry] = {}
         self._having: dict[str, list[Path]] = {}
+        self._sieve: Sieve | None = None
         self._buffers: set[Path] = set()
         self._disk = Scan()
         self._next_look = 0.0
         self._results: Results = {}
-        self._bases: list[dict[Path | str, object]] = []
+        self._bases: list[Basis] = []
         self._layout: Layout | None = None
+        self._keeping: Keeping | None = None
+        self._is_torn = False
+        """Whether a file changed between two readings. What is worked out from then on must not outlast the process."""
         self._is_fresh = False
 
     def refresh(self, buffers: Mapping[Path, str] | None = None) -> None:
@@ -92,19 +73,49 @@ class Index:
             return sorted(path for path in paths if digests.get(path) != self._state_of(path))
 
     def remembered(self, key: Hashable, work_out: Callable[[], T], store: Results | None = None) -> T:
-        """Kept until something that `work_out` asked of the index changes. Only plain data may go in the own store."""
+        """Kept until something that `work_out` asked of the index changes. The own store is on disk too."""
         self._scan()
-        store = self._results if store is None else store
-        if key not in store or any(self._state_of(what) != was for what, was in store[key][1].items()):
-            self._bases.append({})
-            try:
-                store[key] = work_out(), self._bases[-1]
-            finally:
-                self._bases.pop()
+        keeping, store = (self._kept if self.cache else None, self._results) if store is None else (None, store)
+        if key not in store or not self._still_holds(store[key][1]):
+            store[key] = (keeping and keeping.get(key, self._state_of)) or self._worked_out(key, work_out, keeping)
         result, basis = store[key]
         for outer in self._bases[-1:]:
             outer.update(basis)
         return cast(T, result)
+
+    def _still_holds(self, basis: Basis) -> bool:
+        return all(self._state_of(what) == was for what, was in basis.items())
+
+    def _worked_out(self, key: Hashable, work_out: Callable[[], T], keeping: Keeping | None) -> tuple[T, Basis]:
+        start, basis = time.monotonic(), Basis()
+        self._bases.append(basis)
+        try:
+            result = work_out()
+        finally:
+            self._bases.pop()
+        if keeping and not self._is_torn and time.monotonic() - start > _SECONDS_WORTH_KEEPING:
+            keeping.put(key, result, basis)
+        return result, basis
+
+    @property
+    def state(self) -> str:
+        """A digest of all files as the index has them; empty if that is in doubt."""
+        self._scan()
+        digests = b"".join([entry.digest for entry in self._entries.values()])
+        return "" if self._is_torn else hashlib.sha256(digests).hexdigest()
+
+    @property
+    def layout_digest(self) -> str:
+        """Of which files there are."""
+        self._scan()
+        return self._kept.prefix
+
+    @property
+    def _kept(self) -> Keeping:
+        if self._keeping is None:
+            surroundings = self.root, self._top, sorted(self._disk.unreadable), self._disk.targets
+            self._keeping = Keeping(self.cache, list(self._entries), surroundings)
+        return self._keeping
 
     def put(self, path: Path, text: str, summary: Summary | None = None) -> None:
         """Takes `text` for that file until the next refresh. Whoever has its summary already may hand that in."""
@@ -112,7 +123,7 @@ class Index:
             path = path if path in self._overlay else path.resolve()
             self._overlay[path] = text
             if path not in self._entries:
-                self._layout, self._results = None, {}
+                self._forget_layout()
             self._update(path, text)
             self._entries[path].summary = self._entries[path].summary or summary
 
@@ -135,7 +146,7 @@ class Index:
                 self.put(path, code)  # Most likely the same text, which later questions need not take in again.
             earlier = self._entries[path]
             if earlier.stamp != code:
-                self._replace(path, _entry(path, code))
+                self._replace(path, Entry.of(path, code))
             self._entries[path].summary = self._entries[path].summary or Summary(code)
             try:
                 yield
@@ -146,8 +157,7 @@ class Index:
     def __getstate__(self) -> dict[str, object]:
         """A copy for another process, which sees the files as this index does."""
         self._scan()
-        entries = {path: dataclasses.replace(entry, memo={}) for path, entry in self._entries.items()}
-        return {**vars(self), "lock": None, "_entries": entries, "_layout": None}
+        return {**vars(self), "lock": None, "_layout": None, "_sieve": None, "_keeping": None}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state, lock=threading.RLock())
@@ -159,7 +169,7 @@ class Index:
     @property
     def unreadable(self) -> list[Path]:
         """Files of code, and folders, that are there and cannot be opened."""
-        return [*self.mentioning(_UNREADABLE), *map(Path, self._disk.unreadable)]
+        return [*self.mentioning(UNREADABLE), *map(Path, self._disk.unreadable)]
 
     @property
     def layout(self) -> Layout:
@@ -173,17 +183,23 @@ class Index:
     def mentioning(self, *words: str) -> list[Path]:
         """The files that hold any of the words."""
         self._scan()
-        for word in set(words) - self._having.keys():
-            needle, entries = f" {word} ".encode(), self._entries.items()
-            if ":" in word:
-                self._having[word] = [path for path, entry in entries if needle in entry.marks]
-            else:
-                self._having[word] = [path for path, entry in entries if needle in entry.words]
+        for word in words:
+            if word not in self._having:
+                self._having[word] = self._search(word)
         for basis in self._bases[-1:]:
             basis.update({word: self._having[word] for word in words})
         if len(words) == 1:
             return list(self._having[words[0]])
         return list(dict.fromkeys(path for word in words for path in self._having[word]))
+
+    def _search(self, word: str) -> list[Path]:
+        if self._sieve is None and len(self._having) >= _SEARCHES_BEFORE_SIEVE:
+            self._sieve = Sieve()
+            for path, entry in self._entries.items():
+                self._sieve.add(path, entry.terms)
+        needle, entries, side = f" {word} ".encode(), self._entries, ":" in word
+        paths = self._sieve.candidates(word.encode()) if self._sieve and word else entries
+        return [path for path in paths if needle in entries[path].searched[side]]
 
     def running(self, path: Path) -> list[Path]:
         """The notebooks that take in all of a file's names with `%run`."""
@@ -192,8 +208,8 @@ class Index:
     def names_of(self, path: Path) -> list[Path]:
         """The file, and the links to it: one module under several names."""
         self._scan()
-        links = (link for link in self._disk.links if link.endswith(PYTHON_SUFFIXES))
-        return [path, *(link for link in map(Path, links) if link.resolve() == path)]
+        links = self._disk.targets.items()
+        return [path, *(Path(link) for link, target in links if target == path and link.endswith(PYTHON_SUFFIXES))]
 
     def defining(self, name: str) -> list[Path]:
         return self.mentioning(f"def:{name}")
@@ -217,25 +233,40 @@ class Index:
         return path.suffix in PYTHON_SUFFIXES or self.summary(path).is_python
 
     def mentions(self, path: Path, word: str) -> bool:
-        entry = self._consulted(path)
-        return f" {word} ".encode() in (entry.marks if ":" in word else entry.words)
+        return self._consulted(path).has(word)
 
     def summary(self, path: Path) -> Summary:
         entry = self._consulted(path)
         if entry.summary is None:
             if time.monotonic() > self._deadline:
                 raise CarvitError("Reading the project took too long. Try again: what has been read is kept.")
-            entry.summary = _summarised((path, entry.stamp))
+            entry.summary = summarised((path, entry.stamp), self.cache)
+            self._is_torn |= not entry.is_current(path)
         return entry.summary
 
-    def summarise_all(self, spread: Callable[[Callable[[Any], Summary], list[Any]], Iterable[Summary | None]]) -> None:
+    def summarise_all(self, spread: Callable[..., Iterable[Summary | None]]) -> None:
         """Reads every Python file now. `spread` is a `map`, which may give None for what it fails at."""
         with self.lock:
             self._scan()
             unread = {p: e for p, e in self._entries.items() if not e.summary and p.suffix in PYTHON_SUFFIXES}
-            summaries = spread(_summarised, [(path, entry.stamp) for path, entry in unread.items()])
+            wanted = dict(unread)
+            for path, entry in wanted.items() if self.cache else ():
+                with suppress(SourceError, OSError):
+                    if summary := stored_summary(text_of(path, entry.stamp), self.cache):
+                        unread.pop(path).summary = summary
+            summaries = spread(summarised, [(path, entry.stamp) for path, entry in unread.items()], self.cache)
             for entry, summary in zip(unread.values(), summaries, strict=True):
                 entry.summary = summary
+            self._is_torn |= not all(entry.is_current(path) for path, entry in wanted.items())
+
+    def warming(self) -> Iterator[None]:
+        """Does, one file at each step, what questions would have to wait for. Summaries go only to the cache."""
+        with self.lock:
+            entries = [(path, self._entries[path]) for paths in self.layout.files.values() for path in paths]
+        for path, entry in entries[:_MOST_FILES_WARMED] if self.cache else ():
+            if entry.summary is None:
+                summarised((path, entry.stamp), self.cache)
+            yield
 
     def memo(self, path: Path) -> dict[str, object]:
         """A place for results that hold until this file changes, or files come or go."""
@@ -251,7 +282,7 @@ class Index:
     def name(self, path: Path) -> str:
         return (Path(os.path.relpath(path, self.root)) if path.is_relative_to(self._top) else path).as_posix()
 
-    def _consulted(self, path: Path) -> _Entry:
+    def _consulted(self, path: Path) -> Entry:
         for basis in self._bases[-1:]:
             basis[path] = self._entries[path].digest
         return self._entries[path]
@@ -274,67 +305,33 @@ class Index:
             if earlier.stamps.get(str(path), stamps.get(path)) != stamps.get(path):
                 del self._overlay[path]
         stamps |= self._overlay
+        if (earlier.targets, earlier.unreadable) != (self._disk.targets, self._disk.unreadable):
+            self._forget_layout()
         if stamps.keys() != self._entries.keys():
-            self._layout, self._results = None, {}
-            self._having.clear()
+            self._forget_layout()
+            self._having, self._sieve = {}, None
             ordered = sorted(stamps, key=lambda path: path.parts)
-            self._entries = {path: self._entries.get(path) or _entry(path, stamps[path]) for path in ordered}
+            self._entries = {path: self._entries.get(path) or Entry.of(path, stamps[path]) for path in ordered}
         for path, stamp in stamps.items():
             self._update(path, stamp)
         self._is_fresh = True
 
+    def _forget_layout(self) -> None:
+        self._layout, self._results, self._keeping = None, {}, None
+
     def _update(self, path: Path, stamp: Stamp | str) -> None:
         old = self._entries.get(path)
         if old is None or old.stamp != stamp:
-            new = _entry(path, stamp)
+            new = Entry.of(path, stamp)
             if old and old.summary and old.digest == new.digest and path.suffix in PYTHON_SUFFIXES:
                 new.summary, new.memo = old.summary, old.memo
             self._replace(path, new)
 
-    def _replace(self, path: Path, new: _Entry) -> None:
+    def _replace(self, path: Path, new: Entry) -> None:
         old, self._entries[path] = self._entries.get(path), new
-        for word in new.terms ^ (old.terms if old else set()) if self._having else ():
+        terms = set(new.terms if self._having or self._sieve else ())
+        changed = terms ^ set(old.terms) if old and self._having else terms
+        for word in changed:
             self._having.pop(word.decode(errors="replace"), None)
-
-
-def _entry(path: Path, stamp: Stamp | str) -> _Entry:
-    summary, marks = None, b""
-    try:
-        data = stamp.encode(errors="replace") if isinstance(stamp, str) else as_text(path, path.read_bytes())
-    except OSError as error:
-        is_hidden_code = isinstance(error, PermissionError) and path.suffix in CODE_SUFFIXES
-        data, marks = b"", f"{_UNREADABLE} ".encode() * is_hidden_code
-    if path.suffix == ".ipynb":
-        data = data.replace(b"\\n", b" ")
-    elif path.suffix in PYTHON_SUFFIXES and not data.isascii() and not isinstance(stamp, str):
-        try:
-            data = SourceFile.read(path).text.encode()
-        except SourceError:
-            summary = Summary.without_code(is_readable=False)
-    return _Entry(stamp, hashlib.sha256(data).digest(), _words(data), _marks(data) + marks, summary)
-
-
-def _summarised(file: tuple[Path, Stamp | str]) -> Summary:
-    path, stamp = file
-    try:
-        return summarise(path, stamp if isinstance(stamp, str) else _read(path))
-    except (SourceError, OSError):
-        return Summary.without_code(is_readable=False)
-
-
-def _read(path: Path) -> str:
-    if path.suffix in PYTHON_SUFFIXES:
-        return SourceFile.read(path).text
-    return as_text(path, path.read_bytes()).decode("utf-8-sig", errors="replace")
-
-
-def _words(data: bytes) -> bytes:
-    return b" %b " % b" ".join(set(data.translate(_SEPARATORS).split()))
-
-
-def _marks(data: bytes) -> bytes:
-    marks = {b"def:" + name for pattern in _DEFINED for name in pattern.findall(b"\n" + data)}
-    marks.update(b"run:" + name for name in _RUN_MAGIC.findall(data))
-    if _STAR_IMPORT.search(data):
-        marks.add(STAR.encode())
-    return b" %b " % b" ".join(marks)
+        if self._sieve:
+            self._sieve.add(path, changed & terms)

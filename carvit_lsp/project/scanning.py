@@ -20,8 +20,8 @@ CODE_SUFFIXES = (*PYTHON_SUFFIXES, ".ipynb", ".pyx")
 PROSE_SUFFIXES = (".rst", ".md", ".txt")
 CONFIG_SUFFIXES = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".conf", ".json")
 
-Stamp = tuple[int, int]
-"""A file's time and size."""
+Stamp = tuple[int, int, int]
+"""A file's times and size. Programs can set the first time back, but not the second."""
 
 _ALWAYS_READ = (*CODE_SUFFIXES, *PROSE_SUFFIXES, *CONFIG_SUFFIXES)
 _NEVER_READ = tuple(
@@ -38,7 +38,8 @@ _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 @dataclass
 class Scan:
     stamps: dict[str, Stamp] = field(default_factory=dict)
-    links: list[str] = field(default_factory=list)
+    targets: dict[str, Path] = field(default_factory=dict)
+    """Of the files that are links."""
     unreadable: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     """The files and unreadable folders that count only if git does not ignore them."""
@@ -95,12 +96,16 @@ def as_text(path: Path, data: bytes) -> bytes:
     return b"" if b"\0" in data and path.suffix not in CODE_SUFFIXES else data
 
 
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
 def _add(found: Scan, path: str) -> None:
     try:
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
             status = Path(path).stat()
-            found.links.append(path)
+            found.targets[path] = Path(path).resolve()
     except OSError as error:
         if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
             found.unreadable.append(path)
@@ -108,7 +113,7 @@ def _add(found: Scan, path: str) -> None:
     if path.endswith(os.sep):
         found.unreadable.append(path)
     elif stat.S_ISREG(status.st_mode) and (path.endswith(CODE_SUFFIXES) or status.st_size <= MAX_FILE_BYTES):
-        found.stamps[path] = status.st_mtime_ns, status.st_size
+        found.stamps[path] = stamp_of(status)
 
 
 def _check_count(top: Path, count: int) -> None:

@@ -11,8 +11,9 @@ from ..analysis.module import BUILTINS, Module
 from ..analysis.names import last_name, qualified
 from ..analysis.scopes import line_of
 from ..core.evidence import Evidence
-from .index import STAR, Index
+from .index import Index
 from .layout import location_of
+from .words import STAR
 
 _IN_STANDARD_MODULES = frozenset("TimeoutError abs compile copyright exit filter format open pow".split())
 """Builtins whose names some standard module gives to something else."""

@@ -20,7 +20,6 @@ FactsFor = Callable[[Path], object]
 _STORE_NOTHING = ("builtins.object", "typing.Generic", "abc.ABC", "abc.ABCMeta", "functools.total_ordering")
 _MAKE_FIELDS = ("dataclasses.dataclass", "typing.NamedTuple")
 _HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__"})
-_SETTERS = ("setattr", "__setattr__", "object")
 
 
 def imported_types(
@@ -75,6 +74,10 @@ def _stored(index: Index, family: Family, facts_for: FactsFor, name: str, so_far
             elif not isinstance(statement, ast.AnnAssign) or statement.value:
                 yield infer.bound_by(binding) if isinstance(binding.node, ast.Name) else None
     for file in filter(index.is_python, index.mentioning(name)):
+        if name in index.summary(file).set_by_string:
+            yield None
+        if name not in index.summary(file).stored_attributes:
+            continue
         module = index.summary(file).parsed()
         infer = inference(file, module)
         for target in module.nodes(ast.Attribute):
@@ -82,9 +85,6 @@ def _stored(index: Index, family: Family, facts_for: FactsFor, name: str, so_far
                 owner = infer.class_of(target.value)
                 if owner is None or (file, owner.lineno) in own:
                     yield infer.stored_in(target)
-        calls = (call for call in module.nodes(ast.Call) if last_name(module, call) in _SETTERS)
-        if any(getattr(argument, "value", None) == name for call in calls for argument in call.args):
-            yield None
 
 
 def _declared(family: Family, facts_for: FactsFor, name: str) -> Known:

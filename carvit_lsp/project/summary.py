@@ -2,10 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Generic, NamedTuple, Self, TypeVar, cast
 
 from ..analysis import known, writes
 from ..analysis.exports import Exports, exports
@@ -16,17 +16,22 @@ from ..analysis.introspection import Inspection, Kind, inspections, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
 from ..analysis.names import WORD, chain, last_name, qualified
-from ..analysis.parsed import borrowed, is_parsed, parsed
+from ..analysis.parsed import borrowed, parsed
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
 from ..analysis.texts import FORMAT_FIELD
+from ..core.plain import Codec
 from ..core.source import Source
+from ..system.cache import Cache
 from .definitions import Definition, definitions
 from .references import DottedPath, Reference, bound_paths, embedded_references, references, text_references
 from .scanning import CODE_SUFFIXES, CONFIG_SUFFIXES, PROSE_SUFFIXES
 
 _IMPORT_LINE = re.compile(r"^[ \t]*(from [\w.]+ )?import ", re.MULTILINE)
+_SETTERS = ("setattr", "__setattr__", "object")
 _NAMING = re.compile(r"(?:[\w./\\-]*?[./\\])??(\w+)(?:\.py)?")
+
+T = TypeVar("T")
 
 
 class Global(NamedTuple):
@@ -37,85 +42,112 @@ class Global(NamedTuple):
     paths: tuple[DottedPath, ...]
 
 
-class Summary:
-    """Each part is worked out when it is first asked for. Mappings to `int` give a line on which the key occurs."""
+_CODEC = Codec((Definition, DottedPath, Exports, Global, Import, Inspection, Listing, Reference, Vocabulary))
+_PARTS: list[str] = []
 
-    def __init__(self, code: str, is_readable: bool = True) -> None:
+
+class _part(Generic[T]):
+    """A `cached_property` that is read from the summary's stored form, if that has it."""
+
+    def __init__(self, work_out: Callable[["Summary"], T]) -> None:
+        self._work_out, self._number = work_out, len(_PARTS)
+        _PARTS.append(work_out.__name__)
+
+    def __get__(self, summary: "Summary", owner: type) -> T:
+        line = summary.stored and summary.stored[self._number]
+        value = vars(summary)[_PARTS[self._number]] = _CODEC.loads(line) if line else self._work_out(summary)
+        return cast(T, value)
+
+
+class Summary:
+    """Each part is worked out, or read from `stored`, when it is first asked for. Mappings to `int` give a line on
+    which the key occurs."""
+
+    def __init__(self, code: str, is_readable: bool = True, stored: Sequence[bytes] = ()) -> None:
         self.code = code
+        self.stored = stored
         self._own: Module | None = None
         self.is_readable = is_readable
         self.is_python = True
 
     @classmethod
-    def without_code(cls, found: Iterable[Reference] = (), is_readable: bool = True) -> Self:
+    def without_code(cls, found: Iterable[Reference] = (), is_readable: bool = True, text: str = "") -> Self:
         summary = cls("", is_readable)
-        summary.references, summary.is_python = tuple(found), False
+        vars(summary).update(references=tuple(found), examples=_examples(text), is_python=False)
         return summary
 
-    def prepared(self) -> Self:
-        """Works out the parts that most questions need, while the tree is at hand."""
+    def prepared(self, cache: Cache) -> "Summary":
+        """With every part stored while the tree is at hand, so that it need not be parsed again for one."""
         with collector_paused(), borrowed(self.code) as self._own:
             try:
                 _ = self.imports, self.references, self.globals, self.exports, self.busy_lines, self.looks
                 _ = self.attributes, self.rebound, self.loads_by_name, self.files_named, self.bases
+                stored = [self._line(name) for name in _PARTS]
             finally:
                 self._own = None
-        return self
+        cache.put(f"summary {self.code}", b"\n".join(stored))
+        return Summary(self.code, stored=stored)
 
-    @cached_property
+    def _line(self, part: str) -> bytes:
+        """Empty for a part that fails, so that only a question that needs it meets the error."""
+        with suppress(Exception):
+            return _CODEC.dumps(getattr(self, part))
+        return b""
+
+    @_part
     def imports(self) -> tuple[Import, ...]:
         return tuple(imports(self.parsed()).values())
 
-    @cached_property
+    @_part
     def stars(self) -> list[Import]:
         return [record for record in self.imports if record.name == "*"]
 
-    @cached_property
+    @_part
     def references(self) -> tuple[Reference, ...]:
         return tuple(references(self.parsed()))
 
-    @cached_property
+    @_part
     def globals(self) -> Mapping[str, list[Global]]:
         return _globals(self.parsed())
 
-    @cached_property
+    @_part
     def exports(self) -> Exports | None:
         return exports(self.parsed())
 
-    @cached_property
+    @_part
     def busy_lines(self) -> list[int]:
         """Where a statement other than an import starts, outside functions."""
         module = self.parsed()
         found = (s for s in statements(module.tree.body) if not isinstance(s, (ast.Import, ast.ImportFrom)))
         return [statement.lineno for statement in found if module.runs_at_import(statement)]
 
-    @cached_property
+    @_part
     def loads_by_name(self) -> bool:
         return bool(loads(self.parsed()))
 
-    @cached_property
+    @_part
     def holds_only_settings(self) -> bool:
         own = [s for s in self.parsed().tree.body if not isinstance(s, (ast.Import, ast.ImportFrom))]
         targets = [t for s in own if isinstance(s, ast.Assign) for t in s.targets]
         is_plain = all(isinstance(s, ast.Assign) or isinstance(getattr(s, "value", None), ast.Constant) for s in own)
         return is_plain and bool(targets) and all(getattr(target, "id", "").isupper() for target in targets)
 
-    @cached_property
+    @_part
     def examples(self) -> list[frozenset[str]]:
         """The words of each line of its doctests."""
         return _examples(self.code)
 
-    @cached_property
+    @_part
     def listings(self) -> list[Listing]:
         return list(listings(self.parsed()))
 
-    @cached_property
+    @_part
     def folder_words(self) -> set[str]:
         """The words of its imports and of its strings without spaces: all by which it can name a folder."""
         paths = (text for _, text in self.parsed().strings if " " not in text)
         return {*(part for record in self.imports for part in record.parts), *WORD.findall(" ".join(paths))}
 
-    @cached_property
+    @_part
     def names_in_strings(self) -> Mapping[str, list[tuple[int, str]]]:
         """Strings that are one dotted name, or end in a file's name. Each with its line, and the call that gets it."""
         module, found = self.parsed(), dict[str, list[tuple[int, str]]]()
@@ -128,74 +160,91 @@ class Summary:
                 )
         return found
 
-    @cached_property
+    @_part
     def changed(self) -> Mapping[str, int]:
         """What is assigned again or changed in place, other than by its own module at import."""
         return {**writes.changed(self.parsed()), **self.rebound}
 
-    @cached_property
+    @_part
     def subclass_listings(self) -> Mapping[str, int]:
         """The classes whose `__subclasses__` it asks for. An empty name may be any."""
         return _subclass_listings(self.parsed())
 
-    @cached_property
+    @_part
     def reloaded(self) -> Mapping[str, int]:
         """The modules that it reloads, replaces, or writes to by computed names. An empty name may be any."""
         return writes.reloaded(self.parsed())
 
-    @cached_property
+    @_part
     def looks(self) -> Mapping[Kind, int]:
         return {look.kind: line_of(look.node) for look in reversed(looks(self.parsed()))}
 
-    @cached_property
+    @_part
     def frame_keys(self) -> list[Vocabulary | None]:
         """For each look at a frame's variables, the names that it can ask for. None is any."""
         return [look.names for look in looks(self.parsed()) if look.kind == "frame-locals"]
 
-    @cached_property
+    @_part
     def inspections(self) -> list[Inspection]:
         return inspections(self.parsed())
 
-    @cached_property
+    @_part
     def bases(self) -> set[str]:
         module = self.parsed()
         return {last_name(module, base) for node in module.nodes(ast.ClassDef) for base in node.bases}
 
-    @cached_property
+    @_part
     def members(self) -> set[str]:
         """What its class bodies bind, and the attributes that it assigns or patches."""
         bindings = self.parsed().scopes.binding_at.values()
-        stores = (node.attr for node in self.parsed().nodes(ast.Attribute) if isinstance(node.ctx, ast.Store))
-        return {*(binding.name for binding in bindings if binding.scope.kind == "class"), *stores, *self.rebound}
+        own = (binding.name for binding in bindings if binding.scope.kind == "class")
+        return {*own, *self.stored_attributes, *self.rebound}
 
-    @cached_property
+    @_part
+    def called(self) -> set[str]:
+        module = self.parsed()
+        return {last_name(module, call) for call in module.nodes(ast.Call)}
+
+    @_part
+    def stored_attributes(self) -> set[str]:
+        return {node.attr for node in self.parsed().nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)}
+
+    @_part
+    def set_by_string(self) -> set[str]:
+        """The strings that it gives to `setattr` and its like."""
+        module = self.parsed()
+        calls = (call for call in module.nodes(ast.Call) if last_name(module, call) in _SETTERS)
+        values = (getattr(argument, "value", None) for call in calls for argument in call.args)
+        return {value for value in values if isinstance(value, str)}
+
+    @_part
     def definitions(self) -> Mapping[str, list[Definition]]:
         with collector_paused():
             return definitions(self.parsed())
 
-    @cached_property
+    @_part
     def attributes(self) -> Mapping[str, int]:
         """Attributes read from anything but the standard library, directly or by string."""
         return _attributes(self.parsed())
 
-    @cached_property
+    @_part
     def rebound(self) -> Mapping[str, int]:
         """Names that code assigns after import: through `global`, an attribute or a patching call. An attribute
         is also there as `owner.name`."""
         return writes.rebound(self.parsed())
 
-    @cached_property
+    @_part
     def strings(self) -> Mapping[str, int]:
         """Strings that could name a module or something in one: `b` for "b", "a.b" and "a/b.py"."""
         strings = self.parsed().strings
         return {found[1]: node.lineno for node, text in strings if (found := _NAMING.fullmatch(text[-200:]))}
 
-    @cached_property
+    @_part
     def asks_if_loaded(self) -> Mapping[str, int]:
         """Last names of the modules that it looks for in `sys.modules`."""
         return _asks_if_loaded(self.parsed())
 
-    @cached_property
+    @_part
     def probes_any_call(self) -> int | None:
         """A call of a local variable, or of an item, where an ImportError would be caught."""
         module = self.parsed()
@@ -208,11 +257,11 @@ class Summary:
                 return call.lineno
         return None
 
-    @cached_property
+    @_part
     def typing_values(self) -> Mapping[str, int]:
         """Names from `typing` that are compared, passed or used as keys."""
         module, found = self.parsed(), {}
-        for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)):
+        for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)) if "typing" in self.code else ():
             if (qualified(module, node) or "").startswith("typing."):
                 user = next(
                     n
@@ -226,7 +275,7 @@ class Summary:
                     found[last_name(module, node)] = node.lineno
         return found
 
-    @cached_property
+    @_part
     def files_named(self) -> set[str]:
         """Strings that end in `.py`, and the modules whose `__file__` it reads. An empty name is its own."""
         module = self.parsed()
@@ -241,20 +290,24 @@ class Summary:
         return self._own or parsed(Source(self.code))
 
 
-def summarise(path: Path, text: str) -> Summary:
+def stored_summary(code: str, cache: Cache) -> Summary | None:
+    stored = (cache.get(f"summary {code}") or b"").split(b"\n")
+    return Summary(code, stored=stored) if len(stored) == len(_PARTS) else None
+
+
+def summarise(path: Path, text: str, cache: Cache) -> Summary:
     """The summary keeps the text and not the tree, which is many times larger."""
     is_code = path.suffix in CODE_SUFFIXES
     try:
         if is_code or (path.suffix not in (*CONFIG_SUFFIXES, *PROSE_SUFFIXES) and _IMPORT_LINE.search(text)):
             code = notebook_program(text).source.text if path.suffix == ".ipynb" else text
-            return Summary(code) if is_parsed(code) else Summary(code).prepared()
+            return stored_summary(code, cache) or Summary(code).prepared(cache)
     except (ParseError, RecursionError):
         if is_code or re.match(r"#!.*(python|uv run)", text):
             return Summary.without_code(is_readable=False)
     found = [each for number, line in enumerate(Source(text).lines, 1) for each in text_references(line, number)]
-    summary = Summary.without_code(embedded_references(doctest_program(text)) + found if ">>>" in text else found)
-    summary.examples = _examples(text)
-    return summary
+    found = embedded_references(doctest_program(text)) + found if ">>>" in text else found
+    return Summary.without_code(found, text=text)
 
 
 def _examples(text: str) -> list[frozenset[str]]:

@@ -67,20 +67,23 @@ class Traits:
 
     def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A callee that does so itself, or calls a function that looks past its own caller."""
+        direct = self.index.remembered(("inspecting", trait), lambda: self._inspecting(trait))
+        called = sorted(direct.keys() & names)
+        far = {name for name, (_, is_far) in direct.items() if is_far}
+        if far and not called:
+            called = sorted({c for _, _, found in self._reachable(names, lambda _: ()) for c in found.calls & far})
+        return direct[called[0]][0] if called else None
+
+    def _inspecting(self, trait: Trait) -> dict[str, tuple[Evidence, bool]]:
         signs = [word for word, kind in SIGNS.items() if kind == trait]
         signs += {"lines": ("inspect",), "frames": FRAME_WORDS}.get(trait, ())
-        direct = {
+        return {
             name: (self._evidence(name, file, definition, _WORDING[trait]), "far-frames" in definition.traits)
             for file in self.index.mentioning(*signs)
             for name, found in self.index.summary(file).definitions.items()
             for definition in found
             if trait in definition.traits
         }
-        called = sorted(direct.keys() & names)
-        far = {name for name, (_, is_far) in direct.items() if is_far}
-        if far and not called:
-            called = sorted({c for _, _, found in self._reachable(names, lambda _: ()) for c in found.calls & far})
-        return direct[called[0]][0] if called else None
 
     def _reachable(
         self, names: Collection[str], onward: Callable[[Definition], Collection[str]]

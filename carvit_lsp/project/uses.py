@@ -12,12 +12,13 @@ from ..analysis.texts import HOLE, fits
 from ..core.evidence import Evidence
 from .built_names import loaders, may_load, naming
 from .escapes import Reach, reaches_of_loader, reaches_of_value
-from .index import STAR, Index
+from .index import Index
 from .layout import Location, location_of
 from .namespaces import Namespaces
 from .probing import importers
 from .references import OWN, Reference
 from .scanning import CONFIG_SUFFIXES, PROSE_SUFFIXES
+from .words import STAR
 
 _WORDING = {"import": "imports it from", "string": "names it by string in"}
 

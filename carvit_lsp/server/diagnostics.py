@@ -119,7 +119,7 @@ class Diagnostics:
         may_fix = (
             on_save.fix or on_save.remove_unused or any(rule_for(f.code).on_save == "always" for f in snapshot.findings)
         )
-        self._save_process.warm(fixer, for_fixes=may_fix)
+        self._save_process.warm(fixer)
 
     async def _check(self, document: Document, lint: _Lint) -> tuple[Project | None, Snapshot | None, str | None]:
         """The snapshot, or else what to tell the user."""

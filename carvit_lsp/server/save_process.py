@@ -27,10 +27,10 @@ class SaveProcess:
         self._link: _Link | None = None
         self._numbers = itertools.count(1)
 
-    def warm(self, fixer: Fixer, *, for_fixes: bool) -> None:
+    def warm(self, fixer: Fixer) -> None:
         with contextlib.suppress(OSError):  # A save meets the same error, and reports it.
             link, warm_up = self._linked(), WarmUp(fixer.root, fixer.settings)
-            if for_fixes and warm_up not in link.warmed:
+            if warm_up not in link.warmed:
                 link.warmed.add(warm_up)
                 link.outbox.put((0, warm_up))
 

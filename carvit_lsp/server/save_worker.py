@@ -9,6 +9,7 @@ import importlib
 import os
 import pickle
 import sys
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -25,7 +26,10 @@ from ..core.result import Result
 from ..core.settings import Settings
 from ..core.source import Source
 from ..fixer.fixer import Fixer
+from ..project import Index
 from ..rules import rule_for
+
+_IDLE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -141,10 +145,19 @@ def _fixer(root: Path, settings: Settings) -> tuple[Fixer, Lock]:
     return Fixer(root, settings), Lock()
 
 
-def _warm(fixer: Fixer) -> None:
-    with contextlib.suppress(CarvitError, OSError), fixer.index.lock:  # The first fix meets the same error.
-        _ = fixer.index.layout
-    importlib.import_module("libcst")
+def _warm(warm_up: WarmUp, is_busy: Callable[[], bool]) -> None:
+    """The cache that this fills also serves the server's own process, and the command line."""
+    fixer = _fixer(warm_up.root, warm_up.settings)[0]
+    index = fixer.index if fixer.settings.on_save.fix else Index(fixer.root, fixer.index.cache)
+    with contextlib.suppress(CarvitError, OSError):  # The first fix meets the same error.
+        if fixer.settings.on_save.fix:
+            with index.lock:
+                index.mentioning("import")
+            importlib.import_module("libcst")
+        time.sleep(_IDLE_SECONDS)
+        for _ in index.warming():
+            while is_busy():
+                time.sleep(_IDLE_SECONDS)
 
 
 def main() -> None:
@@ -170,6 +183,6 @@ def main() -> None:
             stops[number] = Event()
             Thread(target=_Save(message, stops[number], sender(number)).run, daemon=True).start()
         elif isinstance(message, WarmUp):
-            Thread(target=_warm, args=(_fixer(message.root, message.settings)[0],), daemon=True).start()
+            Thread(target=_warm, args=(message, lambda: bool(stops)), daemon=True).start()
         elif stopped := stops.pop(number, None):
             stopped.set()

@@ -1,6 +1,5 @@
 """Worker processes. Loky starts them without `fork`, and without running the caller's main module again."""
 
-import gc
 import os
 import pickle
 import signal
@@ -12,6 +11,8 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
+
+from ..analysis.parsed import spend_memory_on_speed
 
 R = TypeVar("R")
 
@@ -85,7 +86,7 @@ def _start(parent: int) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000, 20, 100)  # Syntax trees are most of the heap, and are not worth scanning often.
+    spend_memory_on_speed()
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 

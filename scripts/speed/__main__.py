@@ -10,7 +10,7 @@ from pathlib import Path
 from carvit_lsp.lint.ruff import Ruff
 
 from ..trial.subjects import fetch
-from . import in_batch, in_editor, proofs
+from . import in_batch, in_editor, on_django, proofs
 from .rows import HEADING, Row
 
 
@@ -21,12 +21,17 @@ def main() -> None:
         "verdict": in_batch.verdict,
         "proofs": proofs.proofs,
         "networkx": lambda work: in_batch.networkx(work, fetch("networkx", options.downloads or work)),
+        "django-file": lambda work: on_django.one_file(work, options.downloads or work),
+        "django": lambda work: on_django.whole(work, options.downloads or work),
         "scale": in_batch.scale,
+        "held": in_batch.held,
+        "save": in_editor.save,
         "workspace": in_editor.workspace,
+        "packages": in_editor.packages,
     }
     parser = argparse.ArgumentParser(prog="python -m scripts.speed", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(rows)}; by default, all")
-    parser.add_argument("--downloads", type=Path, help="a folder that keeps networkx from one run to the next")
+    parser.add_argument("--downloads", type=Path, help="a folder that keeps the packages from one run to the next")
     options = parser.parse_args()
     if unknown := set(options.rows) - rows.keys():
         parser.error(f"No row is called {min(unknown)}. Choose from {', '.join(rows)}.")
@@ -35,8 +40,8 @@ def main() -> None:
     print(f"{machine}, Python {platform.python_version()}, ruff {Ruff(Path()).version()}.\n\n{HEADING}", flush=True)
     for name in options.rows or rows:
         with tempfile.TemporaryDirectory() as folder:
-            # The user's own settings and journal stay out of it.
-            os.environ.update(XDG_CONFIG_HOME=f"{folder}/config", XDG_STATE_HOME=f"{folder}/state")
+            # The user's own settings, journal and cache stay out of it.
+            os.environ.update({f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "STATE", "CACHE")})
             (work := Path(folder, "work").resolve()).mkdir()
             for row in rows[name](work):
                 print(row, flush=True)

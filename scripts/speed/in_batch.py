@@ -15,6 +15,7 @@ from pathlib import Path
 import carvit_lsp
 from carvit_lsp.core.settings import Settings
 from carvit_lsp.fixer.fixer import Fixer
+from carvit_lsp.system import cache
 
 from ..trial.subjects import Subject
 from . import samples
@@ -53,7 +54,7 @@ def verdict(work: Path) -> Iterator[Row]:
     }
     for name, case in cases.items():
         ours, theirs = medians(15, partial(judge, *case), parse)
-        yield Row(name, ours, "`ast.parse`", theirs, 4)
+        yield Row(name, ours, "`ast.parse`", theirs, 3 if case[2] else 4)
 
 
 def networkx(work: Path, subject: Subject) -> Iterator[Row]:
@@ -61,6 +62,7 @@ def networkx(work: Path, subject: Subject) -> Iterator[Row]:
         copy = work / "copy"
         shutil.rmtree(copy, ignore_errors=True)
         shutil.copytree(subject.folder, copy)
+        cache.clean()
         command, ended = [sys.executable, "-m", *tool, *subject.targets], []
         taken = seconds(lambda: ended.append(subprocess.run(command, cwd=copy, capture_output=True, text=True)))
         assert ended[0].returncode < 2 and "Traceback" not in ended[0].stderr, ended[0].stderr
@@ -108,3 +110,23 @@ def scale(work: Path) -> Iterator[Row]:
         times = medians(3, partial(fix, large), partial(fix, small))
         yield Row(f"Time to fix {name}", times[0], against, times[1], 12)
         yield Row(f"Memory to fix {name}", megabytes(large), against, megabytes(small), 10, "MB")
+
+
+def held(work: Path) -> Iterator[Row]:
+    """The file grows with its findings."""
+
+    def fix(piece: str, count: int) -> float:
+        text = f"# {uuid.uuid4()}\n" + "".join(piece.format(n=n) for n in range(count))
+        samples.project(work, text)
+        reports = []
+        taken = seconds(lambda: reports.append(carvit_lsp.fix([work], select=["F401", "UP031"])))
+        assert (len(reports[0].fixed), len(reports[0].kept)) == (0, count)
+        return taken
+
+    pieces = {
+        "imports": "try:\n    import turbo_{n}\nexcept ImportError:\n    print({n})\n",
+        "rewrites": 'def label_{n}(item):\n    return "%s!" % item\n\n\n',
+    }
+    for name, piece in pieces.items():
+        times = medians(3, partial(fix, piece, 200), partial(fix, piece, 20))
+        yield Row(f"200 {name} in a file, all held back", times[0], "20", times[1], 12)

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Literal
 
 from ...analysis.module import Module
+from ..keeping import storable
 from ..layout import Location
 
 Kind = Literal["patches", "configures", "changes", "raises", "reads"]
 """`patches` can change what any later import gives, and `configures` how a library sets itself up."""
 
 
+@storable
 @dataclass(frozen=True)
 class Effect:
     """With `if_changed`, it is one only if the project changes what has that name. With `if_listed`, only if it

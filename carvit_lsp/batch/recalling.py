@@ -1,0 +1,99 @@
+"""Keeps rounds in the cache. The guards are pure, so a round comes out the same for the same text, settings and
+answers from other files. Those are asked for again, unless the whole project is as it was when they were given."""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ..analysis.imports import Import
+from ..analysis.snapshot import Snapshot
+from ..core.evidence import Evidence, OfType, Remark
+from ..core.finding import Finding, Splice
+from ..core.patch import Edit, Patch
+from ..core.plain import SharingCodec
+from ..core.policy import Policy
+from ..core.result import Attempt, Result
+from ..core.source import Source
+from ..core.verdict import Problem, Site, Verdict
+from ..fixer.fixer import Fixer
+from ..guards.decision import FAILURE_GUARD
+from ..project.questions import Answers, Question, still_hold
+from .batch import Batch, Memory, Round, Share
+from .rounds import Stage
+
+_RECORDS = (
+    *(Attempt, Edit, Evidence, Finding, Import, Memory, OfType, Patch, Policy, Problem, Question, Remark, Result),
+    *(Round, Share, Site, Snapshot, Source, Splice, Verdict),
+)
+
+
+class Recalling:
+    """For one run, since ruff's settings are read once."""
+
+    def __init__(self, fixer: Fixer) -> None:
+        self._fixer = fixer
+        self._ruff_version = fixer.ruff.version()
+        self._surroundings: dict[Path, str] = {}
+
+    def round(self, batch: Batch, stage: Stage, play: Callable[[], Round]) -> Round:
+        if stage.verify or stage.asks_model or batch.wanted or batch.memory.by_model:
+            return play()
+        key, snapshot = self._key(batch, stage), batch.snapshot
+        if (found := self._stored(key, snapshot)) and self.holds(snapshot, found[0].answers, to_the_line=True):
+            self._fixer.notices += [notice for notice in found[1] if notice not in self._fixer.notices]
+            return found[0]
+        is_up_to_date = not batch.settled or self._is_known(snapshot, batch.settled.answers)
+        state, played = self._fixer.index.state, play()
+        has_failed = any(each.verdict.guard == FAILURE_GUARD for result in played.kept for each in result.attempts)
+        if state and state == self._fixer.index.state and not has_failed:
+            with suppress(TypeError):
+                data = SharingCodec(_RECORDS, snapshot.source.text).dumps((played, self._fixer.notices))
+                self._fixer.index.cache.put(key, data)
+            if is_up_to_date:
+                self._fixer.index.cache.put(self._claim(snapshot, played.answers, to_the_line=True), b"holds")
+        return played
+
+    def holds(self, snapshot: Snapshot, answers: Answers, *, to_the_line: bool) -> bool:
+        if self._is_known(snapshot, answers):
+            return True
+        index, claim = self._fixer.index, self._claim(snapshot, answers, to_the_line=to_the_line)
+        if not to_the_line and index.state and index.cache.get(claim):
+            return True
+        state, is_so = index.state, still_hold(answers, self._fixer.project(snapshot), to_the_line=to_the_line)
+        if is_so and state and state == index.state:
+            index.cache.put(claim, b"holds")
+        return is_so
+
+    def _is_known(self, snapshot: Snapshot, answers: Answers) -> bool:
+        index = self._fixer.index
+        return bool(index.state and index.cache.get(self._claim(snapshot, answers, to_the_line=True)))
+
+    def _claim(self, snapshot: Snapshot, answers: Answers, *, to_the_line: bool) -> str:
+        said = sorted(f"{question.key} {answer!r}" for question, answer in answers.items())
+        return f"holds {to_the_line} {self._fixer.index.state} {said} {self._about(snapshot)}"
+
+    def _stored(self, key: str, snapshot: Snapshot) -> tuple[Round, list[str]] | None:
+        with suppress(ValueError):
+            match SharingCodec(_RECORDS, snapshot.source.text).loads(self._fixer.index.cache.get(key) or b""):
+                case (Round() as played, list(notices)):
+                    return played, notices
+        return None
+
+    def _key(self, batch: Batch, stage: Stage) -> str:
+        memory = batch.memory
+        learnt = sorted(memory.refused_in_a_group), sorted(memory.refused_alone.items()), sorted(memory.texts)
+        kept = [(result.finding, result.status, result.note) for result in batch.kept]
+        given = stage, batch.judges_all, batch.findings, batch.snapshot.findings, kept, bool(batch.settled)
+        return f"round {given} {learnt} {memory.most_texts} {memory.first!r} {self._about(batch.snapshot)}"
+
+    def _about(self, snapshot: Snapshot) -> str:
+        """Ruff looks at which files there are, to tell a project's own imports."""
+        fixer, path = self._fixer, snapshot.path
+        if path not in self._surroundings:
+            settings = dataclasses.replace(fixer.settings, jobs=0)
+            is_typed = fixer.project(snapshot).trusts_annotations()
+            said = f"{path} {settings} {is_typed} {self._ruff_version} {fixer.ruff_settings(path)}"
+            self._surroundings[path] = hashlib.sha256(said.encode(errors="surrogatepass")).hexdigest()
+        return f"{self._surroundings[path]} {fixer.index.layout_digest} {snapshot.source.text}"

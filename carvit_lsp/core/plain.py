@@ -1,0 +1,107 @@
+"""Records and containers as JSON, and back with their types. Reading makes only the kinds that the caller lists."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePath
+from typing import Any
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+_LONG_TEXT = 500
+
+
+class Codec:
+    """`records` are named tuples and dataclasses. Each value that JSON lacks is an object with its kind as the key."""
+
+    _bare = _SCALARS
+
+    def __init__(self, records: Iterable[type]) -> None:
+        self._fields = {kind: _fields_of(kind) for kind in records}
+        self._makers: dict[str, Callable[[Any], object]] = {
+            **{kind.__name__: kind for kind in (tuple, set, frozenset, dict, Path, PurePath)},
+            **{kind.__name__: _spreading(kind) for kind in self._fields},
+        }
+        self._encoder = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+        self._decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: self._makers[pairs[0][0]](pairs[0][1]))
+
+    def dumps(self, value: object) -> bytes:
+        """One line of ASCII. Raises TypeError for a kind that is not listed."""
+        return self._encoder.encode(self._plain(value)).encode()
+
+    def loads(self, data: bytes) -> Any:
+        """Raises ValueError for what `dumps` did not write."""
+        try:
+            return self._decoder.decode(data.decode())
+        except (LookupError, TypeError, RecursionError) as error:
+            raise ValueError("Not a stored value.") from error
+
+    def _plain(self, value: Any) -> object:
+        if (kind := type(value)) in _SCALARS:
+            return value
+        if isinstance(value, PurePath):
+            return {"Path" if isinstance(value, Path) else "PurePath": str(value)}
+        if kind is dict:
+            return {"dict": [[self._plain(key), self._plain(item)] for key, item in value.items()]}
+        if kind in self._fields:
+            value = [getattr(value, name) for name in self._fields[kind]]
+        elif kind not in (list, tuple, set, frozenset):
+            raise TypeError(f"A {kind.__name__} cannot be stored.")
+        items = [item if type(item) in self._bare else self._plain(item) for item in value]
+        return items if kind is list else {kind.__name__: items}
+
+
+class SharingCodec(Codec):
+    """For one value that holds many versions of `text`. Each is written as its difference from that. They and the
+    records are written once, and are shared again when read."""
+
+    _bare = _SCALARS - {str}
+
+    def __init__(self, records: Iterable[type], text: str) -> None:
+        super().__init__(records)
+        self._lines = text.splitlines(keepends=True)
+        self._numbers: dict[object, int] = {}
+        self._made: list[object] = []
+        self._makers |= {kind.__name__: self._noting(self._makers[kind.__name__]) for kind in self._fields}
+        self._makers |= {"version": self._noting(self._version), "again": self._made.__getitem__}
+
+    def _plain(self, value: Any) -> object:
+        is_text = type(value) is str and len(value) > _LONG_TEXT
+        if not (is_text or type(value) in self._fields):
+            return super()._plain(value)
+        if (key := value if is_text else id(value)) in self._numbers:
+            return {"again": self._numbers[key]}
+        written = {"version": self._difference(value)} if is_text else super()._plain(value)
+        self._numbers[key] = len(self._numbers)
+        return written
+
+    def _difference(self, text: str) -> list[object]:
+        lines = text.splitlines(keepends=True)
+        start = _in_common(self._lines, lines)
+        end = _in_common(self._lines[start:][::-1], lines[start:][::-1])
+        return [start, "".join(lines[start : len(lines) - end]), len(self._lines) - end]
+
+    def _version(self, difference: tuple[int, str, int]) -> str:
+        start, middle, end = difference
+        return "".join([*self._lines[:start], middle, *self._lines[end:]])
+
+    def _noting(self, make: Callable[[Any], object]) -> Callable[[Any], object]:
+        def made(value: Any) -> object:
+            self._made.append(make(value))
+            return self._made[-1]
+
+        return made
+
+
+def _in_common(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _fields_of(kind: type) -> tuple[str, ...]:
+    return getattr(kind, "_fields", None) or tuple(field.name for field in dataclasses.fields(kind) if field.init)
+
+
+def _spreading(kind: type) -> Callable[[list[object]], object]:
+    if dataclasses.is_dataclass(kind) and any(field.kw_only for field in dataclasses.fields(kind)):
+        return lambda values: kind(**dict(zip(_fields_of(kind), values, strict=True)))
+    return lambda values: kind(*values)
