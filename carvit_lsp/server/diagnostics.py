@@ -115,10 +115,6 @@ class Diagnostics:
     def _get_ready(self, fixer: Fixer, snapshot: Snapshot) -> None:
         """For the next edit, and the next save."""
         fixer.ruff.prepare(snapshot.path, honour_excludes=True)
-        on_save = fixer.settings.on_save
-        may_fix = (
-            on_save.fix or on_save.remove_unused or any(rule_for(f.code).on_save == "always" for f in snapshot.findings)
-        )
         self._save_process.warm(fixer)
 
     async def _check(self, document: Document, lint: _Lint) -> tuple[Project | None, Snapshot | None, str | None]:
