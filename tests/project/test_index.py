@@ -2,6 +2,7 @@
 
 import gc
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from multiprocessing import get_context
 
 import pytest
@@ -11,6 +12,7 @@ from carvit_lsp.analysis.parsed import parsed
 from carvit_lsp.core.source import Source
 from carvit_lsp.project import Index
 from carvit_lsp.project.summary import Summary, summarise
+from carvit_lsp.system.cache import Cache
 
 
 def imported(index, path):
@@ -24,7 +26,7 @@ def test_a_summary_follows_its_text_and_outlives_its_tree(project):
     assert imported(index, path) == ["os"]
     for name in ("re", "os", "sys"):
         text = f"import {name}\n"
-        index.put(path, text, summarise(path, parsed(Source(text)).source.text))
+        index.put(path, text, summarise(path, parsed(Source(text)).source.text, index.cache))
         for number in range(20):
             parsed(Source(f"x = {number}\n"))
         gc.collect()
@@ -35,7 +37,7 @@ def test_a_summary_follows_its_text_and_outlives_its_tree(project):
 
 def test_summarising_leaves_a_tree_in_use_whole():
     module = parsed(Source("import os\n"))
-    assert [record.dotted for record in Summary("import os\n").prepared().imports] == ["os"]
+    assert [record.dotted for record in Summary("import os\n").prepared(Cache(is_on=False)).imports] == ["os"]
     assert list(module.scopes.module.bindings) == ["os"]
 
 
@@ -43,7 +45,7 @@ def test_other_processes_may_do_the_summarising(project, monkeypatch):
     root = project({"a.py": "import os\n", "broken.py": "def (\n"})
     index = Index(root)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        index.summarise_all(pool.map)
+        index.summarise_all(lambda work, files, cache: pool.map(work, files, repeat(cache)))
     monkeypatch.delattr(Module, "__init__")
     monkeypatch.delattr("carvit_lsp.project.summary.parsed")
     assert imported(index, root / "a.py") == ["os"]
