@@ -97,6 +97,7 @@ class Bench:
                 raise meter.error or ModelError(results[-1].note)
             accepted = [result.after for result in results if result.status == "accepted" and result.after is not None]
             runs = (FalsePass(code, expected, self.behaviour(target, code)) for code in accepted)
+            results = [result for result in results if result.iterations]  # The rest is tidying, which asks no model.
             yield TargetRun(
                 client.settings.name,
                 judge,

@@ -91,6 +91,12 @@ def test_a_first_try_is_one_for_every_finding(totals):
     assert total["seconds"] > 0
 
 
+def test_tidying_after_a_fix_is_no_attempt(totals):
+    leaves_blank_lines = [{"line": 5, "replace": ""}, {"line": 6, "replace": ""}, {"line": 7, "replace": ""}]
+    sheets = totals([leaves_blank_lines], "--guards=both", target="classic-duplicate-function")
+    assert [passes(total) for total in sheets] == [(1, 1, 1, 0, 0)] * 2
+
+
 def test_without_guards_running_the_result_finds_the_false_pass(bench):
     done = bench([DROPS_CALL, GOOD], "--guards=both", "--output-format=json")
     on, off = json.loads(done.stdout)["results"]
