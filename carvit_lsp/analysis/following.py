@@ -5,7 +5,10 @@ read of one that is called so.
 """
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import starmap
 from typing import Literal, NamedTuple
 
 from . import known
@@ -17,8 +20,8 @@ from .texts import FORMAT_FIELD, HOLE, texts
 Carried = Literal["module", "text", "definition"]
 """A text lives on in the strings and paths that are made from it, and a class in its instances and subclasses."""
 
-Modules = Callable[[str, bool], Iterable[Module]]
-"""The modules that import a name or read it as an attribute or, with True, that define it."""
+Modules = Callable[[str, bool], Mapping[Hashable, Callable[[], Module]]]
+"""The files that import a name or read it as an attribute or, with True, that define it, and ways to their trees."""
 
 _MOST_STEPS = 4000
 _MOST_MODULES = 60
@@ -57,27 +60,46 @@ class _Place(NamedTuple):
     is_inside: bool
 
 
+_Later = Callable[[], Iterator["_Step"]]
+"""The steps in another file. It is parsed only if the value has not been lost before its turn."""
+_Step = _Place | End | _Later
+
+
 class Following:
     def __init__(self, carried: Carried, modules: Modules) -> None:
         self._carried = carried
         self._modules = modules
         self._seen: set[object] = set()
-        self._opened: set[Module] = set()
+        self._opened: set[Hashable] = set()
+        self._held: dict[Hashable, Module] = {}
         self._by_parameter: list[tuple[End, ast.expr, ast.arg]] = []
         """Reads of the attribute that a parameter names."""
         self._texts: dict[ast.arg, list[str]] = {}
         """What each parameter gets from the calls that pass the value."""
 
     def ends(self, module: Module, start: ast.AST) -> Iterator[End]:
-        """`start` is an expression or a definition. The nearest ends come first."""
-        pending = [_Place(module, start, self._carried == "text")]
-        for place in pending:
-            for found in self._next(place):
+        """`start` is an expression or a definition. The nearest ends come first. What an earlier start has reached
+        is not followed again."""
+        if self._carried == "definition":  # Each `self` of a class is a start, and has the limits to itself.
+            self._opened.clear()
+        pending: deque[_Place | _Later] = deque([place := _Place(module, start, self._carried == "text")])
+        steps = 0
+        while pending:
+            step, steps = pending.popleft(), steps + 1
+            place = step if isinstance(step, _Place) else place
+            following = []
+            for found in self._next(step) if isinstance(step, _Place) else step():
                 if isinstance(found, End):
                     yield found
-                elif self._is_new(found):
-                    pending.append(found)
-            if len(pending) > _MOST_STEPS or len(self._opened) > _MOST_MODULES:
+                elif not isinstance(found, _Place) or self._is_new(found):
+                    following.append(found)
+            if step is place:
+                pending += following
+            else:  # These have waited their turn already.
+                pending.extendleft(reversed(following))
+            if steps + len(pending) > _MOST_STEPS or len(self._opened) > _MOST_MODULES:
+                if self._carried == "definition":
+                    self._seen.clear()  # Some of it has not been followed.
                 yield End("lost", place.module, place.node)
                 return
         for end, subject, parameter in self._by_parameter:
@@ -93,7 +115,7 @@ class Following:
         self._seen.add(key)
         return is_new
 
-    def _next(self, place: _Place) -> Iterator[_Place | End]:
+    def _next(self, place: _Place) -> Iterator[_Step]:
         module, node, is_inside = place
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             yield from self._bound(module, module.scopes.binding_at[node], is_inside)
@@ -154,7 +176,7 @@ class Following:
             ):
                 yield _Place(module, parent, True)
 
-    def _attribute(self, place: _Place, read: ast.Attribute) -> Iterator[_Place | End]:
+    def _attribute(self, place: _Place, read: ast.Attribute) -> Iterator[_Step]:
         module, is_called = place.module, getattr(place.module.parent(read), "func", None) is read
         yield End("listed" if read.attr == "__dict__" else "read", module, read, read.attr)
         if self._carried == "text":
@@ -164,7 +186,7 @@ class Following:
             is_kept |= self._carried == "definition" and not is_called and not read.attr.startswith("__")
         yield from [_Place(module, read, place.is_inside)] * is_kept
 
-    def _argument(self, place: _Place, call: ast.Call, position: int | str | None) -> Iterator[_Place | End]:
+    def _argument(self, place: _Place, call: ast.Call, position: int | str | None) -> Iterator[_Step]:
         module, name, origin = place.module, last_name(place.module, call.func), qualified(place.module, call.func)
         is_standard = bool(origin and known.is_standard(origin))
         # The builtin may be an argument itself, as in `addCleanup(setattr, module, name, old)`.
@@ -188,12 +210,11 @@ class Following:
             yield from self._stored(module, call.func.value, True)
             yield from self._received(place, name, position, is_method=True)
         else:
-            is_method = isinstance(call.func, ast.Attribute)
-            received = None if is_standard else list(self._received(place, name, position, is_method=is_method))
-            is_own = received is not None and any(self._definitions(name))
+            is_own = not is_standard and self._is_defined(name)
             if not is_own or known.listed("query-calls" if self._carried == "text" else "reading-calls", name):
                 yield End("handed", module, call, name)
-            yield from received or ()
+            if is_own:
+                yield from self._received(place, name, position, is_method=isinstance(call.func, ast.Attribute))
 
     def _computed(self, module: Module, call: ast.Call, subject: ast.expr, name: ast.expr) -> Iterator[End]:
         bindings = module.bindings_of(name) if isinstance(name, ast.Name) else []
@@ -211,19 +232,29 @@ class Following:
         for parameter in parameters:
             self._texts.setdefault(parameter, []).extend(texts(module, given.get(parameter.arg) if is_plain else None))
 
-    def _decorated(self, module: Module, decorator: ast.expr) -> Iterator[_Place | End]:
+    def _decorated(self, module: Module, decorator: ast.expr) -> Iterator[_Step]:
         """A factory's inner functions get the definition."""
         name = last_name(module, decorator)
         is_standard = known.is_standard(qualified(module, getattr(decorator, "func", decorator)) or ".")
-        found = [] if is_standard else list(self._definitions(name))
-        yield from [End("handed", module, decorator, name)] * (not found)
-        for home, definition in found:
-            takers = ast.walk(definition) if isinstance(decorator, ast.Call) else [definition]
-            parameters = (p for node in takers if isinstance(node, FUNCTIONS) for p in node.args.args[:2])
-            yield from self._parameters(_Place(home, definition, False), (p for p in parameters if p.arg != "self"))
 
-    def _received(self, place: _Place, name: str, position: int | str | None, *, is_method: bool) -> Iterator[_Place]:
-        for module, definition in self._definitions(name):
+        def given(home: Module) -> Iterator[_Step]:
+            for definition in _definitions(home, name):
+                takers = ast.walk(definition) if isinstance(decorator, ast.Call) else [definition]
+                parameters = (p for node in takers if isinstance(node, FUNCTIONS) for p in node.args.args[:2])
+                yield from self._parameters(_Place(home, definition, False), (p for p in parameters if p.arg != "self"))
+
+        if is_standard or not self._is_defined(name):
+            yield End("handed", module, decorator, name)
+        else:
+            yield from self._in_each(name, given, is_defined=True)
+
+    def _received(self, place: _Place, name: str, position: int | str | None, *, is_method: bool) -> Iterator[_Step]:
+        return self._in_each(name, partial(self._received_in, place, name, position, is_method), is_defined=True)
+
+    def _received_in(
+        self, place: _Place, name: str, position: int | str | None, is_method: bool, module: Module
+    ) -> Iterator[_Step]:
+        for definition in _definitions(module, name):
             members = definition.body if isinstance(definition, ast.ClassDef) else [definition]
             functions = [f for f in members if isinstance(f, FUNCTIONS) and f.name in (name, "__init__", "__new__")]
             if not functions:  # As in a dataclass, the argument may become any attribute that the class declares.
@@ -252,11 +283,11 @@ class Following:
                 rest = [] if chosen else filter(None, (given.vararg, given.kwarg))
                 yield from self._parameters(_Place(module, function, place.is_inside or not chosen), (*chosen, *rest))
 
-    def _parameters(self, place: _Place, parameters: Iterable[ast.arg]) -> Iterator[_Place]:
+    def _parameters(self, place: _Place, parameters: Iterable[ast.arg]) -> Iterator[_Step]:
         for parameter in parameters:
             yield from self._bound(place.module, place.module.scopes.binding_at[parameter], place.is_inside)
 
-    def _stored(self, module: Module, target: ast.AST, is_inside: bool) -> Iterator[_Place | End]:
+    def _stored(self, module: Module, target: ast.AST, is_inside: bool) -> Iterator[_Step]:
         match target:
             case ast.Name("__annotations__") | ast.Attribute(attr="__annotations__"):
                 yield End("annotation", module, target)
@@ -265,9 +296,8 @@ class Following:
                     yield from self._bound(module, binding, is_inside)
                     if isinstance(binding.node, ast.alias):  # A container that another module owns.
                         yield from self._named(binding.node.name, is_inside)
-                        for owner in self._having(binding.node.name, is_defined=True):
-                            for own in owner.scopes.module.bindings.get(binding.node.name, [])[:1]:
-                                yield from self._bound(owner, own, is_inside)
+                        owned = partial(self._global, binding.node.name, is_inside)
+                        yield from self._in_each(binding.node.name, owned, is_defined=True)
             case ast.Attribute(owner, name):
                 yield from self._reads_of(name, is_inside)
                 if self._carried == "module" and getattr(owner, "id", "") not in ("self", "cls"):
@@ -277,7 +307,7 @@ class Following:
             case ast.Tuple(parts) | ast.List(parts):
                 yield from (found for part in parts for found in self._stored(module, part, True))
 
-    def _bound(self, module: Module, binding: Binding, is_inside: bool) -> Iterator[_Place]:
+    def _bound(self, module: Module, binding: Binding, is_inside: bool) -> Iterator[_Step]:
         scope, name = binding.scope, binding.name
         if self._is_new((scope, name, is_inside)):
             reads = (read.node for read in scope.reads.get(name, []) if isinstance(read.node, ast.Name))
@@ -287,31 +317,48 @@ class Following:
             elif scope.kind == "module":
                 yield from self._named(name, is_inside)
 
-    def _named(self, name: str, is_inside: bool) -> Iterator[_Place]:
+    def _global(self, name: str, is_inside: bool, module: Module) -> Iterator[_Step]:
+        for binding in module.scopes.module.bindings.get(name, [])[:1]:
+            yield from self._bound(module, binding, is_inside)
+
+    def _named(self, name: str, is_inside: bool) -> Iterator[_Step]:
         """Where other modules get a global."""
-        for module in self._having(name) if self._is_new(("global", name, is_inside)) else ():
+
+        def taken(module: Module) -> Iterator[_Step]:
             for alias in (alias for alias in module.nodes(ast.alias) if alias.name == name):
                 yield from self._bound(module, module.scopes.binding_at[alias], is_inside)
-            reads: list[ast.expr] = [
-                node for node in module.nodes(ast.Attribute) if node.attr == name and qualified(module, chain(node)[0])
-            ]
+            reads: list[ast.expr] = [n for n in module.attributes.get(name, ()) if qualified(module, chain(n)[0])]
             if module.star_imports:
                 reads += (r.node for r in module.scopes.module.reads.get(name, []) if isinstance(r.node, ast.Name))
             yield from (_Place(module, node, is_inside) for node in reads)
 
-    def _reads_of(self, attribute: str, is_inside: bool) -> Iterator[_Place]:
-        for module in self._having(attribute) if self._is_new(("attribute", attribute, is_inside)) else ():
-            reads = (node for node in module.nodes(ast.Attribute) if node.attr == attribute)
-            yield from (_Place(module, node, is_inside) for node in reads if isinstance(node.ctx, ast.Load))
+        yield from self._in_each(name, taken) if self._is_new(("global", name, is_inside)) else ()
 
-    def _definitions(self, name: str) -> Iterator[tuple[Module, ast.AST]]:
-        for module in self._having(name, is_defined=True):
-            yield from ((module, d) for d in (*module.functions, *module.nodes(ast.ClassDef)) if d.name == name)
+    def _reads_of(self, attribute: str, is_inside: bool) -> Iterator[_Step]:
+        def read(module: Module) -> Iterator[_Step]:
+            reads = module.attributes.get(attribute, ())
+            return (_Place(module, node, is_inside) for node in reads if isinstance(node.ctx, ast.Load))
 
-    def _having(self, word: str, *, is_defined: bool = False) -> Iterator[Module]:
-        """Past the limit it stops, and `ends` says that the value is lost."""
-        for module in self._modules(word, is_defined) if word.isidentifier() else ():
-            self._opened.add(module)
-            if len(self._opened) > _MOST_MODULES:
-                return
-            yield module
+        yield from self._in_each(attribute, read) if self._is_new(("attribute", attribute, is_inside)) else ()
+
+    def _is_defined(self, name: str) -> bool:
+        return any(_definitions(self._tree(*each), name) for each in self._files(name, True).items())
+
+    def _in_each(
+        self, word: str, follow: Callable[[Module], Iterator[_Step]], is_defined: bool = False
+    ) -> Iterator[_Later]:
+        def later(file: Hashable, parse: Callable[[], Module]) -> _Later:
+            return lambda: follow(self._tree(file, parse))
+
+        self._opened.update(files := self._files(word, is_defined))
+        return starmap(later, files.items())
+
+    def _files(self, word: str, is_defined: bool) -> Mapping[Hashable, Callable[[], Module]]:
+        return self._modules(word, is_defined) if word.isidentifier() else {}
+
+    def _tree(self, file: Hashable, parse: Callable[[], Module]) -> Module:
+        return self._held.get(file) or self._held.setdefault(file, parse())
+
+
+def _definitions(module: Module, name: str) -> list[ast.AST]:
+    return [each for each in (*module.functions, *module.nodes(ast.ClassDef)) if each.name == name]

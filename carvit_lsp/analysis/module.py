@@ -6,7 +6,7 @@ import sys
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property, wraps
 from typing import TypeVar, cast
 
@@ -66,6 +66,13 @@ class Module:
     @cached_property
     def strings(self) -> list[tuple[ast.Constant, str]]:
         return [(node, node.value) for node in self.nodes(ast.Constant) if isinstance(node.value, str)]
+
+    @cached_property
+    def attributes(self) -> Mapping[str, list[ast.Attribute]]:
+        found: dict[str, list[ast.Attribute]] = {}
+        for node in self.nodes(ast.Attribute):
+            found.setdefault(node.attr, []).append(node)
+        return found
 
     @cached_property
     def star_imports(self) -> list[ast.ImportFrom]:

@@ -1,22 +1,23 @@
-"""The one owner of parsed files. A tree is a hundred times the size of its text, so only the latest few are kept."""
+"""The one owner of parsed files. A tree is a hundred times the size of its text, so only some are kept: the latest few
+versions that were judged, and apart from those the project's files that were last consulted."""
 
 import gc
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..core.source import Source
 from .module import Module
 
-_ALWAYS_KEPT = 3
-_MOST_KEPT = 600
+_VERSIONS_KEPT = 6
 _most_characters = 1_200_000
 _CHARACTERS_IN_A_BATCH = 4_000_000
 
 _in_use: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _latest: OrderedDict[str, Module] = OrderedDict()
+_consulted: WeakKeyDictionary[object, Module] = WeakKeyDictionary()
 _lock = Lock()
 
 
@@ -24,11 +25,22 @@ def parsed(source: Source) -> Module:
     """The same object for the same text, for as long as anyone holds it. Raises ParseError."""
     module = _in_use.get(source.text) or Module(source)
     with _lock:
-        is_new = source.text not in _latest
         module = _latest[source.text] = _in_use.setdefault(source.text, module)
         _latest.move_to_end(source.text)
-        while is_new and len(_latest) > (_ALWAYS_KEPT if sum(map(len, _latest)) > _most_characters else _MOST_KEPT):
+        if len(_latest) > _VERSIONS_KEPT:
             _latest.popitem(last=False)
+    return module
+
+
+def consulted(holder: object, text: str) -> Module:
+    """Likewise for the text of one of the project's files. Its tree is kept no longer than the `holder` lives."""
+    module = _in_use.get(text) or Module(Source(text))
+    with _lock:
+        is_new = _consulted.pop(holder, None) is None
+        module = _consulted[holder] = _in_use.setdefault(text, module)
+        excess = sum(len(each.source.text) for each in _consulted.values()) - _most_characters if is_new else 0
+        while excess > 0 and len(_consulted) > 1:
+            excess -= len(_consulted.pop(next(iter(_consulted))).source.text)
     return module
 
 
@@ -36,7 +48,7 @@ def spend_memory_on_speed() -> None:
     """For a process that does one batch and ends. Trees are most of its heap, and are not worth scanning often."""
     global _most_characters
     _most_characters = _CHARACTERS_IN_A_BATCH
-    gc.set_threshold(200_000, 20, 4)
+    gc.set_threshold(100_000, 8, 4)
 
 
 @contextmanager

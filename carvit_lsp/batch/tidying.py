@@ -33,7 +33,8 @@ def tidied(
 def _without_orphans(
     fixer: Fixer, first: Source, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
 ) -> list[Result]:
-    if not (orphans := _unread_imports(snapshot.module) - _unread_imports(parsed(first))):
+    unread = _unread_imports(snapshot.module)
+    if not (orphans := unread and unread - _unread_imports(parsed(first))):
         return []
     wider = fixer.also_selecting(tuple(code for rule in all_rules() if rule.tidies for code in rule.codes))
     seen = wider.check(snapshot.path, snapshot.source.text)

@@ -18,8 +18,9 @@ import inspect
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from ..analysis.comments import PRAGMA, comments
-from ..analysis.module import Module, docstring
+from ..analysis.comments import PRAGMA, Comment, comments
+from ..analysis.module import Module, docstring, statements
+from ..analysis.scopes import DEFINITIONS
 from ..core.errors import excerpt
 from ..core.verdict import Problem, fault
 from .outcome import header
@@ -29,12 +30,13 @@ ID = "format"
 
 def check(before: Module, after: Module) -> Iterator[Problem]:
     yield from header.differences(before.source, after.source)
-    for (line, old), (_, new) in zip_longest(_flattened(before), _flattened(after), fillvalue=(1, None)):
+    alike = _written_alike(before, after)
+    for (line, old), (_, new) in zip_longest(_flattened(before, alike), _flattened(after, alike), fillvalue=(1, None)):
         if old != new:
             what = "A docstring" if "docstring" in (old or ()) + (new or ()) else "The code"
             yield fault(ID, line, f"{what} changes at line {line}. Change only spacing, quotes and line breaks.")
             return
-    for old_comment, new_comment in zip_longest(comments(before.source), comments(after.source)):
+    for old_comment, new_comment in zip_longest(_comments(before, alike), _comments(after, alike)):
         if not (old_comment and new_comment and _words(old_comment.text) == _words(new_comment.text)):
             comment = old_comment or new_comment
             yield fault(ID, comment.line, f"The comment `{excerpt(comment.text)}` is lost, added or changed.")
@@ -43,7 +45,37 @@ def check(before: Module, after: Module) -> Iterator[Problem]:
             yield fault(ID, old_comment.line, f"The pragma on line {old_comment.line} leaves its line. Keep it there.")
 
 
-def _flattened(module: Module) -> Iterator[tuple[int, tuple[object, ...] | None]]:
+def _written_alike(before: Module, after: Module) -> set[ast.stmt]:
+    """Statements at the same place in both trees that have the same lines, and have those to themselves."""
+    found: set[ast.stmt] = set()
+    pending = [(before.tree.body, after.tree.body)]
+    for olds, news in pending:
+        for old, new in zip(olds, news, strict=False):
+            if (lines := _own_lines(before, old)) and lines == _own_lines(after, new):
+                found.update((old, new))
+            elif isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
+                pending.append((old.body, new.body))
+    return found
+
+
+def _own_lines(module: Module, statement: ast.stmt) -> list[str]:
+    """A definition cannot share a line with another statement."""
+    lines = module.full_lines(statement) if isinstance(statement, DEFINITIONS) else range(1, 1)
+    return module.source.lines[lines.start - 1 : lines.stop - 1]
+
+
+def _comments(module: Module, alike: set[ast.stmt]) -> Iterator[Comment]:
+    """Those outside the statements that are written alike."""
+    first = 1
+    for statement in (each for each in statements(module.tree.body) if each in alike):
+        lines = module.full_lines(statement)
+        if "#" in "".join(module.source.lines[first - 1 : lines.start - 1]):
+            yield from comments(module.source, first, lines.start - 1)
+        first = lines.stop
+    yield from comments(module.source, first)
+
+
+def _flattened(module: Module, alike: set[ast.stmt]) -> Iterator[tuple[int, tuple[object, ...] | None]]:
     """Each node's type, plain values and number of children, in source order."""
     pending: list[tuple[int, object]] = [(1, module.tree)]
     while pending:
@@ -51,6 +83,8 @@ def _flattened(module: Module) -> Iterator[tuple[int, tuple[object, ...] | None]
         if isinstance(item, list):
             yield line, ("list", len(item))
             pending += [(line, element) for element in reversed(item)]
+        elif isinstance(item, DEFINITIONS) and item in alike:
+            yield item.lineno, ("alike",)
         elif isinstance(item, ast.AST):
             line = getattr(item, "lineno", line)
             fields = {name: value for name, value in ast.iter_fields(item) if name != "kind"}

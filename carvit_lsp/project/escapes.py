@@ -1,7 +1,8 @@
 """Where a module goes as an object, or is loaded by a built name, and which of its names are then read."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Trail:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._files: dict[Module, Path] = {}
+        self._found: dict[tuple[str, bool], list[Path]] = {}
 
     def module(self, file: Path) -> Module:
         self._files.setdefault(module := self._index.summary(file).parsed(), file)
@@ -51,15 +53,14 @@ class Trail:
         following = Following(carried, self._having)
         return (end for start in starts for end in following.ends(module, start))
 
-    def home_of(self, node: ast.AST) -> Module:
-        return next(module for module in self._files if node in module.scopes.parent)
-
     def evidence(self, end: End, what: str) -> Evidence:
         return Evidence(self._index.name(self._files[end.module]), line_of(end.node), what)
 
-    def _having(self, word: str, is_defined: bool) -> Iterator[Module]:
-        files = self._index.defining(word) if is_defined else self._index.taking(word)
-        return (self.module(file) for file in files if self._index.is_python(file))
+    def _having(self, word: str, is_defined: bool) -> dict[Hashable, Callable[[], Module]]:
+        if (word, is_defined) not in self._found:
+            files = self._index.defining(word) if is_defined else self._index.taking(word)
+            self._found[word, is_defined] = list(filter(self._index.is_python, files))
+        return {file: partial(self.module, file) for file in self._found[word, is_defined]}
 
 
 def reaches_of_value(index: Index, file: Path, path: DottedPath) -> list[Reach]:

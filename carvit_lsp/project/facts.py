@@ -18,7 +18,7 @@ from ..lint.configuration import Target
 from ..rules import codes_declaring
 from . import families, lookup, probing, readers, shadowing, stored_types
 from .execution import World
-from .index import Index
+from .index import Index, Results
 from .layout import Location, location_of
 from .loading import Loading
 from .namespaces import Namespaces
@@ -43,6 +43,7 @@ class ProjectFacts:
         self._file = path.resolve()
         self._home = location_of(self._file)
         self._source = source
+        self._found: Results = {}
         self._namespaces = Namespaces(index)
         self._traits = Traits(index, settings.keep_alive_calls)
         self._inert_calls = settings.inert_calls
@@ -293,7 +294,7 @@ class ProjectFacts:
 
     def _importers(self, home: Location) -> list[tuple[Path, Import]]:
         with self._asking() as index:
-            return probing.importers(index, home)
+            return index.remembered(("importers", home), lambda: probing.importers(index, home), self._found)
 
     @contextmanager
     def _asking(self) -> Iterator[Index]:

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ..analysis import known
 from ..analysis.following import End
 from ..analysis.module import Module
 from ..analysis.names import is_test_file, last_name, qualified
-from ..analysis.scopes import line_of
+from ..analysis.scopes import FUNCTIONS, line_of
 from ..analysis.type_expressions import holders, is_stored, place_of, takers
 from ..core.errors import excerpt
 from ..core.evidence import READS_COMMENTS, Evidence
@@ -27,6 +28,7 @@ _GIVES_ANNOTATIONS_AS = {
     **dict.fromkeys(("signature", "getfullargspec"), ("annotation", "return_annotation", "annotations")),
 }
 """These count only in a file that also reads one of those attributes."""
+_OF_ANNOTATIONS = (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS)
 _SIGNATURE_READERS = (
     "signature",
     "getfullargspec",
@@ -64,18 +66,7 @@ def source_reader(index: Index, file: Path) -> Evidence | None:
 
 def annotation_reader(index: Index, file: Path, line: int) -> Evidence | None:
     """For the definition, or at 0 the module, whose annotations are about to change."""
-    for end, evidence in _handed_on(index, file, line, (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS)):
-        attributes = {node.attr for node in end.module.nodes(ast.Attribute)}
-        is_shown = end.name == "signature" and isinstance(
-            end.module.parent(end.node), (ast.Call, ast.FormattedValue, ast.BinOp)
-        )
-        if (
-            is_shown
-            or end.name in _ANNOTATION_READERS
-            or attributes & set(_GIVES_ANNOTATIONS_AS.get(end.name, attributes))
-        ):
-            return Evidence(evidence.path, evidence.line, f"{evidence.what} its annotations")
-    return _shown_in_a_doctest(index, file, line, (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS))
+    return _reader(index, file, line, _OF_ANNOTATIONS, "its annotations")
 
 
 def signature_reader(index: Index, file: Path, line: int) -> Evidence | None:
@@ -88,9 +79,7 @@ def signature_reader(index: Index, file: Path, line: int) -> Evidence | None:
         is_own = isinstance(look_up(index, file, name), Defined) if name else isinstance(callee, ast.Name)
         if not (is_known or is_own):
             return Evidence(index.name(file), decorator.lineno, f"gives it to `{excerpt(module.text(callee))}`")
-    for _, evidence in _handed_on(index, file, line, _SIGNATURE_READERS):
-        return Evidence(evidence.path, evidence.line, f"{evidence.what} its signature")
-    return _shown_in_a_doctest(index, file, line, _SIGNATURE_READERS)
+    return _reader(index, file, line, _SIGNATURE_READERS, "its signature")
 
 
 def keyword_use(index: Index, file: Path, callee: str, name: str) -> Evidence | None:
@@ -107,13 +96,7 @@ def keyword_use(index: Index, file: Path, callee: str, name: str) -> Evidence | 
 
 
 def docstring_reader(index: Index, file: Path, line: int) -> Evidence | None:
-    for end, evidence in _handed_on(index, file, line, _DOCSTRING_READERS):
-        is_copied = any(
-            last_name(end.module, t) == "__doc__" for t in getattr(end.module.parent(end.node), "targets", ())
-        )
-        if not is_copied:
-            return Evidence(evidence.path, evidence.line, f"{evidence.what} it")
-    return _shown_in_a_doctest(index, file, line, _DOCSTRING_READERS)
+    return _reader(index, file, line, _DOCSTRING_READERS, "it")
 
 
 def value_use(index: Index, alias: str) -> Evidence | None:
@@ -153,27 +136,50 @@ def _reader_of_annotation(index: Index, file: Path, module: Module, owner: ast.A
     return next(filter(None, (annotation_reader(index, file, line) for line in lines)), None)
 
 
-def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Iterator[tuple[End, Evidence]]:
-    """The places where one of the `readers` gets the definition, or an instance or subclass of it."""
+def _reader(index: Index, file: Path, line: int, readers: tuple[str, ...], what: str) -> Evidence | None:
+    if found := next(filter(None, _handed_on(index, file, line, readers)), None):
+        return Evidence(found.path, found.line, f"{found.what} {what}")
+    return _shown_in_a_doctest(index, file, line, readers)
+
+
+def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Iterator[Evidence | None]:
+    """Where one of the `readers` gets the definition, or an instance or subclass of it."""
     is_used, general = index.remembered(("inspected", readers), lambda: _uses_of(index, readers))
     if not is_used:
         return
-    module = (trail := Trail(index)).module(file)
+
+    def first(home: Path, starts_in: Callable[[Module], Iterable[ast.AST]]) -> Evidence | None:
+        module = (trail := Trail(index)).module(home)
+        for end in trail.ends("definition", module, starts_in(module)):
+            if (name := end.name if end.name in readers else _key_beside(end, readers)) and _counts(end, name, readers):
+                return trail.evidence(end, "reads")
+            if end.kind == "lost" and general:
+                return trail.evidence(end, f"passes it on, perhaps to `{general.path}:{general.line}`, which reads")
+        return None
+
+    module = index.summary(file).parsed()
     starts: list[ast.AST] = [node for node in (*module.functions, *module.nodes(ast.ClassDef)) if node.lineno == line]
     starts += (node for node in module.nodes(ast.Lambda) if node.lineno == line and readers is _SIGNATURE_READERS)
-    if not line:
-        own = (End("read", module, node, node.id) for node in module.nodes(ast.Name) if node.id in readers)
-        yield from ((end, trail.evidence(end, "reads")) for end in own)
-    for definition in [node for node in starts if isinstance(node, ast.ClassDef)]:
-        starts += _receivers(trail, index, module, definition)
-    for start in starts:
-        for end in trail.ends("definition", trail.home_of(start), [start]):
-            if end.name in readers:
-                yield end, trail.evidence(end, "reads")
-            elif key := _key_beside(end, readers):
-                yield end._replace(name=key), trail.evidence(end, "reads")
-            elif end.kind == "lost" and general:
-                yield end, trail.evidence(end, f"passes it on, perhaps to `{general.path}:{general.line}`, which reads")
+    for node in () if line else (node for node in module.nodes(ast.Name) if node.id in readers):
+        if _counts(End("read", module, node), node.id, readers):
+            yield Evidence(index.name(file), node.lineno, "reads")
+    yield first(file, lambda _: starts)
+    for definition in (node for node in starts if isinstance(node, ast.ClassDef)):
+        for home, at in _with_bases(index, file, module, definition):
+            # Many classes share a base.
+            yield index.remembered(
+                ("received", home, at, readers, general), partial(first, home, partial(_receivers, line=at))
+            )
+
+
+def _counts(end: End, reader: str, readers: tuple[str, ...]) -> bool:
+    user = end.module.parent(end.node)
+    if readers is _DOCSTRING_READERS:
+        return not any(last_name(end.module, target) == "__doc__" for target in getattr(user, "targets", ()))
+    if readers is _OF_ANNOTATIONS and reader in _GIVES_ANNOTATIONS_AS:
+        is_shown = reader == "signature" and isinstance(user, (ast.Call, ast.FormattedValue, ast.BinOp))
+        return is_shown or not end.module.attributes.keys().isdisjoint(_GIVES_ANNOTATIONS_AS[reader])
+    return True
 
 
 def _key_beside(end: End, readers: tuple[str, ...]) -> str | None:
@@ -193,22 +199,25 @@ def _shown_in_a_doctest(index: Index, file: Path, line: int, readers: tuple[str,
     return None
 
 
-def _receivers(trail: Trail, index: Index, module: Module, definition: ast.ClassDef) -> Iterator[ast.AST]:
-    """Each `self` and `cls` in the class, its bases and its metaclass, and the namespace that a metaclass gets."""
-    family, names = [(module, definition)], {definition.name}
-    for home, member in family:
-        for function in (node for node in member.body if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))):
-            for parameter in function.args.args[:1] + function.args.args[3:4] * (
-                function.name in ("__new__", "__init__")
-            ):
-                scope = home.scopes.opened_by[function]
-                yield from (read.node for read in scope.reads.get(parameter.arg, []))
-        for name in (
-            last_name(home, base) for base in (*member.bases, *(keyword.value for keyword in member.keywords))
-        ):
-            for other in map(trail.module, filter(index.is_python, index.defining(name))) if name not in names else ():
-                family += [(other, node) for node in other.nodes(ast.ClassDef) if node.name == name]
+def _with_bases(index: Index, file: Path, module: Module, definition: ast.ClassDef) -> Iterator[tuple[Path, int]]:
+    """The class, its bases and its metaclass, each by its file and line."""
+    family, names = [(file, module, definition)], {definition.name}
+    for path, home, member in family:
+        yield path, member.lineno
+        for name in (last_name(home, base) for base in (*member.bases, *(each.value for each in member.keywords))):
+            for other in filter(index.is_python, index.defining(name)) if name not in names else ():
+                tree = index.summary(other).parsed()
+                family += [(other, tree, node) for node in tree.nodes(ast.ClassDef) if node.name == name]
             names.add(name)
+
+
+def _receivers(module: Module, line: int) -> Iterator[ast.AST]:
+    """Each `self` and `cls` in the class on that line, and the namespace that a metaclass gets."""
+    members = (member for node in module.nodes(ast.ClassDef) if node.lineno == line for member in node.body)
+    for function in (member for member in members if isinstance(member, FUNCTIONS)):
+        given = function.args.args
+        for parameter in given[:1] + given[3:4] * (function.name in ("__new__", "__init__")):
+            yield from (read.node for read in module.scopes.opened_by[function].reads.get(parameter.arg, []))
 
 
 def _uses_of(index: Index, readers: tuple[str, ...]) -> tuple[bool, Evidence | None]:

@@ -80,8 +80,8 @@ def _stored(index: Index, family: Family, facts_for: FactsFor, name: str, so_far
             continue
         module = index.summary(file).parsed()
         infer = inference(file, module)
-        for target in module.nodes(ast.Attribute):
-            if target.attr == name and isinstance(target.ctx, ast.Store):
+        for target in module.attributes.get(name, ()):
+            if isinstance(target.ctx, ast.Store):
                 owner = infer.class_of(target.value)
                 if owner is None or (file, owner.lineno) in own:
                     yield infer.stored_in(target)

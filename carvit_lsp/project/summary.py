@@ -16,7 +16,7 @@ from ..analysis.introspection import Inspection, Kind, inspections, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
 from ..analysis.names import WORD, chain, last_name, qualified
-from ..analysis.parsed import borrowed, parsed
+from ..analysis.parsed import borrowed, consulted
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
 from ..analysis.texts import FORMAT_FIELD
@@ -287,7 +287,7 @@ class Summary:
         return f".{name}" in self.code or any(record.name in (name, "*") for record in self.imports)
 
     def parsed(self) -> Module:
-        return self._own or parsed(Source(self.code))
+        return self._own or consulted(self, self.code)
 
 
 def stored_summary(code: str, cache: Cache) -> Summary | None:

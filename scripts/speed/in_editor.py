@@ -59,7 +59,7 @@ def workspace(work: Path) -> Iterator[Row]:
 
 def save(work: Path) -> Iterator[Row]:
     """The deadline is lifted, so that the whole work is timed."""
-    text = f"{samples.real_module()}\n{samples.module(300)}x=1\n"
+    text = f"{samples.real_module()}\n{samples.module(300).replace('total_', 'sum_')}x=1\n"
     path = samples.project(work, text, 100, "on-save = { fix = true, remove-unused = true, timeout = 60 }\n")
     with Session(CARVIT, work, path) as session:
         session.open()

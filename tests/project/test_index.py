@@ -47,7 +47,7 @@ def test_other_processes_may_do_the_summarising(project, monkeypatch):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         index.summarise_all(lambda work, files, cache: pool.map(work, files, repeat(cache)))
     monkeypatch.delattr(Module, "__init__")
-    monkeypatch.delattr("carvit_lsp.project.summary.parsed")
+    monkeypatch.delattr("carvit_lsp.project.summary.consulted")
     assert imported(index, root / "a.py") == ["os"]
     assert not index.summary(root / "broken.py").is_readable
 

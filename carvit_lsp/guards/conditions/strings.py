@@ -98,7 +98,7 @@ def _strings_by_word(module: Module) -> dict[str, list[tuple[ast.Constant, str]]
 
 @once_per_node
 def _ends(module: Module, node: ast.AST) -> list[End]:
-    return list(Following("text", lambda word, is_defined: [module]).ends(module, node))
+    return list(Following("text", lambda word, is_defined: {module: lambda: module}).ends(module, node))
 
 
 @once_per_module

@@ -23,7 +23,7 @@ import re
 from collections.abc import Iterator
 
 from ...analysis.comments import comments
-from ...analysis.module import Module, docstring
+from ...analysis.module import Module, docstring, statements
 from ...analysis.scopes import DEFINITIONS
 from ...core.evidence import READS_COMMENTS, Evidence
 from ...core.verdict import Problem, doubt, fault
@@ -96,8 +96,8 @@ def _hidden_values(module: Module) -> dict[int, int]:
 
 
 def _documented(module: Module) -> list[ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
-    found = (node for node in ast.walk(module.tree) if isinstance(node, (ast.Module, *DEFINITIONS)))
-    return [node for node in found if docstring(node) is not None]
+    found = (node for node in statements(module.tree.body) if isinstance(node, DEFINITIONS))
+    return [node for node in (module.tree, *found) if docstring(node) is not None]
 
 
 def _expected_output(text: str) -> list[str]:
