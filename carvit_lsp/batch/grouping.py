@@ -12,7 +12,7 @@ from ..analysis.snapshot import Snapshot
 from ..core.errors import Cancelled
 from ..core.finding import Finding, Splice, spliced
 from ..core.patch import Patch
-from ..core.source import Source
+from ..core.source import Source, indentation
 from ..core.verdict import Problem
 from ..fixer.fixer import Fixer
 from ..guards.facts import Facts
@@ -118,7 +118,7 @@ def _halves(drafts: Drafts) -> list[Drafts]:
 
 
 def _apart(source: Source, found: Iterable[tuple[Finding, Draft]]) -> Iterator[tuple[Finding, Draft]]:
-    """From the bottom up. A deletion next to another waits too, since each has counted the blank lines around it."""
+    """From the bottom up. A deletion next to another waits too, if either has counted the blank lines around it."""
     taken: list[Splice] = []
     for finding, draft in sorted(found, key=lambda item: -max(splice.start for splice in item[1].splices)):
         places = [(bisect_left(taken, (s.start, s.end), key=_span), s) for s in draft.splices]
@@ -133,8 +133,16 @@ def _apart(source: Source, found: Iterable[tuple[Finding, Draft]]) -> Iterator[t
 def _collide(source: Source, one: Splice, other: Splice, needs_room: bool) -> bool:
     first, second = sorted((one, other), key=_span)
     if needs_room and not source.text[first.end : second.start].strip():
-        return True
+        return not (first.end == second.start and all(_follows_code(source, each) for each in (first, second)))
     return first.end > second.start or (first.end == second.start and bool(first.text and second.text))
+
+
+def _follows_code(source: Source, splice: Splice) -> bool:
+    """Whether it deletes whole lines right under a statement of their block, and so has left blank lines alone."""
+    (first, start), (stop, end) = source.position(splice.start), source.position(splice.end)
+    above, lines = source.line(first - 1), [source.line(number) for number in range(first, stop)]
+    is_whole = bool(lines) and not (splice.text or start or end) and all(line.strip() for line in lines)
+    return is_whole and above.strip()[:1] not in ("", "#") and indentation(above) == indentation(lines[0])
 
 
 def _span(splice: Splice) -> tuple[int, int]:

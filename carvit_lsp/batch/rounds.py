@@ -8,13 +8,13 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from threading import Event
 
 from ..analysis.scopes import Binding
 from ..core.finding import Finding, Splice, changed_lines, spliced
 from ..core.result import Attempt, Result
 from ..core.source import Source
+from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer, Verify
 from ..guards import PROVER_GUARD
 from ..guards.outcome import ruff_settings
@@ -32,6 +32,8 @@ _EXPORTS_NOTE = (
     "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
 )
 _FEWEST_FOR_SHARED_NOTES = 4
+_FEWEST_NAMES_FOR_SHARED_NOTES = 12
+"""Deletions bear on each other more than rewrites do, so a few get a verdict each."""
 _SPARE_ROUNDS = 200
 
 
@@ -79,6 +81,7 @@ class Play:
         self._kept = {result.finding: result for result in batch.kept if not _is_waiting(result)}
         self._wanted = batch.findings[::-1]
         self._is_waiting = False
+        self._suspicions: dict[Finding, str | None] = {}
         self._memory.texts.add(digest_of(batch.snapshot.source.text))
         self._first = self._memory.first = self._memory.first or batch.snapshot.source.text
         self._memory.most_texts = self._memory.most_texts or _SPARE_ROUNDS + 3 * len(batch.snapshot.findings)
@@ -106,7 +109,7 @@ class Play:
 
     def _together(self, findings: Sequence[Finding]) -> Round | None:
         hopeful = [f for f in findings if self._keys[f] not in self._memory.refused_in_a_group]
-        for kind in _by_kind(f for f in hopeful if not self._fixer.suspicion(self._snapshot, f)):
+        for kind in _by_kind(filter(self._is_innocent, hopeful)):
             grouping = self._grouping()
             group = grouping.admitted(self._first_drafts(kind))
             self._memory.refused_in_a_group.update(self._keys[finding] for finding in grouping.refused)
@@ -117,6 +120,8 @@ class Play:
     def _each_alone(self, findings: Sequence[Finding]) -> Round | None:
         if not (self._stage.verify and (self._stage.is_hopeful or self._stage.asks_model)):
             self._share_notes([f for f in findings if not f.is_unused_binding and f not in self._kept])
+            unused = [f for f in findings if f.is_unused_binding and f not in self._kept]
+            self._share_notes(unused if len(unused) >= _FEWEST_NAMES_FOR_SHARED_NOTES else [])
         admitted: dict[Finding, Result] = {}
         taken: set[int] = set()
         for finding in findings:
@@ -201,9 +206,9 @@ class Play:
         return None
 
     def _share_notes(self, findings: Sequence[Finding]) -> None:
-        """Many refused rewrites get their notes from a few verdicts, wherever it is clear whose a problem is. A proof
+        """Many refused fixes get their notes from a few verdicts, wherever it is clear whose a problem is. A proof
         that fails may do so for any of the fixes in its function, so those then take turns."""
-        for kind in _by_kind(f for f in findings if not self._fixer.suspicion(self._snapshot, f)):
+        for kind in _by_kind(filter(self._is_innocent, findings)):
             unclear = self._noted(kind)
             while len(turn := {function_lines(self._module, f): f for f in unclear}) >= _FEWEST_FOR_SHARED_NOTES:
                 self._noted(list(turn.values()))
@@ -222,13 +227,15 @@ class Play:
             if is_unproved and fixes_in[function_of[finding]] > 1:
                 failed.add(function_of[finding])
             elif share.verdict == "review" and all(blamed[problem] == 1 for problem in share.doubts):
-                if not (is_unproved and self._has_more_drafts(finding)):
+                if not self._may_do_better(finding, group.drafts[finding], share, is_unproved):
                     own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
                     self._admitted(self._share_of(group, finding, own))
         return [f for f in group.drafts if function_of[f] in failed and f not in self._kept]
 
-    def _has_more_drafts(self, finding: Finding) -> bool:
-        return any(islice(drafts(Task(self._module, finding, self._facts)), 1, None))
+    def _may_do_better(self, finding: Finding, draft: Draft, refusal: Verdict, is_unproved: bool) -> bool:
+        """Whether the finding has another draft that might pass."""
+        others = drafts(Task(self._module, finding, self._facts, refused=[refusal]))
+        return (is_unproved or finding.is_unused_binding) and any(each.splices != draft.splices for each in others)
 
     def _joined(self, admitted: dict[Finding, Result]) -> Round:
         """Patches that are safe apart need not be safe together."""
@@ -284,6 +291,11 @@ class Play:
     def _draft_of(self, result: Result) -> Draft:
         assert result.best and result.after is not None
         return Draft(result.best.via, changed_lines(self._snapshot.source, Source(result.after)))
+
+    def _is_innocent(self, finding: Finding) -> bool:
+        if finding not in self._suspicions:
+            self._suspicions[finding] = self._fixer.suspicion(self._snapshot, finding)
+        return not self._suspicions[finding]
 
     def _grouping(self) -> Grouping:
         return Grouping(self._fixer, self._snapshot, self._facts, self._cancel)

@@ -48,6 +48,8 @@ def _without_orphans(
 
 
 def _formatted(fixer: Fixer, first: Source, snapshot: Snapshot) -> list[Result]:
+    if fixer.ruff.format(snapshot.source, snapshot.path) == snapshot.source.text:
+        return []
     if fixer.ruff.format(first, snapshot.path) != first.text:
         return []
     result = fixer.format(snapshot, "rules", honour_excludes=True)

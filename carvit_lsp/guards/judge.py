@@ -110,7 +110,7 @@ def judge_together(
 def judge_format(before: Module, after: Source, facts: Facts | None = None, *, is_a_save: bool = False) -> Verdict:
     def decide(module: Module) -> Verdict:
         as_data = text.check_layout(before, module, facts, asks_for_readers=not is_a_save)
-        if problem := next(chain(formatting.check(before, module), as_data), None):
+        if module.source != before.source and (problem := next(chain(formatting.check(before, module), as_data), None)):
             return Verdict.of(problem)
         assumptions = (str(Assumption.POSITIONS), str(Assumption.DOCSTRING_LAYOUT))
         return Verdict("accepted", None, "Changes only the layout.", assumptions=assumptions)

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -52,6 +52,7 @@ class Index:
         self._bases: list[Basis] = []
         self._layout: Layout | None = None
         self._keeping: Keeping | None = None
+        self._shown: tuple[Path, Entry] | None = None
         self._is_torn = False
         """Whether a file changed between two readings. What is worked out from then on must not outlast the process."""
         self._is_fresh = False
@@ -146,7 +147,10 @@ class Index:
                 self.put(path, code)  # Most likely the same text, which later questions need not take in again.
             earlier = self._entries[path]
             if earlier.stamp != code:
-                self._replace(path, Entry.of(path, code))
+                if not self._shown or (self._shown[0], self._shown[1].stamp) != (path, code):
+                    self._shown = path, Entry.of(path, code)
+                self._shown[1].memo.clear()
+                self._replace(*self._shown)
             self._entries[path].summary = self._entries[path].summary or Summary(code)
             try:
                 yield
@@ -157,7 +161,7 @@ class Index:
     def __getstate__(self) -> dict[str, object]:
         """A copy for another process, which sees the files as this index does."""
         self._scan()
-        return {**vars(self), "lock": None, "_layout": None, "_sieve": None, "_keeping": None}
+        return {**vars(self), "lock": None, "_layout": None, "_sieve": None, "_keeping": None, "_shown": None}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state, lock=threading.RLock())
@@ -329,9 +333,15 @@ class Index:
 
     def _replace(self, path: Path, new: Entry) -> None:
         old, self._entries[path] = self._entries.get(path), new
-        terms = set(new.terms if self._having or self._sieve else ())
-        changed = terms ^ set(old.terms) if old and self._having else terms
+        terms = _terms(new) if self._having or self._sieve else frozenset()
+        changed = terms ^ _terms(old) if old and self._having else terms
         for word in changed:
             self._having.pop(word.decode(errors="replace"), None)
         if self._sieve:
             self._sieve.add(path, changed & terms)
+
+
+@lru_cache(maxsize=2)
+def _terms(entry: Entry) -> frozenset[bytes]:
+    """A text that is being judged takes turns with the saved one, for each question."""
+    return frozenset(entry.terms)

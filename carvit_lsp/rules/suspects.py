@@ -5,10 +5,11 @@ import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import PurePath
 
-from ..analysis.module import Module, docstring, evaluated
+from ..analysis.module import Module, docstring, evaluated, once_per_node
 from ..analysis.names import assigned_value, is_test_file, last_name
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, Read, line_of
 from ..analysis.values import is_likely_pure, is_literal, is_watched
@@ -45,17 +46,23 @@ class _Store:
     def name(self) -> str:
         return self.binding.name
 
-    @property
+    @cached_property
     def later(self) -> list[ast.AST]:
         end = self.module.end(self.statement)
-        code = (node for statement in self.function.body for node in evaluated(statement))
-        return [node for node in code if isinstance(node, (ast.expr, ast.stmt)) and self.module.start(node) >= end]
+        return [node for start, node in _code_of(self.module, self.function) if start >= end]
 
     @property
     def inputs(self) -> set[str]:
         """The function's own variables that the value is computed from."""
         names = (node.id for node in ast.walk(self.value) if isinstance(node, ast.Name))
         return {name for name in names if self.binding.scope.bindings.get(name)} - {"self", "cls"}
+
+
+@once_per_node
+def _code_of(module: Module, function: ast.AST) -> list[tuple[int, ast.AST]]:
+    """Its expressions and statements, each with its offset."""
+    code = (node for statement in getattr(function, "body", ()) for node in evaluated(statement))
+    return [(module.start(node), node) for node in code if isinstance(node, (ast.expr, ast.stmt))]
 
 
 def missing_comma(module: Module, finding: Finding, path: PurePath) -> str | None:
@@ -186,11 +193,10 @@ def _choice_ignored(store: _Store) -> Iterator[str]:
 
     *subject, kind = _words(name) or [""]
     for node in later:
-        is_named_alike = (
-            isinstance(node, (ast.Name, ast.Attribute)) and _words(last_name(module, node))[-len(subject) :] == subject
-        )
-        if is_named_alike and kind in _CHOICE_SUFFIXES and last_name(module, node) not in store.binding.scope.locals:
-            yield f"`{name}` is chosen here, but line {line_of(node)} always uses {module.quote(node)}."
+        if kind in _CHOICE_SUFFIXES and isinstance(node, (ast.Name, ast.Attribute)):
+            other = last_name(module, node)
+            if _words(other)[-len(subject) :] == subject and other not in store.binding.scope.locals:
+                yield f"`{name}` is chosen here, but line {line_of(node)} always uses {module.quote(node)}."
         if isinstance(node, ast.Call) and not is_literal(store.value):
             for keyword in node.keywords:
                 if keyword.arg == name and is_literal(keyword.value):

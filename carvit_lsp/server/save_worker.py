@@ -111,7 +111,8 @@ class _Save:
             if self._stopped.is_set():
                 return
             fixer.index.refresh(order.buffers)
-            for _ in Engine(fixer, self._stopped).settle([batch]):
+            (engine := Engine(fixer, self._stopped)).show(batch)
+            for _ in engine.settle([batch]):
                 batch.check()
                 if (latest := batch.snapshot.source.text) != self._report.latest:
                     self._tell(dataclasses.replace(self._report, latest=latest, fixed=tuple(batch.fixed)))

@@ -5,6 +5,7 @@ import pytest
 import carvit_lsp
 from carvit_lsp.batch.rounds import Play
 from carvit_lsp.lint.ruff import Ruff
+from carvit_lsp.project.escapes import Trail
 
 
 @pytest.fixture
@@ -59,3 +60,49 @@ def test_a_chain_of_needless_imports_goes_link_by_link(project, jobs):
     files = {f"m{n:02}.py": f"from m{n - 1:02} import tau\nX = 1\n" for n in range(1, 14)}
     root = project({**files, "m00.py": "from math import tau\nX = 1\n"})
     assert fix(root, jobs=jobs).counts["deleted"] == 14
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "try:\n    import turbo_{n}\nexcept ImportError:\n    print({n})\n",
+        "import plugin_{n}\n",
+        "def f{n}(code):\n    x = {n}\n    eval(code)\n",
+    ],
+)
+def test_many_held_names_share_their_verdicts_and_get_the_notes_of_a_few(project, counted, monkeypatch, piece):
+    plugins = {f"plugin_{n}.py": f"print({n})\n" for n in range(30)}
+    root = project({"a.py": "".join(piece.format(n=n) for n in range(30)), **plugins})
+    checks = counted(Ruff, "check")
+    shared = [(result.status, result.note, result.after) for result in fix(root, cache=False).kept]
+    assert len(shared) == 30 and len(checks) < 6
+    monkeypatch.setattr("carvit_lsp.batch.rounds._FEWEST_NAMES_FOR_SHARED_NOTES", 100)
+    assert [(result.status, result.note, result.after) for result in fix(root, cache=False).kept] == shared
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "left", "most_rounds"),
+    [
+        ("import os\n", "\nprint(os)\n", "import os\n\nprint(os)\n", 2),
+        ('"""Doc."""\n\n', "\n\ndef f():\n    pass\n", '"""Doc."""\n\n\ndef f():\n    pass\n', 4),
+        ("", "\nprint(1)\n", "print(1)\n", 4),
+    ],
+)
+def test_a_run_of_imports_goes_in_few_rounds(project, counted, head, tail, left, most_rounds):
+    names = "bisect calendar csv decimal fnmatch fractions glob heapq json pprint re sys".split()
+    root, rounds = (
+        project({"a.py": head + "".join(f"import {name}\n" for name in names) + tail}),
+        counted(Play, "round"),
+    )
+    assert fix(root).files[0].after == left
+    assert len(rounds) <= most_rounds
+
+
+def test_a_value_that_goes_to_too_many_files_is_lost_before_they_are_parsed(project, counted):
+    cart = "class Cart:\n    rates = {}\n\n    def pay(self, till):\n        till.owner = self\n"
+    readers = {f"r{n}.py": f"def f{n}(till):\n    return till.owner\n" for n in range(70)}
+    root = project({"a.py": cart, "hints.py": "def of(thing):\n    return thing.__annotations__\n", **readers})
+    opened = counted(Trail, "module")
+    (kept,) = fix(root, "RUF012").kept
+    assert "passes it on, perhaps to `hints.py:2`" in kept.note
+    assert {file.name for _, file in opened} == {"a.py"}

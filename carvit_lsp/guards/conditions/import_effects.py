@@ -25,12 +25,13 @@ Refused:
 import ast
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from ...analysis import known
 from ...analysis.imports import Import, imports
-from ...analysis.module import Module, statements
-from ...analysis.names import chain, qualified
-from ...core.evidence import Remark
+from ...analysis.module import Module, once_per_module, statements
+from ...analysis.names import qualified
+from ...core.evidence import Evidence, Remark
 from ...core.verdict import Problem, doubt
 from ..case import Case
 from .scope import runs_code
@@ -51,10 +52,8 @@ def check(case: Case) -> Iterator[Problem]:
     dropped = {alias: record for alias, record in dropped.items() if record.when != "never"}
     kept = [record for alias, record in records.items() if alias not in dropped and not case.is_removed(alias)]
     for record in dropped.values():
-        for reason in filter(
-            None,
-            (_known_effect(case, record, kept), said_to_be_wanted(before, record), _may_load(before, record, kept)),
-        ):
+        reasons = _known_effect(case, record, kept), said_to_be_wanted(before, record), _may_load(before, record, kept)
+        for reason in filter(None, reasons):
             yield doubt(ID, record.line, f"The import of `{record.dotted}` on line {record.line} {reason}.", reason)
 
     # Imports inside one function are played through together, after those of the module.
@@ -64,8 +63,15 @@ def check(case: Case) -> Iterator[Problem]:
         later = [r for r in here if r in dropped.values() or any(s.lineno == r.statement[0] for s in owner.body)]
         busy = [s.lineno for s in statements(owner.body) if before.function_around(s) is function and runs_code(s)]
         if found := case.facts.loading_difference(list(dropped.values()), later, busy):
-            line = min(record.line for record in dropped.values())
-            yield doubt(ID, line, f"Without the import on line {line}, {found}.", found)
+            alone = _differences_alone(case, list(dropped.values()), busy) if not here else {}
+            for line, reason in (alone or {min(record.line for record in dropped.values()): found}).items():
+                yield doubt(ID, line, f"Without the import on line {line}, {reason}.", reason)
+
+
+def _differences_alone(case: Case, dropped: list[Import], busy: list[int]) -> dict[int, Evidence]:
+    """By line, what the loss of just that statement's names would do. A batch can then leave out all such at once."""
+    runs = (list(run) for _, run in groupby(dropped, key=lambda record: record.statement))
+    return {run[0].line: found for run in runs if (found := case.facts.loading_difference(run, [], busy))}
 
 
 def _known_effect(case: Case, record: Import, kept: list[Import]) -> Remark | None:
@@ -94,10 +100,16 @@ def _may_load(module: Module, record: Import, kept: list[Import]) -> Remark | No
         return None
     if any(other.statement == record.statement and other.name for other in kept):
         return None
-    imported = {name for other in kept for name in known.prefixes(other.parts)}
-    for node in module.nodes(ast.Attribute):
-        if isinstance(chain(node)[0], ast.Name) and (name := qualified(module, node)) and name not in imported:
-            if known.listed("lazy-submodules", name) and name.count(".") == 1:
-                text = f"may be what loads `{name}`, which line {node.lineno} reads without importing it"
-                return Remark(text, (node.lineno,))
+    for name, line in _lazy_submodules_read(module).items():
+        if not any(name in known.prefixes(other.parts) for other in kept):
+            return Remark(f"may be what loads `{name}`, which line {line} reads without importing it", (line,))
     return None
+
+
+@once_per_module
+def _lazy_submodules_read(module: Module) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for node in module.nodes(ast.Attribute):
+        if (name := qualified(module, node)) and name.count(".") == 1 and known.listed("lazy-submodules", name):
+            found.setdefault(name, node.lineno)
+    return found

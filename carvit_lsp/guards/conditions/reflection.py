@@ -55,11 +55,7 @@ def check(case: Case, binding: Binding, name: str | None = None) -> Iterator[Pro
 
 def local_reader(before: Module, facts: Facts, binding: Binding, name: str, is_removed: IsRemoved) -> object:
     function = binding.scope.node
-    if readers := [
-        look
-        for look in _looks(before, facts, name, is_removed)
-        if look.kind == "frame-locals" or (look.kind == "locals" and before.is_within(look.node, function))
-    ]:
+    if readers := list(_looks(_at_locals(before, function), facts, name, is_removed)):
         return _quoted(before, readers)
     for read in before.undefined:
         if before.is_within(read.node, function):
@@ -77,7 +73,7 @@ def global_reader(case: Case, binding: Binding, name: str) -> object:
     if not is_final and not any(map(scope.runs_code, live.nodes)):
         return None
     readers = []
-    for look in _looks(before, case.facts, name, case.is_removed):
+    for look in _looks(looks(before), case.facts, name, case.is_removed):
         is_here = look.kind == "locals" and before.scopes.scope_of[look.node] is binding.scope
         if look.kind in ("globals", "frame-globals") or is_here:
             if live.covers(before, look.node) or not before.runs_at_import(look.node):
@@ -99,8 +95,17 @@ def global_reader(case: Case, binding: Binding, name: str) -> object:
     return case.facts.trait(_called(before), "frame-globals") or case.facts.inspector("frame-globals", name)
 
 
-def _looks(module: Module, facts: Facts, name: str, is_removed: IsRemoved) -> Iterator[Look]:
-    for look in looks(module):
+@once_per_node
+def _at_locals(module: Module, function: ast.AST) -> list[Look]:
+    return [
+        look
+        for look in looks(module)
+        if look.kind == "frame-locals" or (look.kind == "locals" and module.is_within(look.node, function))
+    ]
+
+
+def _looks(among: list[Look], facts: Facts, name: str, is_removed: IsRemoved) -> Iterator[Look]:
+    for look in among:
         # Another file may hand a code generator any text.
         sees = look.sees(name) or any(map(facts.outside_use, look.names.functions if look.names else ()))
         if sees and not is_removed(look.node):
