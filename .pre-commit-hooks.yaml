@@ -10,7 +10,7 @@
 - id: carvit-guard
   name: carvit guard
   description: Refuses a commit that breaks Python code or loses a definition. Writes nothing, and contacts no model.
-  entry: carvit guard --since HEAD
+  entry: carvit guard --staged
   language: python
   # A commit that only deletes a file gives a hook no file names.
   pass_filenames: false

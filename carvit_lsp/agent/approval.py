@@ -1,6 +1,5 @@
 """Who says yes to a write or a command."""
 
-import os
 import re
 import shlex
 import sys
@@ -11,12 +10,13 @@ from itertools import takewhile
 
 from ..core.errors import CarvitError
 from ..core.source import split_lines, unified_diff
+from ..system.programs import IS_WINDOWS
 from ..system.terminal import Terminal
 
 # Plain words, and quoted text in which a shell expands nothing. To Windows, a quote of either kind may be a letter.
 _PLAIN = r"[\w \t./:=,@+*?\[\]~-]"
 _ONE_COMMAND = re.compile(
-    rf"""(?:{_PLAIN}|[\\"])*""" if os.name == "nt" else rf"""(?:{_PLAIN}|[%^]|'[^'`$]*'|"[^"`$\\!]*")*"""
+    rf"""(?:{_PLAIN}|[\\"])*""" if IS_WINDOWS else rf"""(?:{_PLAIN}|[%^]|'[^'`$]*'|"[^"`$\\!]*")*"""
 )
 _ASSIGNMENT = re.compile(r"[^=/]*=")
 
@@ -72,7 +72,7 @@ def is_allowed(command: str, pattern: str) -> bool:
 
 def _shape(command: str) -> tuple[int, int]:
     """`pytest*` also matches `pytest=1 rm x` and `pytest/../bin/rm x`, which start other programs."""
-    words = shlex.split(command)
+    words = shlex.split(command.replace("\\", "/") if IS_WINDOWS else command)
     assignments = len(list(takewhile(_ASSIGNMENT.match, words)))
     return assignments, sum(word.count("/") for word in words[assignments : assignments + 1])
 

@@ -13,6 +13,7 @@ from ..edits.changes import FileChange
 from ..project.scanning import MAX_FILES
 from ..receipts import Runner, run_process
 from ..system.files import MAX_FILE_BYTES
+from ..system.programs import IS_WINDOWS, NOT_FROM_HERE, in_cmd
 from .listing import Listing
 
 MAX_SECONDS = 600
@@ -33,7 +34,7 @@ _CLOCK_TICK_NS = 50_000_000
 
 def run_command(command: str, root: Path, timeout: float, settings: Settings) -> str:
     """Its output, both streams in order, and then how it ended."""
-    shell = ["cmd", "/c", f"({command}) 2>&1"] if os.name == "nt" else ["/bin/sh", "-c", f"exec 2>&1; {command}"]
+    shell = in_cmd(f"({command}) 2>&1") if IS_WINDOWS else ["/bin/sh", "-c", f"exec 2>&1; {command}"]
     seconds = min(timeout, MAX_SECONDS)
     key = settings.model.api_key if len(settings.model.api_key or "") >= _SHORTEST_KEY else None
     python = Runner(root, settings).environment
@@ -41,11 +42,11 @@ def run_command(command: str, root: Path, timeout: float, settings: Settings) ->
         shell,
         cwd=root,
         timeout=seconds,
-        env=_without_keys(os.environ, key) | _PYTHON_VARIABLES | {"PATH": python.variables()["PATH"]},
+        env=_without_keys(os.environ, key) | _PYTHON_VARIABLES | NOT_FROM_HERE | {"PATH": python.variables()["PATH"]},
         output_limit=MAX_OUTPUT_BYTES,
         rewrite=lambda data: data.replace(key.encode(), b"(hidden)") if key else data,
     )
-    lines = [(finished.stdout + finished.stderr).removesuffix("\n")]
+    lines = [(finished.stdout + finished.stderr).replace(os.linesep, "\n").removesuffix("\n")]
     if finished.truncated:
         lines.append(f"[The output is truncated to its first and last {MAX_OUTPUT_BYTES // 2:,} bytes.]")
     if finished.timed_out:

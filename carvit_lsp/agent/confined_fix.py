@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
+from ..batch.discovery import discover
 from ..batch.report import FileReport, Report
 from ..batch.run import Run
 from ..core.errors import CarvitError
@@ -37,16 +39,22 @@ class Plan:
 
 
 def python_files(run: Run, root: Path, path: Path) -> list[Path]:
-    """What ruff would check under a path, less the links that lead outside the root."""
+    """What ruff would check under a path, less the links that lead outside the root. What cannot be checked goes
+    into the run's report."""
     if not path.exists():
         raise CarvitError(f"No such file or folder: {path.relative_to(root)}")
-    if not path.is_dir() and not (path.is_file() and is_python(path, _first_bytes(path))):
+    if not path.is_dir() and not (
+        path.is_file() and (is_python(path, _first_bytes(path)) or run.fixer_for(path).adds(path))
+    ):
         raise CarvitError(f"{path.relative_to(root)} is not a Python file.")
-    return sorted({file.resolve() for file in run.fixer_for(path).ruff.files([path]) if is_confined(root, file)})
+    found = discover([path], run.fixer_for, None, force_exclude=False)
+    run.report.files += (each for each in found.errors if each.path.is_relative_to(root))
+    return sorted({file.resolve() for files in found.files.values() for file in files if is_confined(root, file)})
 
 
-def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], door: str) -> Plan:
+def plan_fixes(root: Path, path: Path, overrides: Mapping[str, object], door: str, cancel: Event | None = None) -> Plan:
     run = Run(overrides, write=False, door=door)
+    run.cancel = cancel or run.cancel
     run.fix(python_files(run, root, path))
     report = run.outcome()
     edited = (file for file in run.files if file.report.before != file.report.after)

@@ -1,5 +1,6 @@
 """The guards as tools for other agents, over MCP. The tools' docstrings are what a client's model reads."""
 
+import asyncio
 import json
 import logging
 import threading
@@ -16,7 +17,7 @@ from mcp_types import ToolAnnotations
 from ..api import judge_file
 from ..batch.renumbering import Renumbering, cell_of
 from ..batch.run import Run
-from ..core.errors import CarvitError, SourceError
+from ..core.errors import Cancelled, CarvitError, SourceError
 from ..core.source import unified_diff
 from ..edits.changes import FileChange, judge_change
 from ..edits.since import judge_since
@@ -70,7 +71,7 @@ class _Tools:
             files = python_files(run, self._root, target)
             flagged = run.fixer_for(target).ruff.with_findings(files)
             findings: list[Json] = []
-            errors = []
+            errors = [{"path": self._name(each.path), "error": each.error} for each in run.report.files]
             for file in (file for file in files if flagged is None or file in flagged):
                 if len(findings) > MAX_FINDINGS:
                     break
@@ -81,11 +82,21 @@ class _Tools:
             is_cut = len(findings) > MAX_FINDINGS
             return {"findings": findings[:MAX_FINDINGS], "truncated": is_cut, "checked": len(files), "errors": errors}
 
-    def fix_findings(self, path: str = ".", diff: bool = False) -> Json:
+    async def fix_findings(self, path: str = ".", diff: bool = False) -> Json:
         """Fix the findings in a file or folder where guards show that the code's meaning stays, and say why the others
         are kept. With `diff`, write nothing."""
+        cancel = threading.Event()
+        try:
+            return await asyncio.to_thread(self._fix, path, diff, cancel)
+        finally:
+            cancel.set()
+
+    def _fix(self, path: str, diff: bool, cancel: threading.Event) -> Json:
+        """Cancelled before the first write, it writes nothing, and later all: the fixes rest on each other."""
         with self._call() as journal:
-            plan = plan_fixes(self._root, confined(self._root, path), self._overrides, journal.door)
+            plan = plan_fixes(self._root, confined(self._root, path), self._overrides, journal.door, cancel)
+            if cancel.is_set():
+                raise Cancelled
             faults = {}
             for change in [] if diff else plan.changes:
                 try:

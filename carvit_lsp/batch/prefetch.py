@@ -16,7 +16,7 @@ from .rounds import held, is_judged
 _Question = Callable[[Event], Result]
 
 
-def prefetch_fixes(fixer: Fixer, batches: Sequence[Batch], progress: Progress) -> None:
+def prefetch_fixes(fixer: Fixer, batches: Sequence[Batch], progress: Progress, cancel: Event) -> None:
     """Leaves the answers in each batch's memory."""
     proposer, questions = fixer.settings.proposer, list[_Question]()
     for batch in batches:
@@ -24,7 +24,7 @@ def prefetch_fixes(fixer: Fixer, batches: Sequence[Batch], progress: Progress) -
         open_ = (f for f in batch.findings if is_judged(batch, f) and (proposer == "model" or f in unfixed))
         questions += (partial(fixer.fix, batch.snapshot, finding, proposer) for finding in open_)
     places = {batch.snapshot.path: (batch.memory, keys(batch.snapshot)) for batch in batches}
-    for result in _at_once(fixer, questions, progress):
+    for result in _at_once(fixer, questions, progress, cancel):
         assert result.finding
         memory, names = places[result.path]
         memory.by_model[names[result.finding]] = held(result)
@@ -36,7 +36,9 @@ def prefetch_formats(fixer: Fixer, snapshots: Sequence[Snapshot], progress: Prog
     return {result.path: result for result in _at_once(fixer, questions, progress)}
 
 
-def _at_once(fixer: Fixer, questions: Sequence[_Question], progress: Progress) -> list[Result]:
+def _at_once(
+    fixer: Fixer, questions: Sequence[_Question], progress: Progress, cancel: Event | None = None
+) -> list[Result]:
     """Asks no more once the model fails. A question without an answer here is left to its batch."""
     if fixer.settings.model.concurrency == 1 or len(questions) < 2:
         return []
@@ -46,7 +48,11 @@ def _at_once(fixer: Fixer, questions: Sequence[_Question], progress: Progress) -
 
     def answer(question: _Question) -> Result | None:
         try:
-            result = None if failed.is_set() or interrupted.is_set() else question(interrupted)
+            result = (
+                None
+                if failed.is_set() or interrupted.is_set() or (cancel and cancel.is_set())
+                else question(interrupted)
+            )
         except (Cancelled, CarvitError):
             return None
         if result and result.status == "error":

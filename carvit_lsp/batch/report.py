@@ -12,6 +12,7 @@ from ..core.receipt import Receipt
 from ..core.result import Result
 from ..core.source import BOM
 from ..rules import rule_for
+from ..system.git import repository_of
 from .renumbering import cell_of
 
 JSON_VERSION = 1
@@ -32,6 +33,8 @@ class FileReport:
     encoding: str = "utf-8"
     error: str | None = None
     is_environment_error: bool = False
+    diff_folder: Path | None = field(default=None, repr=False)
+    """Where the diff applies, if not in the working folder."""
 
     @property
     def name(self) -> str:
@@ -64,7 +67,7 @@ class FileReport:
         old, new = (io.StringIO(mark + text, newline="\n").readlines() for text in (self.before, self.after))
         lines = list(difflib.unified_diff(old, new))[2:]  # For git, only a line feed ends a line.
         hunks = "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)
-        name = _relative(self.path.resolve()).lstrip("/")
+        name = _relative(self.path.resolve(), self.diff_folder).lstrip("/")
         return f"--- {_quoted('a/' + name)}\n+++ {_quoted('b/' + name)}\n", hunks
 
 
@@ -116,6 +119,16 @@ class Report:
             return 2
         return int(any(file.error or file.kept or (file.fixed and not self.wrote) for file in self.files))
 
+    def place_diffs(self) -> Path | None:
+        """A patch cannot leave the folder that it is applied in. If it would have to, its paths start from the top of
+        the repository, or else from the nearest folder that holds all, and that is returned."""
+        here, paths = Path.cwd(), [file.path.resolve() for file in self.files if file.before != file.after]
+        folders = (here, *filter(None, [repository_of(here)]), *here.parents)
+        folder = next((each for each in folders if all(path.is_relative_to(each) for path in paths)), here)
+        for file in self.files:
+            file.diff_folder = None if folder == here else folder
+        return None if folder == here else folder
+
     def to_json(self) -> dict[str, object]:
         return {
             "version": JSON_VERSION,
@@ -129,8 +142,8 @@ class Report:
         }
 
 
-def _relative(path: Path) -> str:
-    here = Path.cwd()
+def _relative(path: Path, folder: Path | None = None) -> str:
+    here = folder or Path.cwd()
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 

@@ -1,6 +1,7 @@
 """Fixes files on disk. Each is written after each of its rounds or, with a `verify` command, once that has run."""
 
 import dataclasses
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -18,7 +19,7 @@ from ..notebooks.ipynb import NotebookFile
 from ..project import find_root
 from ..project.scanning import CODE_SUFFIXES
 from ..system.config import load_config
-from ..system.files import SourceFile
+from ..system.files import SourceFile, sweep
 from ..system.git import Revision
 from ..system.parallel import Workers
 from .batch import Batch, Round
@@ -91,8 +92,13 @@ class Run:
             raise CarvitError("--changed-lines needs --since, and does not work with --mode format.")
         named = list(map(absolute, paths))
         self._revision = cache(partial(Revision, since)) if since is not None and changed_lines else None
-        for fixer, files in discover(named, self.fixer_for, since, force_exclude).items():
+        found = discover(named, self.fixer_for, since, force_exclude)
+        self.report.files += found.errors
+        named = [path for path in named if all(path != each.path for each in found.errors)]
+        for fixer, files in found.files.items():
             self.report.checked += len(files)
+            if self.report.wrote:
+                sweep({file.resolve().parent for file in files})
             if mode == "format":
                 self._format(fixer, fixer.ruff.to_format(files, [] if force_exclude else named))
             else:
@@ -140,6 +146,7 @@ class Run:
         for verification in self._verifications.values():
             if trouble := verification.experiment.trouble:
                 self._notice(f"{trouble}. Only what the guards accept by themselves counts as fixed.")
+        self.report.place_diffs()
         placed = {path: file.placed(is_written=self.report.wrote) for path, file in self._open_files.items()}
         reports = [placed.get(report.path, report) for report in self.report.files]
         return dataclasses.replace(self.report, files=[r for r in reports if r.fixed or r.kept or r.error])
@@ -219,7 +226,7 @@ class Run:
 
     def _ask_model(self, fixer: Fixer, files: list[OpenFile]) -> None:
         files, error = [file for file in files if not file.report.error], None
-        prefetch_fixes(fixer, [file.batch for file in files], self.progress)
+        prefetch_fixes(fixer, [file.batch for file in files], self.progress, self.cancel)
         stage = Stage(verify=self._verifications[fixer].run_now if fixer in self._verifications else None)
         for done, file in enumerate(files):
             if error is None or fixer.settings.proposer == "model":
@@ -227,7 +234,7 @@ class Run:
                 if self.report.wrote:  # Models are slow, and people go on editing other files meanwhile.
                     fixer.index.refresh()
                 file.batch.memory.model_error = error or file.batch.memory.model_error
-                self._save_each(Engine(fixer).ask_model(file.batch, stage))
+                self._save_each(Engine(fixer, self.cancel).ask_model(file.batch, stage))
                 error = file.batch.memory.model_error
         if error:
             self._notice(error if fixer.settings.proposer == "model" else f"Used rules only. {error}")
@@ -356,4 +363,5 @@ class Run:
 
 def absolute(path: Path) -> Path:
     """The path without `..` or linked folders. A link to a file stays a link."""
-    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    is_folder = os.path.isdir(path)  # noqa: PTH112
+    return Path(os.path.realpath(path)) if is_folder else Path(os.path.realpath(path.parent), path.name)

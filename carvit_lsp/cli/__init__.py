@@ -1,9 +1,13 @@
 """The `carvit` command."""
 
+import errno
 import gc
 import importlib
+import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -13,6 +17,30 @@ from ..core.errors import CarvitError, printable
 
 _COMMANDS = "agent bench clean doctor fix guard mcp receipt repair replay stats undo".split()
 """Each is defined in the module of its name, which is imported only for that command."""
+_OF_WRITING = (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EBADF, errno.EINVAL, errno.EDQUOT)
+
+
+@contextmanager
+def _explaining_os_errors() -> Iterator[None]:
+    """Exit code 1 would say that findings are left, and 0 that the output is whole."""
+    try:
+        try:
+            if sys.stdout is None:
+                raise OSError(errno.EBADF, "Standard output is closed")
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        what = f"Cannot use {error.filename}" if error.filename else "The system refused"
+        what = "Cannot write the output" if not error.filename and error.errno in _OF_WRITING else what
+        with suppress(OSError):
+            if not isinstance(error, BrokenPipeError):  # As under `| head`, where nobody wants to hear of it.
+                click.echo(f"carvit: {printable(f'{what}: {error.strerror or error}')}.", err=True)
+        with suppress(OSError, AttributeError):  # Else Python would try again as it exits, and change the code.
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        sys.exit(2)
 
 
 class _Commands(click.Group):
@@ -27,7 +55,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _explaining_os_errors():
+                return super().invoke(ctx)
         except CarvitError as error:
             click.echo(f"carvit: {printable(str(error))}", err=True)
             sys.exit(2)
@@ -53,6 +82,7 @@ def server() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        carvit(prog_name="carvit")
+        with _explaining_os_errors():
+            carvit(prog_name="carvit")
     finally:
         gc.freeze()  # Else Python would take every syntax tree apart before it exits.

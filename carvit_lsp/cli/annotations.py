@@ -1,7 +1,8 @@
 """What is left to do after a run, for code scanning (SARIF 2.1.0) and for GitHub Actions (workflow commands)."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,10 +10,14 @@ from urllib.parse import quote
 
 from ..batch.renumbering import cell_of
 from ..batch.report import FileReport, Report
-from ..core.errors import printable
+from ..core.errors import excerpt, printable
 from ..core.finding import Finding
 from ..core.result import Result
+from ..system.git import repository_of
 from .summary import notices
+
+_LONGEST_DESCRIPTION = 1024
+_OWN_RULES = {"file-error": "Carvit could not check a file.", "format": "A file is not formatted as ruff would."}
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,13 @@ class _Annotation:
     result: Result | None = None
 
 
-def sarif(report: Report) -> dict[str, object]:
+def sarif(report: Report, explain: Callable[[Path, str], str]) -> dict[str, object]:
+    """`explain` gives what the ruff of a file's project says of a rule."""
     annotations = list(_annotations(report))
-    urls = {a.rule: a.result.finding.url if a.result and a.result.finding else None for a in annotations}
-    rules = [{"id": rule, **({"helpUri": url} if url else {})} for rule, url in sorted(urls.items())]
+    rules = [_sarif_rule(item, explain) for _, item in sorted({each.rule: each for each in annotations}.items())]
     invocation = {
         "executionSuccessful": report.exit_code < 2,
-        "toolExecutionNotifications": [{"level": "note", "message": {"text": text}} for text in notices(report)],
+        "toolExecutionNotifications": [{"level": "note", "message": _sarif_message(text)} for text in notices(report)],
     }
     run = {
         "tool": {"driver": {"name": "carvit", "version": version("carvit-lsp"), "rules": rules}},
@@ -60,7 +65,7 @@ def github(report: Report) -> Iterator[str]:
 def _annotations(report: Report) -> Iterator[_Annotation]:
     for file in report.files:
         if file.error:
-            yield _Annotation(file.name, "file-error", "error", file.error)
+            yield _Annotation(_name(file), "file-error", "error", file.error)
         for result in (*file.kept, *(() if report.wrote else file.fixed)):
             yield _annotation(file, result)
 
@@ -72,8 +77,37 @@ def _annotation(file: FileReport, result: Result) -> _Annotation:
     message = f"{where}{finding.message if finding else 'Not formatted'}\n{label} {result.note}"
     level = "error" if result.suspicion else "warning"
     return _Annotation(
-        file.name, finding.code if finding else "format", level, message, None if cell else finding, result
+        _name(file), finding.code if finding else "format", level, message, None if cell else finding, result
     )
+
+
+def _name(file: FileReport) -> str:
+    """GitHub reads a path from the top of the repository, wherever the command ran."""
+    workspace = os.environ.get("GITHUB_WORKSPACE")
+    tops = repository_of(Path.cwd()), Path(workspace).resolve() if workspace else None
+    top = next((top for top in tops if top and file.path.is_relative_to(top)), None)
+    return file.path.relative_to(top).as_posix() if top else file.name
+
+
+def _sarif_rule(item: _Annotation, explain: Callable[[Path, str], str]) -> dict[str, object]:
+    finding = item.result and item.result.finding
+    manual = explain(item.result.path, item.rule).replace("\r\n", "\n") if item.result and finding else ""
+    found = re.search(r"(?s)## What it does\n(.+?)\n\n", manual)
+    summary = " ".join(found[1].split()) if found else _OWN_RULES.get(item.rule, f"Ruff reports {item.rule}.")
+    title = manual.partition("\n")[0].removeprefix("# ") or summary
+    return {
+        "id": item.rule,
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": excerpt(summary, _LONGEST_DESCRIPTION)},
+        "help": {"text": manual or summary, "markdown": manual or summary},
+        **({"helpUri": finding.url} if finding and finding.url else {}),
+    }
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """SARIF reads `{0}` as a placeholder, and `[text](target)` as a link."""
+    text = re.sub(r"[\[\]\\]", r"\\\g<0>", text) if "](" in text else text
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _sarif_result(item: _Annotation) -> dict[str, object]:
@@ -89,7 +123,7 @@ def _sarif_result(item: _Annotation) -> dict[str, object]:
     return {
         "ruleId": item.rule,
         "level": item.level,
-        "message": {"text": item.message},
+        "message": _sarif_message(item.message),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
         "properties": {"status": item.result.status, "guard": item.result.guard} if item.result else {},
     }

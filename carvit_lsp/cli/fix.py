@@ -1,6 +1,5 @@
 """`carvit fix`."""
 
-import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from ..batch.report import Report
 from ..batch.run import Run
 from ..core.errors import printable
 from ..core.settings import MAX_ATTEMPTS, Mode
+from ..system.programs import quoted
 from ..system.terminal import Terminal, print_bytes, print_json
 from . import annotations, options
 from .interactive import Review, print_change
@@ -124,7 +124,7 @@ def fix(
     if statistics:
         print_statistics(report, output_format, stderr=terminal.console.stderr)
     elif not is_text:
-        _print_report(report, output_format, stderr=terminal.console.stderr)
+        _print_report(run, report, output_format, stderr=terminal.console.stderr)
     elif quiet or output_format == "concise":
         print_findings(report, terminal, with_notes=not quiet)
     else:
@@ -142,12 +142,14 @@ def _command(paths: Sequence[Path]) -> str:
     names = ("select", "extend_select", "ignore", "since", "proposer", "accept_changes", "verify", "sandbox")
     flags = [part for name in names if given[name] for part in (f"--{name.replace('_', '-')}", given[name])]
     flags += ["--changed-lines"] * given["changed_lines"] + ["--add-noqa"] * (given["add_noqa"] and given["diff"])
-    named = shlex.join(map(str, paths)) if len(paths) <= _MOST_PATHS else "PATHS"
-    return " ".join(filter(None, ["carvit fix", named, shlex.join(flags)]))
+    named = " ".join(quoted(str(path)) for path in paths) if len(paths) <= _MOST_PATHS else "PATHS"
+    return " ".join(filter(None, ["carvit fix", named, *map(quoted, flags)]))
 
 
 def _print_changes(run: Run, is_patch: bool) -> None:
     terminal = Terminal()
+    if is_patch and (folder := run.report.place_diffs()):
+        run.report.notices.append(f"The patch has files outside this folder. Apply it in {folder}.")
     for file in run.files:
         if is_patch:
             print_bytes(file.report.diff_bytes)
@@ -155,12 +157,16 @@ def _print_changes(run: Run, is_patch: bool) -> None:
             print_change(terminal, file, file.original, file.saved)
 
 
-def _print_report(report: Report, output_format: str, stderr: bool) -> None:
+def _print_report(run: Run, report: Report, output_format: str, stderr: bool) -> None:
     if output_format == "github":
         for command in annotations.github(report):
-            click.echo(command, err=stderr)
+            click.echo(command.encode(), err=stderr)  # The runner reads UTF-8, whatever the system's code page.
+    elif output_format == "sarif":
+        print_json(
+            annotations.sarif(report, lambda path, code: run.fixer_for(path).ruff.explanation(code)), stderr=stderr
+        )
     else:
-        print_json(annotations.sarif(report) if output_format == "sarif" else report.to_json(), stderr=stderr)
+        print_json(report.to_json(), stderr=stderr)
 
 
 @contextmanager

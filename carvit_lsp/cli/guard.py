@@ -24,8 +24,9 @@ from . import options
 @click.option("--after", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The whole new file.")
 @click.option("--refactor", is_flag=True, help="Prove that the change does the same. It needs no finding.")
 @click.option("--since", metavar="REV", help="Instead, check that no change since this git revision breaks code.")
+@click.option("--staged", is_flag=True, help="Likewise for what is staged, as a pre-commit hook.")
 @click.option(
-    "--removes", metavar="WHAT", multiple=True, help="With --since: PATH, PATH:NAME or NAME is meant to be gone."
+    "--removes", metavar="WHAT", multiple=True, help="With those: PATH, PATH:NAME or NAME is meant to be gone."
 )
 @options.select
 @options.accept_changes
@@ -39,24 +40,28 @@ def guard(
     after: Path | None,
     refactor: bool,
     since: str | None,
+    staged: bool,
     removes: tuple[str, ...],
     output_format: str,
     **settings: object,
 ) -> None:
     """Judge a change to FILE. Writes nothing.
 
-    With --since, judge the working tree's changes, or those in the file or folder FILE, by the integrity guards, and
+    With --since or --staged, judge all changes, or those in the file or folder FILE, by the integrity guards, and
     with --refactor by the prover too.
     """
-    if since is not None:
+    if since is not None and staged:
+        raise click.UsageError("Give either --since or --staged.")
+    if since is not None or staged:
         changes = {name: settings.pop(name) for name in ("accept_changes", "cache")}
         if patch or after or any(settings.values()):
-            raise click.UsageError("--since cannot be combined with --patch, --after, --select, --verify or --sandbox.")
+            flag = "--staged" if staged else "--since"
+            raise click.UsageError(f"{flag} cannot be combined with --patch, --after, --select, --verify or --sandbox.")
         from .guard_since import guard_since
 
         sys.exit(guard_since(since, removes, file, output_format, changes, refactor=refactor))
     if removes:
-        raise click.UsageError("--removes needs --since.")
+        raise click.UsageError("--removes needs --since or --staged.")
     if file is None or file.is_dir():
         raise click.UsageError("Give a FILE, or --since.")
     if (patch is None) == (after is None):

@@ -1,10 +1,10 @@
-"""`carvit guard --since`."""
+"""`carvit guard --since` and `--staged`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..batch.run import absolute
-from ..edits.since import judge_since
+from ..edits.since import judge_since, judge_staged
 from ..journal import Journal
 from ..project import find_root
 from ..system.config import load_config
@@ -13,7 +13,7 @@ from .options import FLAGS
 
 
 def guard_since(
-    since: str,
+    since: str | None,
     removes: Sequence[str],
     within: Path | None,
     output_format: str,
@@ -21,12 +21,15 @@ def guard_since(
     *,
     refactor: bool,
 ) -> int:
-    """The exit code."""
+    """The exit code. Without `since`, what is staged is judged."""
     within = within and absolute(within)
     root = find_root(within or Path.cwd(), Path.cwd())
     config = load_config(root, overrides, FLAGS)
     journal = Journal(root, config.settings, "guard")
-    tree = judge_since(journal, since, removes, within, refactor=refactor)
+    if since is None:
+        tree = judge_staged(journal, removes, within, refactor=refactor)
+    else:
+        tree = judge_since(journal, since, removes, within, refactor=refactor)
     for notice in filter(None, [*config.warnings, journal.fault]):
         Terminal(stderr=True).say((notice, "yellow"))
     if output_format == "json":

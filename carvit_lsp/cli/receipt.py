@@ -1,7 +1,6 @@
 """`carvit receipt`."""
 
 import json
-import shlex
 import sys
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from ..project import find_root
 from ..receipts import Runner, difference
 from ..system.config import load_config
 from ..system.files import SourceFile
+from ..system.programs import quoted
 from ..system.terminal import Terminal, print_json
 from . import options
 
@@ -63,7 +63,7 @@ def _runs(before: Path, after: Path, settings: dict[str, object]) -> tuple[Recei
     for warning in config.warnings:
         Terminal(stderr=True).say((warning, "yellow"))
     name = str(path.relative_to(root))
-    command = str(settings["verify"] or shlex.join(["python", f"./{name}" if name.startswith("-") else name]))
+    command = str(settings["verify"] or f"python {quoted('./' * name.startswith('-') + name)}")
     runner = Runner(root, config.settings)
     old, new = (runner.run(command, {path: data}) for data in versions)
     return old, new

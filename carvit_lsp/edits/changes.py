@@ -32,11 +32,12 @@ _PYTHON_SHEBANG = re.compile(rb"#!.*(python|uv run)")
 
 @dataclass(frozen=True)
 class FileChange:
-    """None stands for no file."""
+    """None stands for no file. It `is_included` if ruff's settings say that it is Python, whatever its name."""
 
     path: Path
     before: bytes | None
     after: bytes | None
+    is_included: bool = False
 
     @property
     def kind(self) -> str:
@@ -44,7 +45,7 @@ class FileChange:
 
     @property
     def is_python(self) -> bool:
-        return is_python(self.path, self.before or b"") or is_python(self.path, self.after or b"")
+        return self.is_included or any(is_python(self.path, data or b"") for data in (self.before, self.after))
 
     @cached_property
     def texts(self) -> tuple[str | None, str | None]:

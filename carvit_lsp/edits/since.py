@@ -1,7 +1,7 @@
 """The integrity guards, over all that a working tree has changed since a revision."""
 
 import dataclasses
-import shlex
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,8 @@ from ..journal import Journal
 from ..lint.ruff import Ruff
 from ..project import Index
 from ..system.cache import Cache
-from ..system.git import Revision
+from ..system.git import Revision, Staged, repository_of
+from ..system.programs import quoted
 from .changes import FileChange, FileVerdict, is_python, judge_changes
 
 JSON_VERSION = 1
@@ -58,29 +59,72 @@ def judge_since(
 
     With `refactor`, a file that is whole must also be proved to do what it did.
     """
-    root = journal.root
+    root, fixer = journal.root, Fixer(journal.root, journal.settings)
     revision = Revision(since, root)
-    listed = [file for file in revision.files() if is_python(file, b"#!python") and not _is_installed(file, root)]
-    changes = [FileChange(file, revision.content(file), _content(file)) for file in revision.changed(listed)]
+    listed = [file for file in revision.files() if _may_be_code(file, fixer)]
+    changes = [_change(file, revision.content(file), _content(file), fixer) for file in revision.changed(listed)]
     declared = [*removes, *(item for line in revision.trailers(TRAILER) for item in line.replace(",", " ").split())]
-    ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(root, Cache(is_on=journal.settings.cache))
-    files, excluded, fixer = [], [], Fixer(root, journal.settings) if refactor else None
+    return TreeVerdict(since, *_judged(journal, root, changes, declared, within, refactor))
+
+
+def judge_staged(
+    journal: Journal, removes: Sequence[str] = (), within: Path | None = None, *, refactor: bool = False
+) -> TreeVerdict:
+    """Likewise for what the next commit will hold. A copy of that stands in for the project, so that files which are
+    untracked or edited since count neither as changes nor as users."""
+    root, fixer = journal.root, Fixer(journal.root, journal.settings)
+    staged = Staged(top := repository_of(root) or root)
+    files = [file for file in staged.differing() if file.is_relative_to(root) and _may_be_code(file, fixer)]
+    if not files:
+        return TreeVerdict(staged.name, [], [])
+    with tempfile.TemporaryDirectory(prefix="carvit-", ignore_cleanup_errors=True) as folder:
+        ((copy := Path(folder).resolve() / top.name) / ".git").mkdir(parents=True)
+        staged.export(copy, set(files))
+        places = {file: copy / file.relative_to(top) for file in files}
+        changes = [
+            dataclasses.replace(_change(file, staged.content(file), _content(place), fixer), path=place)
+            for file, place in places.items()
+        ]
+        seen = copy / root.relative_to(top)
+        return TreeVerdict(staged.name, *_judged(journal, seen, changes, removes, within, refactor))
+
+
+def _judged(
+    journal: Journal,
+    seen: Path,
+    changes: list[FileChange],
+    declared: Sequence[str],
+    within: Path | None,
+    refactor: bool,
+) -> tuple[list[FileVerdict], list[str]]:
+    """The verdicts, and the refused files that are excluded. The changes are in `seen`, the project or its copy."""
+    root = journal.root
+    ruff, index = Ruff(root, executable=journal.settings.ruff_path), Index(seen, Cache(is_on=journal.settings.cache))
+    files, excluded, fixer = [], [], Fixer(seen, journal.settings) if refactor else None
     for change, verdict in judge_changes(
         index,
         [change for change in changes if change.before != change.after],
-        lambda path: _declared_for(path, root, declared),
+        lambda path: _declared_for(path, seen, declared),
         lambda change: _declaring(index.name(change.path), is_deleted=change.after is None),
     ):
-        if not change.path.is_relative_to(within or root):
+        if not (path := root / change.path.relative_to(seen)).is_relative_to(within or root):
             continue
         if fixer:
             verdict = _as_a_refactoring(fixer, change, verdict)
-        if not verdict.accepted and ruff.excludes(change.path):
+        if not verdict.accepted and ruff.excludes(path):
             excluded.append(verdict.path)
             continue
         files.append(verdict)
-        journal.judged(change.path, change.texts[0] or "", change.texts[1] or "", verdict)
-    return TreeVerdict(since, files, excluded)
+        journal.judged(path, change.texts[0] or "", change.texts[1] or "", verdict)
+    return files, excluded
+
+
+def _may_be_code(file: Path, fixer: Fixer) -> bool:
+    return (is_python(file, b"#!python") or fixer.adds(file)) and not _is_installed(file, fixer.root)
+
+
+def _change(file: Path, before: bytes | None, after: bytes | None, fixer: Fixer) -> FileChange:
+    return FileChange(file, before, after, is_included=fixer.adds(file))
 
 
 def _as_a_refactoring(fixer: Fixer, change: FileChange, whole: FileVerdict) -> FileVerdict:
@@ -125,6 +169,6 @@ def _declared_for(path: Path, root: Path, declared: Sequence[str]) -> list[str]:
 def _declaring(name: str, is_deleted: bool) -> Declaring:
     def spelled(names: Sequence[str]) -> str:
         items = [name] if is_deleted else [f"{name}:{lost}" for lost in names]
-        return "declare it with " + " ".join(f"--removes {shlex.quote(item)}" for item in items)
+        return "declare it with " + " ".join(f"--removes {quoted(item)}" for item in items)
 
     return spelled

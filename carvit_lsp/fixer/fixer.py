@@ -82,11 +82,20 @@ class Fixer:
         """Lints a text, which has no byte order mark, as if it were saved at `path`."""
         check_size(len(text))
         source = Source(text)
+        if honour_excludes and self._targets.leaves_out(path):
+            return Snapshot(path, source, ())
         findings = self.ruff.check(source, path, honour_excludes=honour_excludes)
         return Snapshot(path, source, tuple(self._targets.of(path).marked(finding) for finding in findings))
 
     def ruff_settings(self, path: Path) -> str:
         return self._targets.spelled(path)
+
+    def adds(self, path: Path) -> bool:
+        """Whether ruff's settings make Python of a file with another suffix."""
+        return self._targets.adds(path)
+
+    def reread_ruff_settings(self) -> None:
+        self._targets.forget()
 
     def also_selecting(self, codes: tuple[str, ...]) -> Self:
         """Shares this one's index."""
@@ -226,7 +235,11 @@ class Fixer:
 
         result = Result(snapshot.path, None, source.text, "unsupported", "")
         if proposer != "model" or not source.text.strip():
-            made = proposal("ruff", source, self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes))
+            is_left_out = is_a_save and self._targets.leaves_out(snapshot.path)
+            text = (
+                source.text if is_left_out else self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes)
+            )
+            made = proposal("ruff", source, text)
             result = result.with_attempts([Attempt(made.via, judge(made.after), made.patch, made.after)])
         if proposer == "rules" or result.status == "accepted":
             return result

@@ -7,7 +7,7 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -205,11 +205,24 @@ def readable() -> Iterator[Store]:
             yield Store(db)
 
 
-def mark_incomplete(run: str) -> None:
-    """Says, beside a journal that could not take one of a run's writes, that the others are not the whole run."""
-    location().with_name(f"incomplete-{run}").touch(mode=0o600)
-    for old in sorted(location().parent.glob("incomplete-*"), key=os.path.getmtime)[:-_MOST_MARKS]:
-        old.unlink()
+def mark_incomplete(run: str, projects: Iterable[Path]) -> None:
+    """Says, beside a journal that did not get one of a run's writes, that the others are not the whole run, and that
+    no earlier run in those projects is the last. Empty files fit on a full disk."""
+    for name in (f"incomplete-{run}", *(f"{_missed_in(project)}{run}" for project in projects)):
+        location().with_name(name).touch(mode=0o600)
+    for kind in ("incomplete", "missed"):
+        for old in sorted(location().parent.glob(f"{kind}-*"), key=os.path.getmtime)[:-_MOST_MARKS]:
+            old.unlink()
+
+
+def missed_runs(project: Path) -> dict[str, Path]:
+    """Their marks, by the run's name."""
+    start = _missed_in(project)
+    return {mark.name.removeprefix(start): mark for mark in location().parent.glob(f"{start}*")}
+
+
+def _missed_in(project: Path) -> str:
+    return f"missed-{digest(os.fsencode(project.resolve())).hex()}-"
 
 
 def is_incomplete(run: str) -> bool:

@@ -4,8 +4,6 @@ import contextlib
 import json
 import os
 import re
-import stat
-import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,11 +13,11 @@ from typing import Any
 from ..core.errors import CarvitError
 from ..core.policy import is_selected
 from ..core.settings import Settings
-from ..system.files import write_bytes
+from ..system.files import reason_for, staged, sweep, write_bytes
 from .entries import unpacked
 from .keys import Keys
 from .runs import StoredRun, runs_in, stored_path
-from .store import Store, digest, is_incomplete, readable, writable
+from .store import Store, digest, is_incomplete, missed_runs, readable, writable
 from .writer import Journal
 
 _NOQA = re.compile(r"# (?:ruff: )?noqa: ([A-Z]+\d+(?:, [A-Z]+\d+)*)")
@@ -124,7 +122,9 @@ class LastRun:
 def last_run(project: Path) -> LastRun | None:
     """None if no run is left to undo."""
     with readable() as store:
-        if not (found := _last_run(store, project)):
+        found = _last_run(store, project)
+        _check_none_is_missed(store, project, found and found[0])
+        if not found:
             return None
         run, changes = found
         parts = [part for part in runs_in(store, None).values() if part.name == run.name]
@@ -140,6 +140,21 @@ def last_run(project: Path) -> LastRun | None:
             "Nothing was touched. Another `carvit undo` goes on to the run before it."
         )
     return LastRun(run, parts, changes)
+
+
+def _check_none_is_missed(store: Store, project: Path, last: StoredRun | None) -> None:
+    """A later run of which the journal has no write is the one that is meant."""
+    marks = missed_runs(project)
+    if last and last.name in marks:
+        marks.pop(last.name).unlink(missing_ok=True)
+    query = "SELECT max(writes.time) FROM writes JOIN runs ON runs.id = run WHERE name = ?"
+    since = (store.value(query, last.name) or last.time) if last else 0
+    if marks and (mark := max(marks.values(), key=os.path.getmtime)).stat().st_mtime > since:
+        mark.unlink()
+        raise CarvitError(
+            "The last run that wrote here cannot be undone: the journal was off, locked or full at the time. "
+            "Nothing was touched. Another `carvit undo` goes on to the run before it."
+        )
 
 
 def _marked(data: bytes) -> list[str]:
@@ -197,17 +212,17 @@ def _restore(changes: Sequence[Restoration], keys: Keys) -> None:
     with contextlib.ExitStack() as cleanup:
         outlook = "Nothing was touched."
         try:
-            staged = {}
+            ready = {}
             for change in changes:
-                staged[change.path] = _staged(change, keys, cleanup)
+                ready[change.path] = _staged(change, keys, cleanup)
             outlook = "Run `carvit undo` again for the rest."
             for change in changes:
                 if change.data is None:
                     change.path.unlink()
                 else:
-                    staged[change.path].replace(change.path)
+                    ready[change.path].replace(change.path)
         except OSError as error:
-            raise CarvitError(f"Cannot restore {change.path}: {error.strerror}. {outlook}") from error
+            raise CarvitError(f"Cannot restore {change.path}: {reason_for(error)}. {outlook}") from error
     for folder in sorted({f for change in changes for f in change.path.parents[: change.new_folders]}, reverse=True):
         with contextlib.suppress(OSError):  # It holds something else by now.
             folder.rmdir()
@@ -217,18 +232,10 @@ def _staged(change: Restoration, keys: Keys, cleanup: contextlib.ExitStack) -> P
     """A file beside the target with the old bytes. For a file to remove, it only shows that the folder is writable."""
     data = change.original(keys) or b""
     change.path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(prefix=".carvit-", dir=change.path.parent)
-    scratch = Path(name)
-    cleanup.callback(scratch.unlink, missing_ok=True)
-    with os.fdopen(descriptor, "wb") as stream:
-        stream.write(data)
-        stream.flush()
-        os.fsync(descriptor)
-    status = change.path.stat() if change.path.exists() else None
-    if status and hasattr(os, "chown"):
-        with contextlib.suppress(PermissionError):
-            os.chown(scratch, status.st_uid, status.st_gid)
-    scratch.chmod(stat.S_IMODE(status.st_mode) if status else change.mode or 0o644)
+    sweep([change.path.parent])
+    scratch = cleanup.enter_context(staged(change.path, data))
+    if not change.path.exists():
+        scratch.chmod(change.mode or 0o644)
     return scratch
 
 

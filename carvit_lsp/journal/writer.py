@@ -97,10 +97,13 @@ class Journal:
                     store.prune(run)
 
     def _note(self, path: Path, before: bytes | None, after: bytes | None) -> int | None:
-        if not self.settings.journal.enabled or before == after:
+        if before == after:
+            return None
+        if not self.settings.journal.enabled:
+            self._mark_missed()
             return None
         from .keys import Keys
-        from .store import Text, digest, mark_incomplete
+        from .store import Text, digest
 
         with self._noting_faults():
             path = path.resolve()
@@ -117,9 +120,17 @@ class Journal:
                     self.fault = "This run cannot be undone: its files do not fit in the journal. Raise `journal.size`."
                 self._writes += 1
             return number
-        with suppress(OSError):
-            mark_incomplete(self.run)
+        self._mark_missed()
         return None
+
+    def _mark_missed(self) -> None:
+        from .runs import project_here
+        from .store import location, mark_incomplete
+
+        with suppress(OSError):
+            if location().exists():  # Else there is no earlier run to take this one for.
+                here = project_here()
+                mark_incomplete(self.run, {self.root, here if self.root.is_relative_to(here) else self.root})
 
     @contextmanager
     def _opened(self) -> Iterator["Store"]:

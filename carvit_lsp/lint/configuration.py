@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..core.finding import Finding
-from .ruff import Ruff
+from .ruff import SUFFIXES, Ruff
 
 Version = tuple[int, int]
 
@@ -43,19 +43,33 @@ class Targets:
         self._found: dict[Path, Target] = {}
 
     def of(self, path: Path) -> Target:
-        if path not in self._found:
-            self._found[path] = self._find(path)
-        return self._found[path]
+        return self._found.get(path) or self._found.setdefault(path, self._find(path))
 
     def spelled(self, path: Path) -> str:
         """All that bears on ruff's findings and on the target."""
-        target, (_, _, settings) = self.of(path), self._settings[path.parent].partition("\n")  # Past a file's name.
+        target, (_, _, settings) = self.of(path), self._settings_for(path).partition("\n")  # Past a file's name.
         return f"{target.python} {target.is_declared} {settings}"
 
+    def leaves_out(self, path: Path) -> bool:
+        """Whether it is a saved Python file that `include` passes over."""
+        return path.suffix in SUFFIXES and path.is_file() and _is_included(self._settings_for(path), path) is False
+
+    def adds(self, path: Path) -> bool:
+        """Whether the project's own settings have ruff check a file that its suffix does not show to be Python."""
+        is_included = path.suffix not in SUFFIXES and _is_included(self._settings_for(self._ruff.root / "any"), path)
+        return bool(is_included) and self._ruff.kind_of(path) == "Python"
+
+    def forget(self) -> None:
+        self._settings, self._found = {}, {}
+
+    def _settings_for(self, path: Path) -> str:
+        if (found := self._settings.get(path.parent)) is None:
+            found = self._ruff.resolved_settings(path if path.is_file() else self._ruff.root)
+            self._settings[path.parent] = found
+        return found
+
     def _find(self, path: Path) -> Target:
-        if path.parent not in self._settings:
-            self._settings[path.parent] = self._ruff.resolved_settings(path if path.is_file() else self._ruff.root)
-        settings = self._settings[path.parent]
+        settings = self._settings_for(path)
         return Target(
             *self._python(path, settings),
             int(_setting(settings, "linter.line_length") or Target.line_length),
@@ -80,6 +94,27 @@ class Targets:
         return [(int(bound[1]), int(bound[2] or 0)) for bound in bounds if bound]
 
 
+def _is_included(settings: str, path: Path) -> bool | None:
+    """None if ruff did not say. A pattern counts from the project's root, or fits the file's name alone."""
+    if not (patterns := _inclusions(settings)):
+        return None
+    root = Path(_setting(settings, "file_resolver.project_root").strip('"').replace("\\\\", "\\"))
+    names = [path.name, path.as_posix(), *([path.relative_to(root).as_posix()] if path.is_relative_to(root) else ())]
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns for name in names)
+
+
+@lru_cache(16)
+def _inclusions(settings: str) -> list[str]:
+    """Spelled out for `fnmatch`, which lacks `{a,b}`, and a `**/` that stands for no folder."""
+    lists = re.findall(r"(?ms)^file_resolver\.(?:extend_)?include = \[\r?$(.*?)^\]", settings)
+    patterns = [pattern.removeprefix("./") for pattern in re.findall(r'"(.*)",', "".join(lists))]
+    for pattern in patterns:
+        if found := re.search(r"\{([^{}]*)\}|\*\*/", pattern):
+            choices = ("", "*/") if found[1] is None else found[1].split(",")
+            patterns += (pattern[: found.start()] + choice + pattern[found.end() :] for choice in choices)
+    return patterns
+
+
 def _setting(settings: str, name: str) -> str:
     found = re.search(rf"^{re.escape(name)} = ([^\r\n]+)", settings, re.MULTILINE)
     return found[1] if found else ""
@@ -88,7 +123,7 @@ def _setting(settings: str, name: str) -> str:
 @lru_cache(16)
 def _codes(settings: str, name: str) -> frozenset[str]:
     found = re.search(rf"^linter\.{re.escape(name)} = \[([^\]]*)", settings, re.MULTILINE)
-    return frozenset(re.findall(r"\((\w+)\)", found[1] if found else ""))
+    return frozenset(code or name for name, code in re.findall(r"([\w-]+)(?: \((\w+)\))?", found[1] if found else ""))
 
 
 def _version(text: str) -> Version | None:

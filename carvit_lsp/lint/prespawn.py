@@ -16,7 +16,7 @@ from threading import Event, Lock, Thread
 import platformdirs
 
 _MOST_WAITING = 3
-_CONFIG_NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")
+CONFIG_NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")
 
 _waiting: dict[Hashable, "Prespawned"] = {}
 _lock = Lock()
@@ -72,7 +72,7 @@ class Prespawned:
     def _keep(self, start: Callable[[], subprocess.Popen[bytes]], root: Path, path: Path) -> None:
         try:
             folders = dict.fromkeys([*path.parents, root, *root.parents, *_user_folders()])
-            places = [str(folder / name) for folder in folders for name in _CONFIG_NAMES]
+            places = [str(folder / name) for folder in folders for name in CONFIG_NAMES]
             packages = [folder / "__init__.py" for folder in path.parents]
             settings = list(_settings(places, packages))
             self._is_current = lambda: list(_settings(places, packages)) == settings

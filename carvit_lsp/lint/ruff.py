@@ -2,15 +2,14 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
-
-import ruff.__main__
 
 from ..core.errors import LintError, excerpt
 from ..core.finding import SYNTAX_ERROR, Finding, Splice
@@ -22,8 +21,9 @@ from . import prespawn
 SUPPORTED_VERSIONS = ((0, 14), (0, 17))
 """The oldest and newest minor releases of ruff that the tests run against."""
 
-_SUFFIXES = (".py", ".pyi", ".pyw", NOTEBOOK_SUFFIX)
-_OTHER_FILES = (".toml", ".md")  # Ruff reads these too, but not as Python.
+SUFFIXES = (".py", ".pyi", ".pyw", NOTEBOOK_SUFFIX)
+_OTHER_KINDS = {".toml": "Toml", ".md": "Markdown"}
+"""Ruff reads these too, but not as Python."""
 _TIMEOUT_SECONDS = 120
 _SILENT = f"Ruff gave no answer in {_TIMEOUT_SECONDS} s."
 _FILES_PER_CALL = 100  # Keeps the command line within what Windows allows.
@@ -81,10 +81,14 @@ class Ruff:
         """The Python files and notebooks that ruff would check under these paths."""
         options = [*_CHECK, "--show-files", *self._selection, *["--force-exclude"] * force_exclude]
         listing = "".join(self._run_on(paths, options)).replace("\r\n", "\n")
-        found, named = map(Path, filter(None, listing.split("\n"))), set(paths)
-        return [
-            path for path in found if path.suffix in _SUFFIXES or (path in named and path.suffix not in _OTHER_FILES)
-        ]
+        names = re.split(r"\n(?=/|\\\\|[A-Za-z]:\\|\Z)", listing)  # A name may hold a line break.
+        return [path for path in map(Path, filter(None, names)) if self.kind_of(path) not in _OTHER_KINDS.values()]
+
+    def kind_of(self, path: Path) -> str:
+        """As what ruff reads a file whose suffix is not one of Python's: Python, Pyi, Ipynb, Markdown or Toml."""
+        if path.suffix in SUFFIXES or path.suffix in _OTHER_KINDS or not path.suffix:
+            return _OTHER_KINDS.get(path.suffix, "Python")
+        return _mapped_kinds(self, path.parent).get(path.suffix[1:], "Python")
 
     def with_findings(self, paths: Sequence[Path], *, force_exclude: bool = False) -> set[Path] | None:
         """The files under these paths for which ruff reports anything; None if one of them makes ruff fail."""
@@ -106,10 +110,13 @@ class Ruff:
         optional = set(self.files(files, force_exclude=True)).difference(named)
         return [file for file in files if file not in optional or not self._is_exempt_from_format(file)]
 
-    def excludes(self, path: Path) -> bool:
-        """Whether the configuration excludes a file, which need not exist."""
+    def excludes(self, path: Path, *, as_seen_from_the_root: bool = False) -> bool:
+        """Whether the configuration excludes a file, which need not exist. From the root, no nearer one is read."""
         probe = _notebook(Cells(["("])) if path.suffix == NOTEBOOK_SUFFIX else "("
         options = [*_CHECK, "--output-format=json", "--force-exclude", f"--stdin-filename={path}", "-"]
+        if as_seen_from_the_root:
+            files = [self.root / name for name in prespawn.CONFIG_NAMES if (self.root / name).is_file()]
+            options.insert(1, f"--config={files[0]}" if files else "--isolated")
         return not _items(self._run(options, probe))
 
     def settings_file(self, path: Path) -> str | None:
@@ -193,12 +200,21 @@ def _explanation(ruff: Ruff, code: str) -> str:
     return ruff._run(["rule", "--", code], may_fail=True)
 
 
+@lru_cache(256)
+def _mapped_kinds(ruff: Ruff, folder: Path) -> dict[str, str]:
+    """By suffix, what the setting `extension` says."""
+    found = re.search(r"(?m)^linter\.extension = .*", ruff.resolved_settings(folder))
+    return dict(re.findall(r'"([^"]*)": (\w+)', found[0] if found else ""))
+
+
 @cache
 def _bundled() -> str:
     """The ruff installed with Carvit; never one that the working directory offers."""
     try:
-        return os.fsdecode(ruff.__main__.find_ruff_bin())
-    except FileNotFoundError as error:
+        from ruff.__main__ import find_ruff_bin
+
+        return os.fsdecode(find_ruff_bin())
+    except (ImportError, FileNotFoundError) as error:
         raise LintError("Ruff is not installed beside Carvit. Run `pip install ruff`, or set `ruff-path`.") from error
 
 
@@ -242,6 +258,7 @@ def _finding(item: dict[str, Any], source: Source, policy_for: Callable[[str], P
         return source.offset(location["row"], location["column"] - 1)
 
     start, end = item["location"], item["end_location"]
+    code = item["code"] or item.get("name") or SYNTAX_ERROR  # Some rules in preview have only a name.
     is_meant = item["fix"] and item["fix"]["applicability"] in ("safe", "unsafe")  # The others only illustrate.
     edits = item["fix"]["edits"] if is_meant else []
     return Finding(
@@ -249,12 +266,12 @@ def _finding(item: dict[str, Any], source: Source, policy_for: Callable[[str], P
         column=start["column"] - 1,
         end_line=end["row"],
         end_column=end["column"] - 1,
-        code=item["code"] or SYNTAX_ERROR,
+        code=code,
         message=item["message"],
         flagged=source.text[offset(start) : offset(end)],
         noqa_line=item["noqa_row"] or start["row"],
         url=item["url"],
         ruff_fix=tuple(Splice(offset(e["location"]), offset(e["end_location"]), e["content"]) for e in edits),
         is_ruff_fix_safe=bool(edits) and item["fix"]["applicability"] == "safe",
-        policy=policy_for(item["code"] or SYNTAX_ERROR),
+        policy=policy_for(code),
     )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..core.errors import CarvitError
 from ..system.files import MAX_FILE_BYTES
-from ..system.git import ignored_below
+from ..system.git import ignored_below, repository_of
 from .layout import PYTHON_SUFFIXES
 
 MAX_FILES = 50_000
@@ -83,6 +83,17 @@ def scan(top: Path, earlier: Scan) -> Scan:
     for path in paths:
         _add(found, path)
     return found
+
+
+def closed_folders(top: Path) -> list[Path]:
+    """Those that cannot be listed, less what git ignores. Ruff passes over them without naming them."""
+    closed: list[OSError] = []
+    for _, folders, names in os.walk(top, onerror=closed.append):
+        is_installed = not _ENVIRONMENT_MARKS.isdisjoint(folders + names)
+        folders[:] = [name for name in folders if not (is_installed or _SKIPPED_FOLDERS.fullmatch(name))]
+    found = sorted(Path(error.filename) for error in closed if isinstance(error, PermissionError))
+    ignored = ignored_below(repository_of(top) or top) if found else ()
+    return [folder for folder in found if not f"{folder}{os.sep}".startswith(ignored)]
 
 
 def as_text(path: Path, data: bytes) -> bytes:

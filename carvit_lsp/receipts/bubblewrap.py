@@ -1,11 +1,11 @@
 """Runs under bubblewrap: no network, a read-only system, and the copy mounted where the project is."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import CarvitError, excerpt
+from ..system.programs import located
 from .copying import holds_keys
 from .executor import INSIDE, Task
 from .process import Finished, run_process
@@ -23,9 +23,9 @@ class Bubblewrap:
     name = "bubblewrap"
 
     def fault(self) -> str | None:
-        if not (program := shutil.which("bwrap")):
+        if not (program := located("bwrap")):
             return "`bwrap` is not on PATH. Install the package bubblewrap, which needs Linux."
-        arguments = [program, *_ISOLATION, *_system(), "/bin/sh", "-c", ":"]
+        arguments = [str(program), *_ISOLATION, *_system(), "/bin/sh", "-c", ":"]
         tried = run_process(arguments, cwd=Path("/"), timeout=30)
         if tried.exit_code != 0:
             return f"`bwrap` does not work here ({excerpt(tried.stderr, 200)}). Allow it to create user namespaces."
@@ -36,7 +36,7 @@ class Bubblewrap:
 
     def execute(self, task: Task) -> Finished:
         arguments = [
-            *(shutil.which("bwrap") or "bwrap", *_ISOLATION, *_system()),
+            *(str(located("bwrap")), *_ISOLATION, *_system()),
             *("--bind", str(task.scratch / "tmp"), "/tmp"),
             *(("--tmpfs", str(Path.home())) if Path.home().is_relative_to("/usr") else ()),
             *_mounts(task),

@@ -7,12 +7,16 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from site import getuserbase
 
 from ..core.errors import CarvitError
+from ..system.programs import IS_WINDOWS, located
 from .copying import holds_keys, is_environment
 from .process import run_process
 
 _PASSED_ON = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH")
+_PASSED_ON_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE")
+_FOLDERS_OF_PROGRAMS = ("Scripts", ".") if IS_WINDOWS else ("bin",)
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,14 @@ class Environment:
         return next((match[1] for match in found if match), "3")
 
     def variables(self) -> dict[str, str]:
-        prefix = self.python.parent.parent
+        prefix, passed = self.python.parent.parent, _PASSED_ON + _PASSED_ON_WINDOWS * IS_WINDOWS
+        own = [self.python.parent, *[self.python.parent / "Scripts", self.python.parent / "Library/bin"] * IS_WINDOWS]
         return {
-            **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+            **{name: os.environ[name] for name in passed if name in os.environ},
             **({"VIRTUAL_ENV": str(prefix)} if (prefix / "pyvenv.cfg").is_file() else {}),
-            "PYTHONUSERBASE": str(Path.home() / ".local"),
-            "PATH": os.pathsep.join([str(self.python.parent), *filter(os.path.isabs, os.get_exec_path())]),
+            "PYTHONUSERBASE": getuserbase() if IS_WINDOWS else str(Path.home() / ".local"),
+            **({"PYTHONIOENCODING": "utf-8"} if IS_WINDOWS else {}),
+            "PATH": os.pathsep.join([*map(str, own), *filter(os.path.isabs, os.get_exec_path())]),
         }
 
     def needs_of(self, command: str) -> list[Path]:
@@ -55,7 +61,7 @@ def find_environment(root: Path, setting: str | None) -> Environment:
 def _python(root: Path, setting: str | None) -> Path:
     if setting:
         given = Path(setting).expanduser()
-        if not (found := shutil.which(root / given if os.sep in setting else setting)):
+        if not (found := located(given.name, [(root / given).parent] if given.name != setting else None)):
             raise CarvitError(f"`run.python` is {setting}, which is not a program. Give the path of an interpreter.")
         if not (python := _behind_shim(Path(os.path.normpath(Path(found).absolute())), root)):
             raise CarvitError(f"`run.python` is {setting}, which does not start. Give the path of an interpreter.")
@@ -65,10 +71,9 @@ def _python(root: Path, setting: str | None) -> Path:
     own = [folder / name for folder in (root, top) for name in (".venv", "venv")]
     active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
     for prefix in (*own, *active):
-        if shutil.which(prefix / "bin/python"):
-            return prefix.absolute() / "bin/python"
-    search = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
-    on_path = filter(None, (shutil.which(name, path=search) for name in ("python", "python3")))
+        if found := located("python", (prefix.absolute() / name for name in _FOLDERS_OF_PROGRAMS)):
+            return found
+    on_path = filter(None, map(located, ("python", "python3")))
     return next(filter(None, (_behind_shim(Path(name), root) for name in on_path)), Path(sys.executable))
 
 

@@ -33,6 +33,7 @@ class Task:
 
     @property
     def shell(self) -> list[str]:
+        """For a POSIX system."""
         return [
             "/bin/sh",
             "-c",

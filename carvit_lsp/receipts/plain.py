@@ -3,9 +3,11 @@
 import dataclasses
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..core.receipt import NOT_ISOLATED
+from ..system.programs import IS_WINDOWS, NOT_FROM_HERE, in_cmd
 from .executor import INSIDE, Task
 from .process import Finished, run_process
 
@@ -14,7 +16,7 @@ class Plain:
     name = NOT_ISOLATED
 
     def fault(self) -> str | None:
-        return None if os.name == "posix" else "Commands need a POSIX shell. On Windows, use WSL."
+        return None
 
     def seen(self, scratch: Path) -> Path:
         return scratch
@@ -24,24 +26,31 @@ class Plain:
         for folder in task.lent:
             if not (link := task.copy / folder.relative_to(task.root)).exists():
                 link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(folder)
+                with suppress(OSError):  # Windows allows few users to make links. Python is started by its own path.
+                    link.symlink_to(folder, target_is_directory=True)
 
         def moved(text: str) -> str:
-            return re.sub(rf"(?<![\w./-]){re.escape(root)}(?![\w.-])", lambda _: copy, text)
+            return re.sub(rf"(?<![\w./\\-]){re.escape(root)}(?![\w.-])", lambda _: copy, text)
 
         def as_if_in_place(output: bytes) -> bytes:
-            output = output.replace(os.fsencode(copy), os.fsencode(root))
-            return output.replace(os.fsencode(task.scratch), os.fsencode(INSIDE))
+            for old, new in ((copy, root), (str(task.scratch), str(INSIDE))):
+                for slashes in ("\\", "\\\\", "/") if IS_WINDOWS else ("\\",):  # As written, and as in a `repr`.
+                    had, has = (os.fsencode(each.replace("\\", slashes)) for each in (old, new))
+                    output = output.replace(had, has)
+            return output.replace(b"\r\n", b"\n") if IS_WINDOWS else output
 
         variables = {
             **task.variables,
             "PYTHONPATH": moved(task.variables["PYTHONPATH"]),
-            "TMPDIR": str(task.scratch / "tmp"),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP") if IS_WINDOWS else ("TMPDIR",), str(task.scratch / "tmp")),
+            **dict.fromkeys(("USERPROFILE", "APPDATA", "LOCALAPPDATA") * IS_WINDOWS, str(task.scratch / "home")),
+            **NOT_FROM_HERE,
             "CARVIT_ROOT": root,
             "CARVIT_COPY": copy,
         }
+        task = dataclasses.replace(task, command=moved(task.command))
         return run_process(
-            dataclasses.replace(task, command=moved(task.command)).shell,
+            in_cmd(task.command) if IS_WINDOWS else task.shell,
             cwd=task.copy,
             env=variables,
             timeout=task.timeout,

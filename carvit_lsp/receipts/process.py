@@ -43,7 +43,7 @@ class Finished:
 
 
 def run_process(
-    arguments: Sequence[str],
+    arguments: Sequence[str] | str,
     *,
     cwd: Path,
     timeout: float,
@@ -53,7 +53,8 @@ def run_process(
     cancel: Event | None = None,
     rewrite: Callable[[bytes], bytes] = bytes,
 ) -> Finished:
-    """Not isolated. `memory` is megabytes for the whole tree. `rewrite` gets the output, in whole lines.
+    """Not isolated. `memory` is megabytes for the whole tree. `rewrite` gets the output, in whole lines. On Windows,
+    `arguments` may be a whole command line.
 
     Raises Cancelled once `cancel` is set. However it ends, every process that it started is killed.
     """
@@ -73,7 +74,8 @@ def run_process(
             preexec_fn=adopt,
         )
     except (OSError, ValueError) as error:
-        raise CarvitError(f"Cannot run {arguments[0]}: {getattr(error, 'strerror', error)}.") from error
+        program = arguments if isinstance(arguments, str) else arguments[0]
+        raise CarvitError(f"Cannot run {program}: {getattr(error, 'strerror', error)}.") from error
     tree = _Tree(process.pid, mark)
     exit_code, out_of_memory = None, False
     try:
@@ -172,8 +174,9 @@ class _Tree:
             if not members:
                 break
             time.sleep(0.005)
-        with contextlib.suppress(OSError):
-            os.killpg(self._root.pid, signal.SIGKILL)
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._root.pid, signal.SIGKILL)
 
     def _members(self) -> set[psutil.Process]:
         with contextlib.suppress(psutil.Error):

@@ -18,6 +18,7 @@ from ..core.errors import CarvitError
 from ..core.receipt import Code, Receipt
 from ..core.settings import Settings
 from ..core.source import unified_diff
+from ..system.programs import IS_WINDOWS
 from . import sameness
 from .bubblewrap import Bubblewrap
 from .copying import copy_project, is_environment, lay_over, place_in
@@ -33,7 +34,11 @@ KEPT_CHARACTERS = 50_000
 
 Files = Mapping[Path, str | bytes]
 
-_TEST_RUNNER = re.compile(r"(?:^|[\s/;&|(])(?:-m)?(?:py\.?test|unittest|tox|nox|nose2|trial|test)(?:$|[\s;&|)])")
+_TEST_RUNNER = re.compile(
+    r"(?:^|[\s/\\;&|(])(?:-m)?(?:py\.?test|unittest|tox|nox|nose2|trial|test)(?:\.exe)?(?:$|[\s;&|)])"
+)
+_OWN_PATH = re.compile(r"""(?:(?<![\w$'"{])|(?<=set "))PYTHONPATH=""")
+_ON_WINDOWS = "The isolated sandboxes need Linux or macOS. On Windows, run Carvit in WSL."
 _MAX_RECORD_BYTES = 100_000_000
 _VARIABLES = {
     "LANG": "C.UTF-8",
@@ -59,7 +64,7 @@ class Runner:
         named = [executor for executor in (*isolated, Plain()) if executor.name == self.settings.sandbox]
         faults = []
         for executor in named or isolated:
-            if not (fault := Plain().fault() or executor.fault()):
+            if not (fault := _ON_WINDOWS if IS_WINDOWS and executor in isolated else executor.fault()):
                 return executor
             faults.append(fault)
         raise CarvitError(
@@ -123,11 +128,11 @@ class Runner:
         variables = _VARIABLES | self.environment.variables()
         variables |= {
             "HOME": str(seen / "home"),
-            "PATH": f"{seen}/tools/bin:{variables['PATH']}",
-            "PYTHONPATH": ":".join(map(str, [seen / "tools", *(p for p in own if p.is_relative_to(self.root))])),
+            "PATH": os.pathsep.join([str(seen / "tools/bin"), variables["PATH"]]),
+            "PYTHONPATH": os.pathsep.join(map(str, [seen / "tools", *(p for p in own if p.is_relative_to(self.root))])),
         }
         # A command's own PYTHONPATH would otherwise hide the tools.
-        with_tools = re.sub(r"(?<![\w$'\"{])PYTHONPATH=", lambda found: f"{found[0]}{seen}/tools:", command)
+        with_tools = _OWN_PATH.sub(lambda found: f"{found[0]}{seen / 'tools'}{os.pathsep}", command)
         timeout, memory = self.timeout(command), self.settings.run.memory
         return Task(
             with_tools, self.root, scratch, copy, tuple(lent), self.environment, variables, timeout, memory, cancel
@@ -138,7 +143,7 @@ class Runner:
         python = f'PYTHONPATH={shlex.quote(str(seen))}"${{PYTHONPATH:+:$PYTHONPATH}}" exec '
         python += shlex.quote(str(self.environment.python))
         scripts = {"bin/python": python, "bin/python3": python, "modules/pytest": "exec python -m pytest"}
-        for name, line in scripts.items():
+        for name, line in () if IS_WINDOWS else scripts.items():  # There, the environment's own are first on PATH.
             (tools / name).parent.mkdir(exist_ok=True)
             (tools / name).write_bytes(os.fsencode(f'#!/bin/sh\n{line} "$@"\n'))
             (tools / name).chmod(0o755)

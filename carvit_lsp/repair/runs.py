@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +14,7 @@ from ..core.errors import SourceError
 from ..core.receipt import Receipt
 from ..fixer.fixer import Fixer
 from ..receipts import Runner
+from ..system.programs import quoted, with_variable
 
 _FOLDER = PurePosixPath(".carvit")
 _HARNESS, _ORDER, _TEST = (str(_FOLDER / name) for name in ("harness.py", "order.json", "new_test.py"))
@@ -113,9 +113,9 @@ class Runs:
     def _own_command(self, text: str) -> str:
         """A module that imports from its own package cannot be run by its path."""
         if "." not in self.module or not _imports_package(text, self.module.partition(".")[0]):
-            return f"python {shlex.quote('./' * self.name.startswith('-') + self.name)}"
-        folder = "" if self._folder == "." else f"PYTHONPATH={shlex.quote(self._folder)} "
-        return f"{folder}python -m {shlex.quote(self.module)}"
+            return f"python {quoted('./' * self.name.startswith('-') + self.name)}"
+        command = f"python -m {quoted(self.module)}"
+        return command if self._folder == "." else with_variable("PYTHONPATH", self._folder, command)
 
 
 def _import_place(root: Path, file: Path, text: str) -> tuple[str, str]:

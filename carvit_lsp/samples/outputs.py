@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-import shlex
 from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,7 @@ from ..core.errors import excerpt
 from ..core.patch import PatchError
 from ..core.receipt import Receipt
 from ..receipts import Runner
+from ..system.programs import quoted, with_variable
 from .sample import Sample
 
 Comparison = Literal["same", "changed", "skipped"]
@@ -64,9 +64,9 @@ def _command(root: Path, path: Path) -> str:
     """A module of a package is run by its dotted name, so that its relative imports work."""
     top = next((folder for folder in path.parents if not (root / folder / "__init__.py").is_file()), Path())
     if top == path.parent or path.suffix != ".py":
-        return f"PYTHONPATH=. python {shlex.quote(f'./{path}')}"
+        return with_variable("PYTHONPATH", ".", f"python {quoted(f'./{path}')}")
     dotted = ".".join(path.relative_to(top).with_suffix("").parts)
-    return f"cd {shlex.quote(f'./{top}')} && python -m {shlex.quote(dotted)}"
+    return f"cd {quoted(f'./{top}')} && python -m {quoted(dotted)}"
 
 
 def _agree(before: Receipt, after: Receipt) -> bool:

@@ -96,6 +96,7 @@ class _Save:
 
     def _work(self) -> None:
         order, fixer = self._order, self._fixer
+        fixer.reread_ruff_settings()
         if order.formats:
             text = self._formatted(Snapshot(order.path, Source(order.text), ()))
             self._tell(dataclasses.replace(self._report, formatted=text, latest=text))

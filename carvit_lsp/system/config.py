@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import shutil
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +24,7 @@ from ..core.settings import (
     RunSettings,
     Settings,
 )
+from .programs import located
 
 PROJECT_RUFFS = tuple(Path(name, "Scripts/ruff.exe" if os.name == "nt" else "bin/ruff") for name in (".venv", "venv"))
 """Where a project keeps its own ruff."""
@@ -144,11 +144,10 @@ def _located(program: str, root: Path, is_trusted: bool) -> str | None:
         return str(root / program) if is_trusted else None
     if is_trusted:
         return program
-    for folder in map(Path, os.get_exec_path()):
-        if folder.is_absolute() and not folder.resolve().is_relative_to(root.resolve()):
-            if found := shutil.which(folder / program):
-                return str(found)
-    return None
+    outside = (
+        folder for folder in map(Path, os.get_exec_path()) if not folder.resolve().is_relative_to(root.resolve())
+    )
+    return str(found) if (found := located(program, outside)) else None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

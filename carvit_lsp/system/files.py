@@ -1,11 +1,14 @@
 """Reading and writing source files without changing a byte that the fix did not."""
 
 import contextlib
+import errno
 import os
+import re
 import shutil
-import tempfile
 import tokenize
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +17,9 @@ from ..core.errors import SourceError
 MAX_FILE_BYTES = 4_000_000
 MAX_NOTEBOOK_BYTES = 200_000_000
 """With outputs. The code in a notebook has the limit of any file."""
+
+_STAGED = re.compile(r"\.carvit-(\d{1,9})-[0-9a-f]{12}")
+_IN_USE_ON_WINDOWS = (5, 32, 33)
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ class SourceFile:
         try:
             self._replace(new.data)
         except OSError as error:
-            raise SourceError(f"Not written: {error.strerror}.") from error
+            raise SourceError(f"Not written: {reason_for(error)}.") from error
         return new
 
     def _replace(self, data: bytes) -> None:
@@ -67,22 +73,11 @@ class SourceFile:
         status = target.stat()
         if not status.st_mode & 0o222 or not os.access(target, os.W_OK):
             raise SourceError("Not written: the file is read-only.")
-        descriptor, name = tempfile.mkstemp(prefix=".carvit-", dir=target.parent)
-        scratch = Path(name)
-        try:
-            with os.fdopen(descriptor, "wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(descriptor)
-            if hasattr(os, "chown"):
-                with contextlib.suppress(PermissionError):
-                    os.chown(scratch, status.st_uid, status.st_gid)
-            shutil.copymode(target, scratch)
+        sweep([target.parent])
+        with staged(target, data) as scratch:
             if target.read_bytes() != self.data:
                 raise SourceError("Not written: the file changed while it was being fixed. Run again.")
             scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, before: bytes | None, after: bytes) -> None:
@@ -93,7 +88,43 @@ def write_bytes(path: Path, before: bytes | None, after: bytes) -> None:
         else:
             SourceFile(path, before, "", "")._replace(after)
     except OSError as error:
-        raise SourceError(f"Not written: {error.strerror}.") from error
+        raise SourceError(f"Not written: {reason_for(error)}.") from error
+
+
+@contextlib.contextmanager
+def staged(target: Path, data: bytes) -> Iterator[Path]:
+    """A file beside the target that holds the data, and that has the target's owner, group, mode and extended
+    attributes. It is gone after the block."""
+    scratch, is_there = target.with_name(f".carvit-{os.getpid()}-{os.urandom(6).hex()}"), target.exists()
+    try:
+        with open(scratch, "xb", opener=partial(os.open, mode=0o600 if is_there else 0o666)) as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if is_there:
+            _give_owners(scratch, target.stat())
+            shutil.copystat(target, scratch)
+            os.utime(scratch)
+        yield scratch
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def sweep(folders: Iterable[Path]) -> None:
+    """Removes the staged files of processes that were killed in the middle of a write."""
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            for found in filter(None, map(_STAGED.fullmatch, os.listdir(folder))):  # noqa: PTH208
+                import psutil
+
+                if not psutil.pid_exists(int(found[1])):
+                    (folder / found[0]).unlink()
+
+
+def reason_for(error: OSError) -> str:
+    if getattr(error, "winerror", None) in _IN_USE_ON_WINDOWS:
+        return "another program has the file open, or you may not change it. Close it there, and run again"
+    return str(error.strerror or error)
 
 
 def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
@@ -103,17 +134,19 @@ def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
 
 def _create(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".carvit-{os.urandom(6).hex()}")  # Unlike `mkstemp`, this honours the umask.
-    try:
-        with scratch.open("xb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
+    with staged(path, data) as scratch:
         if os.path.lexists(path):
             raise SourceError("Not written: someone else has made the file meanwhile.")
         scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+
+
+def _give_owners(file: Path, wanted: os.stat_result) -> None:
+    """Only root may give a file away, but any member may give it to a group."""
+    for owners in ((-1, wanted.st_gid), (wanted.st_uid, -1)) if hasattr(os, "chown") else ():
+        with contextlib.suppress(OSError):
+            os.chown(file, *owners)
+    if file.stat().st_gid != wanted.st_gid and wanted.st_mode >> 3 & 0o7 != wanted.st_mode & 0o7:
+        raise OSError(errno.EPERM, "the file would lose its group, of which you are not a member")
 
 
 def _limit(path: Path) -> int:

@@ -5,18 +5,23 @@ and monitors.
 """
 
 import hashlib
+import io
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from ..core.errors import CarvitError, excerpt
+from .files import MAX_FILE_BYTES
+from .programs import located
 
 # No protocol is allowed, since a partial clone would fetch a missing tree with a command from its configuration.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 _TIMEOUT_SECONDS = 120
 _MOST_MOVED = 20
+_LINK, _SUBMODULE = "120000", "160000"
 
 
 class Revision:
@@ -70,15 +75,62 @@ class Revision:
     def _git(self, *arguments: str) -> str:
         return os.fsdecode(self._output(*arguments))
 
-    def _output(self, *arguments: str) -> bytes:
+    def _output(self, *arguments: str, given: bytes = b"") -> bytes:
         try:
-            done = _run(self.folder, *arguments)
+            done = _run(self.folder, *arguments, given=given)
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            raise CarvitError(f"--since needs git, which did not run: {error}") from error
+            raise CarvitError(f"Comparing with a revision needs git, which did not run: {error}") from error
         if done.returncode:
             reason = excerpt(done.stderr.decode(errors="replace"), 300).removeprefix("fatal: ")
             raise CarvitError(f"Git cannot find the revision `{self.name}` in {self.folder}: {reason}")
         return done.stdout
+
+
+class Staged(Revision):
+    """What the next commit will hold, against HEAD. Before the first commit, every file is new."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__("HEAD", folder)
+
+    def differing(self) -> list[Path]:
+        staged = {file: digest for file, (_, digest) in self._staged.items()}
+        return sorted(file for file in {*staged, *self._digests} if staged.get(file) != self._digests.get(file))
+
+    def export(self, copy: Path, wanted: Collection[Path]) -> None:
+        """Writes the staged files below `copy`. Of large ones, only those `wanted`."""
+        kept = {file: each for file, each in self._staged.items() if each[0] != _SUBMODULE}
+        asked = "".join(f"{digest}\n" for _, digest in kept.values()).encode()
+        sizes = (line.split()[-1] for line in self._output("cat-file", "--batch-check", given=asked).splitlines())
+        fitting = (
+            file
+            for file, n in zip(kept, sizes, strict=True)
+            if n.isdigit() and (int(n) <= MAX_FILE_BYTES or file in wanted)
+        )
+        files = sorted(fitting, key=lambda file: kept[file][0] == _LINK)  # So that nothing is written through a link.
+        stream = io.BytesIO(
+            self._output("cat-file", "--batch", given="".join(f"{kept[f][1]}\n" for f in files).encode())
+        )
+        for file in files:
+            data, target = (
+                stream.read(int(stream.readline().split()[-1]) + 1)[:-1],
+                copy / file.relative_to(self.folder),
+            )
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if kept[file][0] != _LINK:
+                target.write_bytes(data)
+            else:
+                with suppress(OSError):  # Windows allows few users to make links.
+                    target.symlink_to(os.fsdecode(data))
+
+    @cached_property
+    def _staged(self) -> dict[Path, list[str]]:
+        entries = (entry.partition("\t") for entry in self._git("ls-files", "-z", "--stage").split("\0") if entry)
+        return {self.folder / name: details.split()[:2] for details, _, name in entries}
+
+    @cached_property
+    def _entries(self) -> dict[Path, list[str]]:
+        has_commits = _run(self.folder, "rev-parse", "--verify", "--quiet", "HEAD").returncode == 0
+        return super()._entries if has_commits else {}
 
 
 def ignored_below(folder: Path) -> tuple[str, ...]:
@@ -90,10 +142,16 @@ def ignored_below(folder: Path) -> tuple[str, ...]:
     return tuple(f"{folder / name}{os.sep * name.endswith('/')}" for name in os.fsdecode(listed).split("\0") if name)
 
 
-def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
+def repository_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def _run(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    if not (git := located("git")):
+        raise FileNotFoundError("it is not on PATH.")
+    command = [str(git), "--no-pager", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
     return subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, env=os.environ | _OFFLINE, timeout=_TIMEOUT_SECONDS
+        command, input=given, capture_output=True, env=os.environ | _OFFLINE, timeout=_TIMEOUT_SECONDS
     )
 
 

@@ -20,9 +20,14 @@ _PART_STYLES = {"proved": "green", "unknown": "yellow", "different": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1.
+
+
 class Terminal:
     def __init__(self, *, stderr: bool = False) -> None:
-        self.console = Console(stderr=stderr, highlight=False, soft_wrap=True)
+        self.console = _Console(stderr=stderr, highlight=False, soft_wrap=True)
 
     def say(self, *parts: str | tuple[str, str], indent: int = 0) -> None:
         """One line, from plain pieces and (text, style) pairs. On a terminal, it wraps between words, at its indent."""
