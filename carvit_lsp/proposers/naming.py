@@ -42,5 +42,7 @@ class NamingConversation:
         )
 
     def tell(self, note: str) -> None:
+        """Without the code before its eyes again, a small model answers with any word."""
         self._retry += 1
-        self._next = f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\nGive a different, more specific name."
+        self._next = f"Refused: {excerpt(note, _NOTE_CHARACTERS)}\n\n{naming_prompt.question(self._choices)}"
+        self._next += f"\nGive another word for it than `{self.name}`." * bool(self.name)
