@@ -2,8 +2,11 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
+import sys
 
+import pytest
 from click.testing import CliRunner
 
 from carvit_lsp import cli
@@ -26,5 +29,7 @@ def report(root, *arguments, **options):
 
 
 def git(root, *arguments, stdin=None):
+    if sys.platform == "win32" and not shutil.which("git"):
+        pytest.skip("Git is not installed.")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     subprocess.run(["git", *identity, *arguments], cwd=root, input=stdin, check=True, capture_output=True)

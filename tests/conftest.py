@@ -9,6 +9,7 @@ def own_settings(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path_factory.mktemp("local")))
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)  # Tests run pytest too.
     for name in list(os.environ):
         if name.startswith("CARVIT_") and not name.startswith("CARVIT_TEST_"):

@@ -17,7 +17,8 @@ from ..core.errors import CarvitError, printable
 
 _COMMANDS = "agent bench clean doctor fix guard mcp receipt repair replay stats undo".split()
 """Each is defined in the module of its name, which is imported only for that command."""
-_OF_WRITING = (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EBADF, errno.EINVAL, errno.EDQUOT)
+_OF_WRITING = (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EBADF, errno.EDQUOT)
+_READER_HAS_GONE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def _explaining_os_errors() -> Iterator[None]:
         what = f"Cannot use {error.filename}" if error.filename else "The system refused"
         what = "Cannot write the output" if not error.filename and error.errno in _OF_WRITING else what
         with suppress(OSError):
-            if not isinstance(error, BrokenPipeError):  # As under `| head`, where nobody wants to hear of it.
+            if error.errno not in _READER_HAS_GONE or error.filename:  # As under `| head`, which is no news.
                 click.echo(f"carvit: {printable(f'{what}: {error.strerror or error}')}.", err=True)
         with suppress(OSError, AttributeError):  # Else Python would try again as it exits, and change the code.
             for stream in (sys.stdout, sys.stderr):

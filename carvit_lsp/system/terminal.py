@@ -1,5 +1,6 @@
 """Printing. Users' text is never markup, and cannot drive the terminal."""
 
+import errno
 import json
 import sys
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # Rich would exit with 1.
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")  # Rich would exit with 1.
 
 
 class Terminal:

@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import select
 import signal
 import subprocess
@@ -69,7 +68,7 @@ class Screen:
     """A program on a terminal."""
 
     def __init__(self, root, *arguments, **variables):
-        self.terminal, far = pty.openpty()
+        self.terminal, far = os.openpty()
         environment = os.environ | {"NO_COLOR": "1", "COLUMNS": "200", "PYTHONPATH": str(REPOSITORY), **variables}
         command = [sys.executable, *arguments]
         self.process = subprocess.Popen(

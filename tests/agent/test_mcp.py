@@ -4,6 +4,7 @@ import sys
 
 from cli_runner import RULES, carvit
 from mcp import Client, StdioServerParameters
+from scripted_model import ScriptedModel
 
 TEXT = 'import os\nimport re\n\n\ndef f():\n    """Doc."""\n    return log(30)\n\n\ndef log(x):\n    return x\n'
 
@@ -61,3 +62,21 @@ def test_the_sdks_client_against_the_server(project):
     assert "import os" not in (root / "m.py").read_text() and "import re" in (root / "m.py").read_text()
     assert (top / "out.py").read_text() == TEXT and not noise
     assert carvit(root, "undo").exit_code == 0 and (root / "m.py").read_text() == TEXT
+
+
+def test_a_cancelled_call_stops_the_model_and_writes_nothing(project):
+    root = project({"pyproject.toml": RULES, "m.py": TEXT})
+    command = ["-m", "carvit_lsp", "mcp", "--root", str(root), "--proposer", "model"]
+
+    async def talk(model):
+        variables = os.environ | {"CARVIT_MODEL_URL": model.url}
+        async with Client(StdioServerParameters(command=sys.executable, args=command, env=variables)) as client:
+            call = asyncio.create_task(client.call_tool("fix_findings", {}))
+            assert await asyncio.to_thread(model.asked.wait, 60)
+            call.cancel()
+            assert await asyncio.to_thread(model.disconnected.wait, 60)
+            assert len((await client.call_tool("list_findings", {})).structured_content["findings"]) == 2
+
+    with ScriptedModel([[{"line": 1, "replace": ""}]], delay=100) as model:
+        asyncio.run(talk(model))
+    assert (root / "m.py").read_text() == TEXT

@@ -152,7 +152,7 @@ def test_a_closed_pipe_gives_no_traceback(project, arguments):
     os.close(reader)
     done = subprocess.run([*COMMAND, "fix", *arguments], cwd=root, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert done.stderr == b""
+    assert (done.returncode, done.stderr) == (2, b"")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Needs POSIX signals.")

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from cli_runner import carvit
 from journalled import ACCEPTED, count, result, write
+from systems import IS_WINDOWS
 
 from carvit_lsp.core.result import Attempt
 from carvit_lsp.core.settings import JournalSettings, ModelSettings, Settings
@@ -57,7 +58,7 @@ def test_an_attempt_is_stored_whole_for_the_user_alone(tmp_path):
     (stored,) = outcomes()
     assert (stored["before"], stored["after"], stored["findings"][0]["code"]) == ("import os # é\udc80\r\n", "", "F401")
     assert stored["attempts"][0] == {**attempts[0].to_json(), "seconds": 1.5, "tokens": [90, 7]}
-    assert location().stat().st_mode & 0o077 == location().parent.stat().st_mode & 0o077 == 0
+    assert IS_WINDOWS or location().stat().st_mode & 0o077 == location().parent.stat().st_mode & 0o077 == 0
 
 
 def test_versions_of_a_text_come_back_and_take_little_room(tmp_path):

@@ -4,11 +4,11 @@ import contextlib
 import os
 import subprocess
 import sys
-import tempfile
 
 import pytest
 from cli_runner import carvit
 from journalled import result, write
+from systems import posix_only
 
 from carvit_lsp.core.settings import JournalSettings, Settings
 from carvit_lsp.journal import Journal
@@ -28,6 +28,7 @@ def run(root, settings=None, **files):
     return journal
 
 
+@posix_only
 def test_bytes_modes_links_and_folders_are_as_before(project):
     root = project({"a.py": ODD, "tool.sh": "run", "empty.py": "", "real.py": "real", "\udcff.py": "odd name"})
     (root / "a.py").chmod(0o640)
@@ -115,15 +116,15 @@ with journal.writing(path, b"1", b"2"):
 def test_a_full_disk_stops_it_before_any_file_has_changed(project, monkeypatch):
     root = project({"a": "old", "b": "old"})
     run(root, a=b"new", b=b"new")
-    before, room = tree(root), [tempfile.mkstemp]
+    before, room = tree(root), [os.fsync]
 
-    def make(**options):
+    def sync(descriptor):
         if not room:
             raise OSError(28, "No space left on device")
-        return room.pop()(**options)
+        return room.pop()(descriptor)
 
     with monkeypatch.context() as patch:
-        patch.setattr(tempfile, "mkstemp", make)
+        patch.setattr(os, "fsync", sync)
         done = carvit(root, "undo")
     assert (done.exit_code, tree(root)) == (2, before)
     assert "No space left" in done.stderr

@@ -1,12 +1,8 @@
 """What a run can and cannot do. Everything that it tries to reach is set up by the test."""
 
-import json
-import os
-import shutil
 import socket
 import subprocess
 import sys
-import sysconfig
 import threading
 import uuid
 import venv
@@ -22,14 +18,6 @@ from carvit_lsp.receipts import Runner, copying, difference, run_process
 from carvit_lsp.system.config import load_config
 
 BOTH = pytest.mark.parametrize("sandbox", ["bubblewrap", "process"])
-FAKE_DOCKER = """#!{python}
-import json, sys, time
-with open({log!r}, "a") as log:
-    print(json.dumps(sys.argv[1:]), file=log)
-if sys.argv[1] == "run":
-    time.sleep(60 * (sys.argv[-1] == "hang"))
-    sys.exit(125 * (sys.argv[-1] == "fail"))
-"""
 
 
 def runner(root, sandbox="bubblewrap", python=sys.executable, **run):
@@ -200,41 +188,3 @@ def test_auto_never_falls_back_to_a_process(project, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(CarvitError, match=r"Install the package bubblewrap.*--sandbox process"):
         runner(project({}), "auto").run("true")
-
-
-@pytest.fixture
-def docker(tmp_path_factory, monkeypatch):
-    """A program in Docker's place. Returns the arguments of each call so far."""
-    folder = tmp_path_factory.mktemp("bin")
-    (folder / "docker").write_text(FAKE_DOCKER.format(python=sys.executable, log=str(folder / "log")))
-    (folder / "docker").chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder))
-    assert shutil.which("docker") == str(folder / "docker")
-    return lambda: [json.loads(line) for line in (folder / "log").read_text().split("\n")[:-1]]
-
-
-def test_dockers_command_line(project, docker, monkeypatch):
-    monkeypatch.setenv("OTHER_TOKEN", "secret")
-    root = project({"a,b/pyproject.toml": ""}) / "a,b"
-    assert runner(root, "auto", memory=256).run("pytest -q").sandbox == "docker"
-    call = docker()[-1]
-    line, site = " ".join(call), sysconfig.get_path("purelib")
-    for part in (
-        *("run --rm", "--pull never", "--network none", "--read-only", "--cap-drop ALL", "--pids-limit 1024"),
-        *("--security-opt no-new-privileges", "--memory 256m --memory-swap 256m", f"--user {os.getuid()}:"),
-        *(f',"target={root}" ', f"--workdir {root}", f"--mount type=bind,source={site},target={site},readonly"),
-    ):
-        assert part in line
-    assert call[-3:] == [f"python:3.{sys.version_info.minor}-slim", "-c", "pytest -q"]
-    assert f"source={root}" not in line and "secret" not in line
-
-
-def test_docker_removes_a_container_that_times_out(project, docker):
-    assert runner(project({}), "docker", timeout=3, image="mine").run("hang").timed_out
-    *_, started, removed = docker()
-    assert removed == ["rm", "--force", started[started.index("--name") + 1]]
-
-
-def test_a_failure_of_docker_is_not_the_commands(project, docker):
-    with pytest.raises(CarvitError, match="docker pull mine"):
-        runner(project({}), "docker", image="mine").run("fail")

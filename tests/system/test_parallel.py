@@ -58,7 +58,7 @@ def test_a_script_needs_no_main_guard_and_its_folder_is_not_imported_from(tmp_pa
     assert not (project / "imported").exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("number", [getattr(signal, "SIGKILL", signal.SIGTERM), signal.SIGTERM])
 def test_no_worker_outlives_its_parent(tmp_path, number):
     command, environment = [sys.executable, "-c", SCRIPT, "stay"], os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as parent:
