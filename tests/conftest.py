@@ -1,16 +1,26 @@
 import os
+from pathlib import Path
 
 import pytest
+
+
+def _skip_for_a_link(link, *_, **__):
+    """On Windows few users may make links, and Wine only pretends to. Pytest makes some for itself."""
+    if not link.name.endswith("current"):
+        pytest.skip("Needs symbolic links.")
 
 
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path_factory, monkeypatch):
     """Keeps the developer's own Carvit and ruff settings, journal and cache out of every test."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setenv("APPDATA", os.environ["XDG_CONFIG_HOME"])
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path_factory.mktemp("local")))
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)  # Tests run pytest too.
+    if os.name == "nt":
+        monkeypatch.setattr(Path, "symlink_to", _skip_for_a_link)
     for name in list(os.environ):
         if name.startswith("CARVIT_") and not name.startswith("CARVIT_TEST_"):
             monkeypatch.delenv(name)

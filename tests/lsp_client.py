@@ -45,7 +45,11 @@ class Client:
         (home / "carvit/config.toml").write_text(f'model.url = "{self._cleanup.enter_context(no_server())}"\n')
         env = {key: value for key, value in os.environ.items() if not key.startswith("CARVIT_")}
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=home, env=env | {"XDG_CONFIG_HOME": str(home)}
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=home,
+            env=env | dict.fromkeys(("XDG_CONFIG_HOME", "APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home)),
         )
         self.home = home
         self.log, self.texts, self.versions, self.folder_settings = [], {}, {}, {}

@@ -34,7 +34,7 @@ _CLOCK_TICK_NS = 50_000_000
 
 def run_command(command: str, root: Path, timeout: float, settings: Settings) -> str:
     """Its output, both streams in order, and then how it ended."""
-    shell = in_cmd(f"({command}) 2>&1") if IS_WINDOWS else ["/bin/sh", "-c", f"exec 2>&1; {command}"]
+    shell = in_cmd(command) if IS_WINDOWS else ["/bin/sh", "-c", command]
     seconds = min(timeout, MAX_SECONDS)
     key = settings.model.api_key if len(settings.model.api_key or "") >= _SHORTEST_KEY else None
     python = Runner(root, settings).environment
@@ -43,10 +43,11 @@ def run_command(command: str, root: Path, timeout: float, settings: Settings) ->
         cwd=root,
         timeout=seconds,
         env=_without_keys(os.environ, key) | _PYTHON_VARIABLES | NOT_FROM_HERE | {"PATH": python.variables()["PATH"]},
+        merges=True,
         output_limit=MAX_OUTPUT_BYTES,
         rewrite=lambda data: data.replace(key.encode(), b"(hidden)") if key else data,
     )
-    lines = [(finished.stdout + finished.stderr).replace(os.linesep, "\n").removesuffix("\n")]
+    lines = [finished.stdout.replace(os.linesep, "\n").removesuffix("\n")]
     if finished.truncated:
         lines.append(f"[The output is truncated to its first and last {MAX_OUTPUT_BYTES // 2:,} bytes.]")
     if finished.timed_out:

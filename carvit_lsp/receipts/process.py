@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import hashlib
+import io
 import os
 import signal
 import subprocess
@@ -52,9 +53,10 @@ def run_process(
     memory: int | None = None,
     cancel: Event | None = None,
     rewrite: Callable[[bytes], bytes] = bytes,
+    merges: bool = False,
 ) -> Finished:
     """Not isolated. `memory` is megabytes for the whole tree. `rewrite` gets the output, in whole lines. On Windows,
-    `arguments` may be a whole command line.
+    `arguments` may be a whole command line. If it `merges`, both streams come in order as `stdout`.
 
     Raises Cancelled once `cancel` is set. However it ends, every process that it started is killed.
     """
@@ -68,7 +70,7 @@ def run_process(
             env={**(os.environ if env is None else env), _MARK: mark},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=subprocess.STDOUT if merges else subprocess.PIPE,
             bufsize=0,
             start_new_session=True,
             preexec_fn=adopt,
@@ -79,7 +81,7 @@ def run_process(
     tree = _Tree(process.pid, mark)
     exit_code, out_of_memory = None, False
     try:
-        out, err = (_Stream(pipe, output_limit, rewrite) for pipe in (process.stdout, process.stderr) if pipe)
+        out, err = (_Stream(pipe or io.BytesIO(), output_limit, rewrite) for pipe in (process.stdout, process.stderr))
         while exit_code is None and not out_of_memory and time.monotonic() - start < timeout:
             if cancel and cancel.is_set():
                 raise Cancelled

@@ -50,9 +50,7 @@ class Workers:
             if count > 1 and items:
                 (file := Path(folder, "shared")).write_bytes(pickle.dumps(shared))
                 with _without_the_working_folder():
-                    self._pool = self._pool or loky.ProcessPoolExecutor(
-                        count, initializer=_start, initargs=(os.getpid(),)
-                    )
+                    self._pool = self._pool or _pool(count)
                     starts = range(0, len(items), size)
                     pieces = [self._pool.submit(_piece, work, items[n : n + size], file) for n in starts]
                 for piece in pieces:
@@ -60,6 +58,17 @@ class Workers:
                         done += 1
                         yield result
         yield from [None] * (len(items) - done)
+
+
+def _pool(count: int) -> Any:
+    import loky
+
+    pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),))
+    if os.name == "nt":  # Loky wakes its thread with empty messages, and under Wine then waits for one that was lost.
+        with suppress(AttributeError):
+            pipe = pool._executor_manager_thread_wakeup._writer
+            pipe.send_bytes = lambda _, send=pipe.send_bytes: send(b".")
+    return pool
 
 
 @contextmanager

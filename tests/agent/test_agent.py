@@ -11,6 +11,7 @@ import pytest
 from cli_runner import RULES, carvit
 from real_editor import PATIENCE, REPOSITORY
 from scripted_model import Reply, ScriptedModel, no_server
+from systems import posix_only
 
 from carvit_lsp import CarvitError
 from carvit_lsp.agent import CodingAgent, plugin
@@ -21,7 +22,7 @@ from carvit_lsp.system.config import user_file
 STATS = 'def mean(values):\n    """The average; 0 if there is none."""\n    return sum(values) / len(values)\n'
 TEST = "from stats import mean\n\n\ndef test_empty():\n    assert mean([]) == 0\n"
 FILES = {"pyproject.toml": RULES, "stats.py": STATS, "test_stats.py": TEST, "lint.py": "import os\n"}
-CHECK = {"verify": "python -c 'import stats; stats.mean([])'", "sandbox": "process"}
+CHECK = {"verify": 'python -c "import stats; stats.mean([])"', "sandbox": "process"}
 
 
 def call(tool, **arguments):
@@ -112,8 +113,8 @@ def untouched(root):
 
 
 def test_a_run_repairs_a_failing_test_is_refused_once_and_ends_with_a_receipt(root):
-    with ScriptedModel([call("execute_command", command="pytest -q"), READ, CARELESS, MEND, DONE]) as model:
-        flags = ["--yolo", "--verify=pytest -q", "--sandbox=process", "--output-format=json"]
+    with ScriptedModel([call("execute_command", command="python -m pytest -q"), READ, CARELESS, MEND, DONE]) as model:
+        flags = ["--yolo", "--verify=python -m pytest -q", "--sandbox=process", "--output-format=json"]
         done = carvit(root, "agent", "Make the test pass.", *flags, url=model.url)
     result = json.loads(done.stdout)
     told = [request["messages"][-1]["content"] for request in model.requests]
@@ -161,6 +162,7 @@ def test_without_approval_nothing_is_written_or_run(root, approve):
     assert untouched(root) and len(result.declined) == 4
 
 
+@posix_only
 def test_approval_sees_each_diff_and_command_but_no_refused_edit(root):
     seen = []
     result = CodingAgent(Native(CARELESS, *WRITES, DONE), root, lambda r: seen.append(r) or True).run("Mend it.")
@@ -175,6 +177,7 @@ def test_a_file_that_changes_while_the_user_decides_is_not_overwritten(root):
     assert "changed" in model.results[0] and (root / "stats.py").read_text() == "mine = 1\n"
 
 
+@posix_only
 def test_allow_approves_matching_commands_only(root):
     script = [MEND, call("execute_command", command="touch a; touch b"), TOUCH, DONE]
     with ScriptedModel(script) as model:
@@ -199,12 +202,18 @@ def test_an_allowed_command_cannot_carry_another(rest):
 
 
 @pytest.mark.parametrize(
-    "rest", ["", " -q tests/test_é.py::test_a[1]", ' -k "a and (b or c)" --tb=short', " 'a b' *.py"]
+    "rest",
+    [
+        "",
+        " -q tests/test_é.py::test_a[1]",
+        *(pytest.param(each, marks=posix_only) for each in (' -k "a and (b or c)" --tb=short', " 'a b' *.py")),
+    ],
 )
 def test_an_allowed_command_may_have_arguments(rest):
     assert is_allowed(f"pytest{rest}", "pytest*") and not is_allowed(f"sudo pytest{rest}", "pytest*")
 
 
+@posix_only
 def test_a_session_on_a_terminal(root):
     sly = call("execute_command", command="touch made #\x1b[2K\rls")
     with (
@@ -220,6 +229,7 @@ def test_a_session_on_a_terminal(root):
     assert "Mend it." in json.dumps(model.requests[-1]["messages"]) and not (root / "made").exists()
 
 
+@posix_only
 def test_ctrl_c_stops_a_command_and_keeps_the_undo(root):
     with (
         ScriptedModel([MEND, call("execute_command", command="touch made; sleep 60")]) as model,
@@ -235,6 +245,7 @@ def test_ctrl_c_stops_a_command_and_keeps_the_undo(root):
     assert carvit(root, "undo").exit_code == 0 and untouched(root)
 
 
+@posix_only
 def test_the_plugin_asks_too(root):
     asking = plugin.CodingTools(str(root), allow=["ls*"])
     assert asking.write_file("new.txt", "").startswith("Not approved") and untouched(root)
@@ -243,6 +254,7 @@ def test_the_plugin_asks_too(root):
     assert plugin.CodingTools(str(root), yolo=True).write_file("stats.py", "").startswith("Refused")
 
 
+@posix_only
 def test_llm_finds_the_plugin_and_asks_on_the_terminal(root, tmp_path_factory):
     home = tmp_path_factory.mktemp("llm")
     request = {"id": "1", "type": "function", "function": {"name": "CodingTools_execute_command"}}

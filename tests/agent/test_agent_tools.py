@@ -9,6 +9,7 @@ import psutil
 import pytest
 from cli_runner import PROBE, RULES, carvit
 from real_editor import REPOSITORY
+from systems import IS_WINDOWS, posix_only
 
 from carvit_lsp.agent import CodingTools, commands, search
 
@@ -56,10 +57,10 @@ def test_read_file_numbers_and_pages_lines(tools):
         (lambda t: t.read_file("nope"), "nope: No such file"),
         (lambda t: t.read_file("sub"), "A folder"),
         (lambda t: t.read_file("blob"), "binary"),
-        (lambda t: t.read_file("pipe"), "Not a regular file"),
-        (lambda t: t.read_file("loop"), "circle"),
-        (lambda t: t.read_file("a\0b"), "not a valid path"),
-        (lambda t: t.read_file("x" * 5000), "too long"),
+        pytest.param(lambda t: t.read_file("pipe"), "Not a regular file", marks=posix_only),
+        pytest.param(lambda t: t.read_file("loop"), "circle", marks=posix_only),
+        pytest.param(lambda t: t.read_file("a\0b"), "not a valid path", marks=posix_only),
+        pytest.param(lambda t: t.read_file("x" * 5000), "too long", marks=posix_only),
         (lambda t: t.read_file("m.py", offset=-1), "at least 0"),
         (lambda t: t.read_file("m.py", limit="many"), "`limit`"),
         (lambda t: t.read_file(file="m.py"), "`path`"),
@@ -81,8 +82,9 @@ def test_read_file_numbers_and_pages_lines(tools):
 )
 def test_bad_input_gets_an_error_as_text(tools, call, words):
     t = tools({"m.py": TWO, "sub/f": "aaa", "blob": b"\x89\0\1", "huge": "x" * 4_000_001})
-    os.mkfifo(t.root / "pipe")
-    (t.root / "loop").symlink_to("loop")
+    if not IS_WINDOWS:
+        os.mkfifo(t.root / "pipe")
+        (t.root / "loop").symlink_to("loop")
     answer = call(t)
     assert answer.startswith("Error: ") and words in answer
     assert (t.root / "m.py").read_text() == TWO
@@ -147,7 +149,7 @@ def test_a_file_stays_as_it_was_saved(tools, name, start, encoding, newline):
     t.edit_file(name, "'é'\ny = 1", "'è'\ny = 2\nz = 3")
     assert file.read_bytes() == saved("x = 'è'\ny = 2\nz = 3\n")
     t.write_file(name, start + "x = 'à'\n")
-    assert file.read_bytes() == saved("x = 'à'\n") and file.stat().st_mode & 0o777 == 0o751
+    assert file.read_bytes() == saved("x = 'à'\n") and (IS_WINDOWS or file.stat().st_mode & 0o777 == 0o751)
 
 
 def test_mixed_endings_and_stray_bytes_survive(tools):
@@ -225,6 +227,7 @@ def test_fix_findings_applies_only_what_the_guards_accept(tools):
     assert (t.root / "m.py").read_bytes().startswith(b"try:\r\n    import turbo\r\n")
 
 
+@posix_only
 def test_a_command_gives_its_output_then_its_exit_code(tools):
     t = tools({"a.txt": "here\n"})
     assert t.execute_command("cat a.txt; echo err >&2; echo out; cat; exit 3") == "here\nerr\nout\nExit code: 3"
@@ -232,6 +235,7 @@ def test_a_command_gives_its_output_then_its_exit_code(tools):
     assert flood.startswith("first") and "500000\n[The output is truncated" in flood and len(flood) < 31_000
 
 
+@posix_only
 def test_a_time_out_kills_the_tree(tools, monkeypatch):
     monkeypatch.setattr(commands, "MAX_SECONDS", 1)
     answer = tools().execute_command("sleep 60 & echo $!; wait", timeout=9999)
@@ -240,6 +244,7 @@ def test_a_time_out_kills_the_tree(tools, monkeypatch):
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
 
+@posix_only
 def test_a_command_gets_no_keys(tools, monkeypatch):
     for name in ("OPENAI_API_KEY", "GH_TOKEN", "CARVIT_MODEL_API_KEY", "COPY"):
         monkeypatch.setenv(name, "hush-hush-1")
@@ -249,6 +254,7 @@ def test_a_command_gets_no_keys(tools, monkeypatch):
     assert "hush" not in answer and "(hidden)" not in answer and "FLAVOUR=plain" in answer
 
 
+@posix_only
 def test_what_a_command_changes_is_checked_reported_and_undone(tools):
     files = {
         "m.py": TWO,
@@ -267,6 +273,7 @@ def test_what_a_command_changes_is_checked_reported_and_undone(tools):
     assert {name: (t.root / name).read_text() for name in files} == files and not (t.root / "new.py").exists()
 
 
+@posix_only
 def test_undo_never_deletes_the_only_copy_of_an_ignored_file(tools):
     t = tools({".gitignore": "own\n", "own": "precious"})
     os.utime(t.root / "own", (0, 0))

@@ -5,6 +5,7 @@ import sys
 from cli_runner import RULES, carvit
 from mcp import Client, StdioServerParameters
 from scripted_model import ScriptedModel
+from systems import IS_WINDOWS
 
 TEXT = 'import os\nimport re\n\n\ndef f():\n    """Doc."""\n    return log(30)\n\n\ndef log(x):\n    return x\n'
 
@@ -13,7 +14,8 @@ def test_the_sdks_client_against_the_server(project):
     files = {"pyproject.toml": RULES, "m.py": TEXT, "user.py": "from m import re\n\nprint(re)\n", ".git/h.py": TEXT}
     top = project({"out.py": TEXT} | {f"root/{name}": text for name, text in files.items()})
     root = top / "root"
-    (root / "link.py").symlink_to("../out.py")
+    if not IS_WINDOWS:
+        (root / "link.py").symlink_to("../out.py")
     command = ["-m", "carvit_lsp", "mcp", "--root", str(root)]
     noise = []
 
@@ -49,7 +51,7 @@ def test_the_sdks_client_against_the_server(project):
             assert 'removes=["f.__doc__"]' in (await ask("judge_edit", path="m.py", after=bare))["note"]
             assert (await ask("judge_edit", path="m.py", after=bare, removes=["f.__doc__"]))["verdict"] == "accepted"
 
-            for path in ("../out.py", str(top / "out.py"), "link.py", ".git/h.py"):
+            for path in ("../out.py", str(top / "out.py"), ".git/h.py", *["link.py"] * (not IS_WINDOWS)):
                 for tool in tools:
                     answer = await ask(tool, path=path, **({"after": "x = 1\n"} if "judge" in tool else {}))
                     assert "outside the root" in answer or "`.git`" in answer

@@ -106,7 +106,9 @@ class Frame:
         tested, self.tested = self.tested, self.tested if op in ("move", "jump") else None
         match op:
             case "truth" | "retest" | "swallows":
-                is_known = op == "retest" and tested and tested[0] is args[0] and sys.version_info < (3, 12)
+                is_known = (
+                    op == "retest" and tested and tested[0] is args[0] and not (3, 12) <= sys.version_info < (3, 14)
+                )
                 self.tested = tested if is_known else (args[0], bool(args[0]))
                 return None if self.tested[1] else FAILS
             case "load":

@@ -5,12 +5,14 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 from vscode_window import (
     STATUS,
     give_up,
+    tools,
     write,
 )
 
@@ -69,3 +71,10 @@ def test_in_vs_code(window, tinydb):
     finally:
         window.load(window.root)
     assert is_green_and_stays_so(tinydb)
+
+
+def test_the_package_carries_the_notices_of_what_it_bundles():
+    with zipfile.ZipFile(tools()["carvit.vsix"]) as package:
+        notices = package.read("extension/dist/THIRD-PARTY-NOTICES.txt").decode()
+    assert all(f"\n{name} " in notices for name in ("vscode-languageclient", "vscode-jsonrpc", "semver"))
+    assert "Permission is hereby granted" in notices

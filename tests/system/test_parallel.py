@@ -25,7 +25,7 @@ with Workers(2) as workers:
 
 def run_or_die(number):
     if number == 2:
-        os.kill(os.getpid(), signal.SIGKILL)
+        psutil.Process().kill()
     return 1 / number
 
 
@@ -62,7 +62,7 @@ def test_a_script_needs_no_main_guard_and_its_folder_is_not_imported_from(tmp_pa
 def test_no_worker_outlives_its_parent(tmp_path, number):
     command, environment = [sys.executable, "-c", SCRIPT, "stay"], os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as parent:
-        assert [parent.stdout.readline() for _ in range(2)] == [b"ran\n", b"[4, 9]\n"]
+        assert [parent.stdout.readline().strip() for _ in range(2)] == [b"ran", b"[4, 9]"]
         children = psutil.Process(parent.pid).children(recursive=True)
         parent.send_signal(number)
     assert len(children) >= 2
