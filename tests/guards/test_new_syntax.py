@@ -11,17 +11,17 @@ CASES = [
     ((3, 12), "def first[T](items: list[T]) -> T:\n    unused = 1\n    return items[0]\n\n\nprint(first([1]))\n"),
     (
         (3, 12),
-        "class Box[T]:\n    def get(self, x: T):\n        if x:\n            return 1\n        else:\n            return 2\n",
+        "class Box[T]:\n def get(self, x: T):\n  if x:\n   return 1\n  else:\n   return 2\n",
     ),
     ((3, 12), "import os\nfrom decimal import Decimal\n\ntype Money = Decimal\nprint(Money.__value__)\n"),
     (
         (3, 12),
-        "import os\nfrom decimal import Decimal\n\n\ndef f[T: Decimal]():\n    pass\n\n\nprint(f.__type_params__[0].__bound__)\n",
+        "import os\nfrom io import BytesIO\ndef f[T: BytesIO](): pass\nprint(f.__type_params__[0].__bound__)\n",
     ),
     ((3, 12), 'import os\n\nrow = {"a": 1}\nprint(f"{row["a"]}", f"plain", "%s" % f"{row["a"]}")\n'),
     (
         (3, 12),
-        'def f(row):\n    if row:\n        return f"{row["a"]:{"<"}3}#"\n    else:\n        return 0\n\n\nprint(f({"a": 1}))\n',
+        'def f(row):\n if row:\n  return f"{row["a"]:{"<"}3}#"\n else:\n  return 0\nprint(f({"a": 1}))\n',
     ),
     ((3, 14), 'import os\nimport re\n\nprint(t"{re.escape("a.")!r:>4}".interpolations)\n'),
     (
