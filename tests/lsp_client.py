@@ -18,6 +18,8 @@ from urllib.request import url2pathname
 import pytest
 from scripted_model import no_server
 
+from carvit_lsp.system.config import user_file
+
 SERVER = [sys.executable, "-c", "from carvit_lsp.server import main; main()", "--stdio"]
 PATIENCE = 60
 
@@ -41,15 +43,18 @@ class Client:
         (home / "ruff").mkdir()
         (home / "ruff/ruff.toml").write_text('lint.select = ["F"]\n')  # Ruff's default rules vary with its version.
         self._cleanup = contextlib.ExitStack()
-        (home / "carvit").mkdir()  # No test may reach a model server of the developer's at the default address.
-        (home / "carvit/config.toml").write_text(f'model.url = "{self._cleanup.enter_context(no_server())}"\n')
+        # On Windows the settings lie beside the journal, which the test reads too.
+        own = user_file() if os.name == "nt" else home / "carvit/config.toml"
+        # No test may reach a model server of the developer's at the default address.
+        own.parent.mkdir(exist_ok=True)
+        own.write_text(f'model.url = "{self._cleanup.enter_context(no_server())}"\n')
         env = {key: value for key, value in os.environ.items() if not key.startswith("CARVIT_")}
         self.process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=home,
-            env=env | dict.fromkeys(("XDG_CONFIG_HOME", "APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home)),
+            env=env | dict.fromkeys(("XDG_CONFIG_HOME", "APPDATA"), str(home)),
         )
         self.home = home
         self.log, self.texts, self.versions, self.folder_settings = [], {}, {}, {}

@@ -184,7 +184,7 @@ def test_undo_of_one_rule_beside_a_models_fix(project, rule, kept, gone):
 
 
 def test_a_partial_undo_names_what_was_edited(fixed):
-    (fixed / "b.py").write_text("mine = 1\n")
+    (fixed / "b.py").write_bytes(b"mine = 1\n")
     refused = carvit(fixed, "undo")
     assert (refused.exit_code, "--partial" in refused.stdout, b"List" in texts(fixed)["a.py"]) == (1, True, False)
     done = carvit(fixed, "undo", "--partial")

@@ -11,6 +11,7 @@ from lsp_client import AI, FIX_ALL, GUARDED
 from real_editor import require, until
 from repairs import AVERAGE, GOOD, LAZY, REPAIRED, answer
 from scripted_model import ScriptedModel
+from systems import posix_only
 
 pytest_plugins = ["lsp_client"]
 
@@ -160,6 +161,7 @@ def test_fixes_and_saves_are_journalled(launch, project):
     until(lambda: carvit(root, "stats").stdout, lambda table: "(editor 1, save 1)" in table)
 
 
+@posix_only
 def test_a_journal_fault_is_shown_once_and_blocks_no_fix(launch, project):
     (Path(os.environ["XDG_STATE_HOME"]) / "carvit").write_text("A file is in the folder's place.")
     client = launch(root := project({}))
