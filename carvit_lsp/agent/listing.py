@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import CarvitError
 from ..system.confinement import is_confined
 from ..system.extras import require
+from ..system.git import repository_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -27,7 +28,7 @@ class Listing:
     def __init__(self, root: Path) -> None:
         require("agent")
         self._root = root
-        self._top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+        self._top = repository_of(root) or root
         self._rules: dict[Path, _Rules] = {}
 
     def files(self, start: Path, *, hidden: bool = False) -> Iterator[Path]:

@@ -29,14 +29,16 @@ class Found:
 def discover(named: list[Path], fixer_for: FixerFor, since: str | None, force_exclude: bool) -> Found:
     """Raises CarvitError for a name that is not there, and if no project's settings can be read."""
     found, listed, faults = Found(), list[Path](), dict[Path, CarvitError]()
+    usable = []
     for path in named:
         if not (fault := _fault(path)):
-            continue
-        if not os.path.lexists(path) and os.access(path.parent, os.X_OK) == os.path.lexists(path.parent):
+            usable.append(path)
+        elif not os.path.lexists(path) and os.access(path.parent, os.X_OK) == os.path.lexists(path.parent):
             raise CarvitError(f"No such file or folder: {path}")
-        found.fail(path, fault)
+        else:
+            found.fail(path, fault)
     groups: dict[tuple[Fixer, Path | None], list[Path]] = {}
-    for fixer, path in _with_fixers([path for path in named if not _fault(path)], fixer_for, faults):
+    for fixer, path in _with_fixers(usable, fixer_for, faults):
         groups.setdefault((fixer, None if since is None else path if path.is_dir() else path.parent), []).append(path)
     for (fixer, folder), group in groups.items():
         try:

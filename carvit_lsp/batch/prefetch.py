@@ -47,15 +47,13 @@ def _at_once(
     interrupted, failed, results = Event(), Event(), []
 
     def answer(question: _Question) -> Result | None:
+        if failed.is_set() or interrupted.is_set() or (cancel and cancel.is_set()):
+            return None
         try:
-            result = (
-                None
-                if failed.is_set() or interrupted.is_set() or (cancel and cancel.is_set())
-                else question(interrupted)
-            )
+            result = question(interrupted)
         except (Cancelled, CarvitError):
             return None
-        if result and result.status == "error":
+        if result.status == "error":
             failed.set()
         return result
 

@@ -14,11 +14,12 @@ import click
 
 from ..batch.report import INTERRUPTED
 from ..core.errors import CarvitError, printable
+from ..system.programs import IS_WINDOWS
 
 _COMMANDS = "agent bench clean doctor fix guard mcp receipt repair replay stats undo".split()
 """Each is defined in the module of its name, which is imported only for that command."""
 _OF_WRITING = (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EBADF, errno.EDQUOT)
-_READER_HAS_GONE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
+_READER_HAS_GONE = (errno.EPIPE, errno.EINVAL) if IS_WINDOWS else (errno.EPIPE,)
 
 
 @contextmanager

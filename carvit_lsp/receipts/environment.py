@@ -10,6 +10,7 @@ from pathlib import Path
 from site import getuserbase
 
 from ..core.errors import CarvitError
+from ..system.git import repository_of
 from ..system.programs import IS_WINDOWS, located
 from .copying import holds_keys, is_environment
 from .process import run_process
@@ -67,7 +68,7 @@ def _python(root: Path, setting: str | None) -> Path:
             raise CarvitError(f"`run.python` is {setting}, which does not start. Give the path of an interpreter.")
         return python
     # The members of a workspace share an environment at the top of their repository.
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = repository_of(root) or root
     own = [folder / name for folder in (root, top) for name in (".venv", "venv")]
     active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
     for prefix in (*own, *active):

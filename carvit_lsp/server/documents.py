@@ -1,6 +1,5 @@
 """The editor's open buffers."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -12,6 +11,7 @@ from lsprotocol import types
 from ..analysis.snapshot import Snapshot
 from ..core.finding import Finding
 from ..core.source import Source
+from ..project.questions import digest_of
 from .notes import Note
 from .positions import Counting, Positions
 from .uris import file_name, file_path
@@ -160,7 +160,7 @@ def span(source: Source, finding: Finding) -> tuple[int, int]:
 
 def finding_id(source: Source, finding: Finding) -> str:
     """Names a finding in one text, so that an action listed before an edit cannot land on other code after it."""
-    return f"{finding.code}:{finding.line}:{finding.column}:{_digest(_text_digest(source.text) + finding.message)}"
+    return f"{finding.code}:{finding.line}:{finding.column}:{digest_of(_text_digest(source.text) + finding.message)}"
 
 
 def _lines(source: Source) -> list[str]:
@@ -172,8 +172,4 @@ def _key(uri: str) -> str:
     return file_name(uri) or uri
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
-
-
-_text_digest = lru_cache(maxsize=1)(_digest)
+_text_digest = lru_cache(maxsize=1)(digest_of)

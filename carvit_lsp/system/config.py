@@ -24,9 +24,9 @@ from ..core.settings import (
     RunSettings,
     Settings,
 )
-from .programs import located
+from .programs import IS_WINDOWS, located
 
-PROJECT_RUFFS = tuple(Path(name, "Scripts/ruff.exe" if os.name == "nt" else "bin/ruff") for name in (".venv", "venv"))
+PROJECT_RUFFS = tuple(Path(name, "Scripts/ruff.exe" if IS_WINDOWS else "bin/ruff") for name in (".venv", "venv"))
 """Where a project keeps its own ruff."""
 
 _SECTIONS = {"model": ModelSettings, "on-save": OnSaveSettings, "run": RunSettings, "journal": JournalSettings}

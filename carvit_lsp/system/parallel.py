@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..analysis.parsed import spend_memory_on_speed
+from .programs import IS_WINDOWS
 
 R = TypeVar("R")
 
@@ -64,7 +65,7 @@ def _pool(count: int) -> Any:
     import loky
 
     pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),))
-    if os.name == "nt":  # Loky wakes its thread with empty messages, and under Wine then waits for one that was lost.
+    if IS_WINDOWS:  # Loky wakes its thread with empty messages, and under Wine then waits for one that was lost.
         with suppress(AttributeError):
             pipe = pool._executor_manager_thread_wakeup._writer
             pipe.send_bytes = lambda _, send=pipe.send_bytes: send(b".")
