@@ -97,10 +97,10 @@ class Client:
         self.process.stdin.flush()
 
     def respond_to(self, method, params=None, meanwhile=lambda: None):
-        self._last_id += 1
-        self._send({"id": self._last_id, "method": method, "params": params})
+        self._last_id = own = self._last_id + 1
+        self._send({"id": own, "method": method, "params": params})
         meanwhile()
-        return self.wait(lambda message: "method" not in message and message["id"] == self._last_id)
+        return self.wait(lambda message: "method" not in message and message["id"] == own)
 
     def request(self, method, params=None, meanwhile=lambda: None):
         response = self.respond_to(method, params, meanwhile)

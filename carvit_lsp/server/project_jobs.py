@@ -103,6 +103,8 @@ class ProjectJob:
 
     async def apply(self, files: Sequence[OpenFile]) -> None:
         """As one edit, and only if no text of the project has changed since the work began."""
+        if self._server.is_applying:
+            raise Stale("Another edit was being applied, so this one was not. Run it again.")
         editor, now = self._server.editor, self._open_texts()
         stale = [path for path, text in now.items() if text != self._buffers.get(path) and not _is_saved(path, text)]
         stale += [path for path, text in self._buffers.items() if now.get(path) != text and not _is_saved(path, text)]
@@ -121,7 +123,11 @@ class ProjectJob:
                     raise Stale(f"{file.report.path.name} changed meanwhile, so nothing was applied. Run it again.")
                 edits |= {each: each.positions.edits(text) for each, text in document.split(file.saved).items()}
         self._task = None  # The edit cannot be called back.
-        await editor.send_edit(edits, self.title, is_refactoring=True)
+        self._server.is_applying = True
+        try:
+            await editor.send_edit(edits, self.title, is_refactoring=True)
+        finally:
+            self._server.is_applying = False
         self.changed = [file.report.path.as_uri() for file in files]
 
     async def _outcome(self, body: Callable[["ProjectJob"], Awaitable[Outcome]]) -> Outcome:

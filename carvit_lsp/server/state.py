@@ -39,6 +39,8 @@ class Server(LanguageServer):
         self.journals = Journals(self.editor)
         self.project_jobs: dict[object, Callable[[], None]] = {}
         """What cancels each job on many files, by its progress token."""
+        self.is_applying = False
+        """Whether the edit of such a job is on its way, so that the texts are about to change."""
         self.jobs = Jobs(self.editor, self.documents, self.projects, self.diagnostics, self.tasks)
 
     def reconfigure(self) -> None:

@@ -123,3 +123,17 @@ def test_a_review_outlives_the_server_while_its_code_is_unchanged(launch, projec
         assert (second.run(uri, APPLY)["state"], second.texts[uri]) == ("applied", "")
     else:
         assert (APPLY in second.actions(uri), second.notes(uri)) == (False, [])
+
+
+def test_a_double_click_edits_once(client):
+    picks, second = listed(client, "none"), []
+
+    def apply_late(asked):
+        client.answers[EDIT] = client.apply_edit
+        second.append(client.execute("carvit.keepFindings", picks))
+        return client.apply_edit(asked)
+
+    client.answers[EDIT] = apply_late
+    client.execute("carvit.keepFindings", picks)
+    assert texts(client)["sub/c.py"].count("noqa") == 1
+    assert "Another edit was being applied" in second[0]["message"]

@@ -46,6 +46,14 @@ def is_green_and_stays_so(root):
     return int(re.search(r"(\d+) passed", passes(root, "pytest", "-q", "-o", "addopts="))[1]) > 200
 
 
+def keep_all(window, kind):
+    """The list is drawn anew as each edited file is saved. A click at that moment is lost, so it is repeated."""
+    window.click(ROWS, kind)
+    window.until(
+        lambda: kind not in window.text(ROWS), nudge=lambda: window.do("rowButton", ROWS, kind, ".codicon-pin")
+    )
+
+
 def test_in_the_terminal(tinydb):
     passes(tinydb, "carvit_lsp", "fix", "--proposer", "rules", "--add-noqa")
     assert is_green_and_stays_so(tinydb)
@@ -62,9 +70,7 @@ def test_in_vs_code(window, tinydb):
         window.says("findings are left")
         window.command("Carvit: List Findings")
         for kind in "Needs review", "No fix":
-            window.click(ROWS, kind)
-            window.click(f"{ROWS}:hover .codicon-pin")
-            window.until(lambda kind=kind: kind not in window.text(ROWS))
+            keep_all(window, kind)
         window.see(".pane-body .message", "No findings.")
         window.command("View: Toggle Panel Visibility")
         window.tidy()

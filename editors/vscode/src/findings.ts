@@ -1,5 +1,6 @@
 /** The view of the whole project's findings, and what can be done to each finding and group. */
 
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 
 import { type Branch, grouped } from "./grouping";
@@ -36,8 +37,10 @@ export class Findings implements vscode.TreeDataProvider<Branch>, vscode.Disposa
     if (findings) this.show(findings);
   }
 
-  /** Runs one of the server's commands on all findings of a branch. */
-  async act(command: string, { kind, findings }: Branch): Promise<void> {
+  /** Runs one of the server's commands on all findings of a branch. VS Code gives none while it draws the list anew. */
+  async act(command: string, branch?: Branch | null): Promise<void> {
+    if (!branch) throw new Error("The list changed at that moment, so nothing was done. Choose again.");
+    const { kind, findings } = branch;
     if (command === APPLY_FINDINGS && kind === "review" && !(await isMeant(findings.length))) return;
     const { changed } = await this.server.execute<Answer>(command, { findings: findings.map(({ id }) => id) });
     await this.update((changed ?? []).map((uri) => vscode.Uri.parse(uri)));
@@ -96,8 +99,9 @@ export class Findings implements vscode.TreeDataProvider<Branch>, vscode.Disposa
   }
 
   private show(findings: Finding[]): void {
-    this.listed = findings;
     this.view.message = findings.length ? undefined : "No findings.";
+    if (isDeepStrictEqual(findings, this.listed)) return; // Drawing it anew could swallow a click.
+    this.listed = findings;
     this.changed.fire(undefined);
   }
 }

@@ -47,6 +47,12 @@ const operations = {
     await page.mouse.down();
     await page.mouse.up();
   },
+  /** A button that a row shows under the pointer. Whether it was there to be clicked. */
+  rowButton: async (selector, text, button) => {
+    const row = visible(selector, text).first();
+    const clicking = row.hover({ timeout: 5000 }).then(() => row.locator(button).click({ timeout: 5000 }));
+    return clicking.then(() => true).catch(() => false);
+  },
   /** What the window's webviews show, such as a Markdown preview. */
   frames: (selector) =>
     Promise.all(page.frames().map((frame) => frame.locator(selector).allTextContents().catch(() => []))).then((texts) =>
