@@ -152,10 +152,7 @@ class Case:
         if change.rewrite == "insert-pass":
             return [s.lineno for s in self.comparison.removed if self.before.parent(s) is change.node]
         if change.subjects:
-            old = change.subjects[0].body
-            return [
-                line for node in ([old] if isinstance(old, ast.AST) else old) for line in self.before.full_lines(node)
-            ]
+            return [line for node in change.subjects[0].nodes for line in self.before.full_lines(node)]
         return [line_of(change.node)]
 
     def edited_line(self, change: Change) -> int:
@@ -215,7 +212,7 @@ class Case:
                 words = WORD.findall(self.after.text(new))
                 found |= dict.fromkeys(ast.walk(change.node), words)
             elif change.subjects and not change.subjects[0].shells:
-                old, now = ([s.body] if isinstance(s.body, ast.AST) else s.body for s in change.subjects)
+                old, now = (subject.nodes for subject in change.subjects)
                 kept = {word for node in (*now, *self.comparison.added) for word in WORD.findall(ast.unparse(node))}
                 found |= dict.fromkeys((part for node in old for part in ast.walk(node)), kept)
         return found

@@ -51,6 +51,12 @@ def is_fixed_in_closure(module: Module, owner: Scope, name: str, reader: ast.AST
     return is_single and is_bound_at(module, owner, name, reader)
 
 
+def is_fixed_in_part(module: Module, function: Scope, name: str, part: ast.AST) -> bool:
+    """While an expression that assigns nothing is evaluated, only a closure could change the function's variable."""
+    bindings = function.bindings.get(name, [])
+    return all(binding.written_in is function for binding in bindings) and is_bound_at(module, function, name, part)
+
+
 def assigned(module: Module, binding: Binding) -> ast.expr | None:
     """The expression that a plain assignment gives the name, also as one of several."""
     parent = module.parent(binding.node)

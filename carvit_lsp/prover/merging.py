@@ -38,20 +38,11 @@ def settle(state: State, graphs: Sequence[Graph]) -> State:
     heap: dict[Private, Value] = {}
     alive: set[Value] = set()
 
-    def kept(value: Value) -> Value:
-        value = state.fully_resolved(value)
-        for leaf in leaves(value) if type(value) is not Const else ():
-            if leaf not in alive:
-                alive.add(leaf)
-                if isinstance(leaf, Private):
-                    heap[leaf] = kept(state.heap[leaf])
-        return value
-
     def is_alive(value: Value) -> bool:
         return all(leaf in alive or isinstance(leaf, (Const, Named)) for leaf in leaves(value))
 
     old, new = (
-        {register: kept(held.get(register, UNBOUND)) for register in graph.live_at(place)}
+        {register: _kept(state, held.get(register, UNBOUND), alive, heap) for register in graph.live_at(place)}
         for graph, place, held in zip(graphs, state.places, state.registers, strict=True)
     )
     facts = {fact: holds for fact, holds in state.facts.items() if is_alive(fact)}
@@ -95,6 +86,17 @@ def merged(first: State, second: State) -> Merged | None:
         return _Merging(first, second).merged()
     except _Unmergeable:
         return None
+
+
+def _kept(state: State, value: Value, alive: set[Value], heap: dict[Private, Value]) -> Value:
+    """Notes what can be reached from the value."""
+    value = state.fully_resolved(value)
+    for leaf in leaves(value) if type(value) is not Const else ():
+        if leaf not in alive:
+            alive.add(leaf)
+            if isinstance(leaf, Private):
+                heap[leaf] = _kept(state, state.heap[leaf], alive, heap)
+    return value
 
 
 def _privates(state: State, side: int, everything: bool) -> list[Private]:

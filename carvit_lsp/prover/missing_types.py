@@ -17,6 +17,7 @@ def assume_types(versions: Sequence[Version], instructions: Sequence[Instruction
     for version, instruction, event, other in zip(versions, instructions, events, events[::-1], strict=True):
         source = instruction.sources[0] if instruction.sources else None
         if source and (wanted := _wanted(event, other, source)) and version.is_of(source, *wanted):
+            version.attempt.has_assumed_an_order |= event.op != "percent"
             return
 
 

@@ -2,19 +2,21 @@
 
 import ast
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Literal
 
 from ..analysis.module import Module
-from ..analysis.scopes import Scope
+from ..analysis.scopes import FUNCTIONS, Scope
 from ..core.assumptions import Assumption
 from . import notes
 from .graph import Graph, Unsupported, Variable
 from .laws.declared import NAMED_FUNCTION
-from .lowering import Code, Definition, lower, parameters
+from .lowering import Body, Code, Part, lower, parameters
 from .lowering.definitions import Function, fresh_defaults
+from .lowering.variables import sees_its_frame
 from .outside import Declared, MissingFact, Outside
+from .parts import differing_parts
 from .state import NEW, OLD, State
 from .types import standard
 from .values import Symbol
@@ -26,8 +28,6 @@ _STEPS_PER_INSTRUCTION = 80
 _MOST_STEPS = 500_000
 _SPARE_STATES = 6
 _SMALL = 2_000
-
-Body = Definition | Sequence[ast.stmt]
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,11 @@ class Subject:
     skipped: Collection[ast.AST] = ()
     shells: Collection[ast.AST] = ()
     edited: Collection[int] | None = None
+
+    @property
+    def nodes(self) -> Sequence[ast.AST]:
+        body = self.body.node if isinstance(self.body, Part) else self.body
+        return [body] if isinstance(body, ast.AST) else body
 
 
 @dataclass(frozen=True)
@@ -80,15 +85,10 @@ def prove(
 ) -> Proof:
     """`old_line` gives the old text's line for one of the new."""
     attempt = partial(Attempt, outside, cache(watched))
-
-    def tried(how: Attempt) -> Proof:
-        proof = _Prover(old, new, how, old_line).proof()
-        if proof.outcome == "same" and how.depends_on_python:
-            how.formats_early = True
-            return _Prover(old, new, how, old_line).proof()
-        return proof
-
+    tried = partial(_tried, old, new, old_line)
     has_same_names = old.scope.kind != "function" or old.scope.locals == new.scope.locals
+    if has_same_names and (by_parts := _by_parts(old, new, old_line, attempt)):
+        return by_parts
     if has_same_names and (proof := tried(attempt(is_strict=True))).outcome == "same":
         return proof
     if (proof := tried(plain := attempt())).outcome == "same":
@@ -99,6 +99,42 @@ def prove(
         if how.spare_states and other.is_exact:
             proof = other
     return proof
+
+
+def _tried(old: Subject, new: Subject, old_line: Callable[[int], int], how: Attempt) -> Proof:
+    proof = _Prover(old, new, how, old_line).proof()
+    if proof.outcome == "same" and how.depends_on_python:
+        how.formats_early = True
+        return _Prover(old, new, how, old_line).proof()
+    return proof
+
+
+def _by_parts(
+    old: Subject, new: Subject, old_line: Callable[[int], int], attempt: Callable[..., Attempt]
+) -> Proof | None:
+    """None where only a proof of the whole function can tell."""
+    first, second = old.body, new.body
+    if not (isinstance(first, FUNCTIONS) and isinstance(second, FUNCTIONS)) or type(first) is not type(second):
+        return None
+    if _names_of_parameters(first) != _names_of_parameters(second):
+        return None
+    pairs = differing_parts(old.module, new.module, first.body, second.body)
+    if not pairs or sees_its_frame(old.module, first) or any(sees_its_frame(new.module, part) for _, part in pairs):
+        return None
+    proofs = []
+    for one, other in pairs:
+        tried = partial(_tried, replace(old, body=Part(one)), replace(new, body=Part(other)), old_line)
+        if (proof := tried(how := attempt(is_strict=True))).outcome != "same" and how.could_assume:
+            proof = tried(how := attempt(is_strict=True, assumes=True))
+        if proof.outcome != "same" or how.has_assumed_an_order:
+            return None
+        proofs.append(proof)
+    return Proof(
+        "same",
+        missing=tuple(dict.fromkeys(fact for proof in proofs for fact in proof.missing)),
+        laws=tuple(dict.fromkeys(law for proof in proofs for law in proof.laws)),
+        assumptions=frozenset().union(*(proof.assumptions for proof in proofs)),
+    )
 
 
 def _other_attempts(attempt: Callable[..., Attempt], plain: Attempt, failed: Proof) -> Iterator[Attempt]:
@@ -119,10 +155,9 @@ class _Prover:
 
     def __init__(self, old: Subject, new: Subject, attempt: Attempt, old_line: Callable[[int], int]) -> None:
         self._subjects, self._attempt = (old, new), attempt
-        nodes = [[each.body] if isinstance(each.body, ast.AST) else each.body for each in (old, new)]
         self._versions = (
-            Version(old.module, nodes[OLD], attempt, True, old.skipped, edited=old.edited),
-            Version(new.module, nodes[NEW], attempt, False, new.skipped, old_line, new.edited),
+            Version(old.module, old.nodes, attempt, True, old.skipped, edited=old.edited),
+            Version(new.module, new.nodes, attempt, False, new.skipped, old_line, new.edited),
         )
         self._versions[OLD].other, self._versions[NEW].other = self._versions[::-1]
         self._budget = Budget(_STEPS)
@@ -145,6 +180,8 @@ class _Prover:
         except (Unsupported, RecursionError) as error:
             reason = error if isinstance(error, Unsupported) else "it nests too deeply"
             return Proof("unknown", f"The code is beyond the prover: {reason}.")
+        finally:
+            del self._versions[OLD].other, self._versions[NEW].other  # The cycle would keep both trees alive.
         found = tuple(attempt.missing), tuple(attempt.declared), tuple(attempt.laws), frozenset(attempt.assumptions)
         return failure or Proof("same", "", None, *found)
 
@@ -184,7 +221,7 @@ class _Prover:
             return Proof("unknown", note, line)
         had, has = ([name for _, name in code.free] for code in (old, new))
         is_a_shell = old.node in self._subjects[OLD].shells and new.node in self._subjects[NEW].shells
-        is_renamed = not old.by_position and _parameter_names(old) != _parameter_names(new)
+        is_renamed = not old.by_position and _names_of_parameters(old.node) != _names_of_parameters(new.node)
         if is_renamed and (reader := self._attempt.outside.signature_reader(old.node.lineno)):
             claim = "The parameters on line {} would have other names"
             if not version.holds(old.node, claim, (str(reader), reader)):
@@ -225,8 +262,8 @@ class _Prover:
         return Proof("unknown", f"The docstring of {what} changes.", line) if had != has else None
 
 
-def _parameter_names(code: Code) -> list[str]:
-    return [each.arg for each in parameters(code.node)] if isinstance(code.node, Function) else []
+def _names_of_parameters(node: ast.AST) -> list[str]:
+    return [each.arg for each in parameters(node)] if isinstance(node, Function) else []
 
 
 def _gets_a_name(old: Code, new: Code) -> bool:

@@ -49,6 +49,8 @@ class Attempt:
     assumptions: set[Assumption] = field(default_factory=set)
     instructions: int = 0
     could_assume: bool = False
+    has_assumed_an_order: bool = False
+    """Whether it took a type for granted so that two events may change places. With more licence, one may be silent."""
     could_declare: bool = False
     depends_on_python: bool = False
 

@@ -2,7 +2,7 @@
 
 import ast
 from abc import ABC
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -18,6 +18,16 @@ from .variables import Variables
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Definition = Function | ast.ClassDef | ast.GeneratorExp
+
+
+@dataclass(frozen=True)
+class Part:
+    """An expression of a function, taken alone: its variables may hold anything."""
+
+    node: ast.expr
+
+
+Body = Definition | Part | Sequence[ast.stmt]
 
 
 @dataclass(frozen=True, eq=False)

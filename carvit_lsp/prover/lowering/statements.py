@@ -11,13 +11,13 @@ from ..stand_ins import Let
 from ..values import NONE, UNBOUND, Named
 from ..version import Version
 from .builder import InlinedCall, Loop
-from .definitions import Definition, Function, fresh_defaults, is_generator, parameters
+from .definitions import Body, Function, Part, fresh_defaults, is_generator, parameters
 from .exceptions import Exceptions
 from .helpers import DEFINED
 
 
-def lower(version: Version, code: Definition | Sequence[ast.stmt], scope: Scope) -> Graph:
-    """A definition's own code, or some statements of a module or a class. Raises Unsupported."""
+def lower(version: Version, code: Body, scope: Scope) -> Graph:
+    """A definition's own code, a part of a function, or some statements of a module or a class. Raises Unsupported."""
     captured: dict[Variable, bool] = {}
     while True:
         guess, graph = dict(captured), _Statements(version, code, scope, captured).graph()
@@ -26,10 +26,12 @@ def lower(version: Version, code: Definition | Sequence[ast.stmt], scope: Scope)
 
 
 class _Statements(Exceptions):
-    def __init__(
-        self, version: Version, code: Definition | Sequence[ast.stmt], scope: Scope, captured: dict[Variable, bool]
-    ) -> None:
-        super().__init__(version, scope, code if isinstance(code, ast.AST) else next(iter(code), scope.node), captured)
+    def __init__(self, version: Version, code: Body, scope: Scope, captured: dict[Variable, bool]) -> None:
+        owner = code.node if isinstance(code, Part) else code
+        super().__init__(
+            version, scope, owner if isinstance(owner, ast.AST) else next(iter(owner), scope.node), captured
+        )
+        self.is_a_part = isinstance(code, Part)
         self.is_called = isinstance(code, FUNCTIONS)
         self.code = code
         self.given, self.under_way, self.by_position, self.as_written = {}, [], set(), set()
@@ -55,6 +57,8 @@ class _Statements(Exceptions):
                     self._default(parameter, default)
             if isinstance(code, ast.Lambda):
                 self.do("return", self.value(code.body))
+            elif isinstance(code, Part):
+                self.do("return", self.value(code.node))
             elif isinstance(code, DEFINITIONS):
                 self.block(code.body[docstring(code) is not None :])
             elif not isinstance(code, ast.AST):

@@ -12,7 +12,7 @@ from functools import cached_property
 from ...analysis.module import Module, once_per_node
 from ...analysis.scopes import Scope
 from ...core.assumptions import Assumption
-from ..fixed_names import assigned, is_fixed_in_closure, why_not_fixed
+from ..fixed_names import assigned, is_fixed_in_closure, is_fixed_in_part, why_not_fixed
 from ..folding import folded
 from ..graph import Operand, Register, Variable
 from ..values import UNBOUND, Named, Term, Value, const
@@ -51,7 +51,7 @@ class Variables(Builder, ABC):
     def __init__(self, version: Version, scope: Scope, owner: ast.AST, captured: dict[Variable, bool]) -> None:
         super().__init__(version)
         self.scope, self.owner, self.captured = scope, owner, captured
-        self.is_called = False
+        self.is_called = self.is_a_part = False
         self.free: dict[Variable, Register] = {}
         self._locals: dict[Variable, Local] = {}
         self._own: set[Scope] = set()
@@ -90,7 +90,11 @@ class Variables(Builder, ABC):
             held = self.compute("cell-get", self.cell(variable)) if local.is_shared else local.register
             return self.compute("read", held, detail=name)
         if scope.kind in ("function", "comprehension"):
-            if not self.attempt.is_strict and is_fixed_in_closure(self.module, scope, name, self.owner):
+            if self.is_a_part and scope is self.scope:
+                is_fixed = is_fixed_in_part(self.module, scope, name, self.owner)
+            else:
+                is_fixed = not self.attempt.is_strict and is_fixed_in_closure(self.module, scope, name, self.owner)
+            if is_fixed:
                 return self.compute("content", self.cell(variable))
             return self.compute("read", self.compute("cell-get", self.cell(variable)), detail=name)
         if builtin := self.version.builtin(node):
