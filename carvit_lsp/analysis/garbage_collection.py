@@ -4,10 +4,25 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_YOUNG_OBJECTS = 50_000
+_FIRST_SWEEP_AT = 250_000_000
+_GROWTH_BETWEEN_SWEEPS = 1.3
+
+_sweep_at: float | None = None
+"""In bytes of the process. None unless trees are set aside."""
+
+
+def set_trees_aside() -> None:
+    """From now on the collector passes over all that is there when a tree has been made; a module frees its own tree.
+    What garbage is among that waits until the process has grown. Only for a process that is Carvit's own."""
+    global _sweep_at
+    _sweep_at = _FIRST_SWEEP_AT
+    gc.set_threshold(_YOUNG_OBJECTS)
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A tree that is dropped inside the block is scanned once. Of overlapping blocks, the first ends the pause."""
+    """Of overlapping blocks, the first ends the pause."""
     was_collecting = gc.isenabled()
     if was_collecting:
         gc.disable()
@@ -15,4 +30,18 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_collecting:
+            _set_aside()
             gc.enable()
+
+
+def _set_aside() -> None:
+    global _sweep_at
+    if _sweep_at is None:
+        return
+    import psutil
+
+    if (size := psutil.Process().memory_info().rss) > _sweep_at:
+        _sweep_at = size * _GROWTH_BETWEEN_SWEEPS
+        gc.unfreeze()
+        gc.collect()
+    gc.freeze()

@@ -46,10 +46,9 @@ class Module:
         with _COMPILER, warnings.catch_warnings(action="ignore"), collector_paused():
             return Scopes(self.tree)
 
-    def discard(self) -> None:
-        """Undoes the reference cycles, so that the tree is freed at once. Nobody may hold a binding or a scope."""
-        self.memo.clear()
-        for scope in self.scopes.opened_by.values():
+    def __del__(self) -> None:
+        """Undoes the reference cycles, so that the tree is freed at once. Whoever uses a scope must hold its module."""
+        for scope in self.scopes.opened_by.values() if "scopes" in vars(self) else ():
             del scope.bindings, scope.reads
 
     def nodes(self, kind: type[N]) -> list[N]:

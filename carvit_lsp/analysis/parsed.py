@@ -1,7 +1,6 @@
 """The one owner of parsed files. A tree is a hundred times the size of its text, so only some are kept: the latest few
 versions that were judged, and apart from those the project's files that were last consulted."""
 
-import gc
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from threading import Lock
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..core.source import Source
+from .garbage_collection import set_trees_aside
 from .module import Module
 
 _VERSIONS_KEPT = 6
@@ -45,10 +45,10 @@ def consulted(holder: object, text: str) -> Module:
 
 
 def spend_memory_on_speed() -> None:
-    """For a process that does one batch and ends. Trees are most of its heap, and are not worth scanning often."""
+    """For a process that does one batch and ends."""
     global _most_characters
     _most_characters = _CHARACTERS_IN_A_BATCH
-    gc.set_threshold(100_000, 8, 4)
+    set_trees_aside()
 
 
 @contextmanager
@@ -58,4 +58,4 @@ def borrowed(text: str) -> Iterator[Module]:
         yield module
     else:
         yield (module := Module(Source(text)))
-        module.discard()
+        module.memo.clear()

@@ -29,7 +29,7 @@ def compare(before: Module, after: Module, rewrites: Sequence[Shape], *, deletes
         try:
             return _comparison(TreeDiff(before, after, rewrites).whole())
         except Difference as found:
-            difference = found
+            difference = Difference(found.old, found.new)  # Without the traceback, which holds this frame.
     added = _additions(before, after)
     changes: Found = [
         Change(ADD_NAME, before.tree, new=node) for node in added if not isinstance(node, (ast.Import, ast.ImportFrom))

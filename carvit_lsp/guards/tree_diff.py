@@ -86,14 +86,14 @@ class TreeDiff:
                 try:
                     matched = self.node(old[position], item)
                 except Difference as difference:
-                    failures.append((type(old[position]) is not type(item), difference))
+                    failures.append((type(old[position]) is not type(item), difference.old, difference.new))
                     continue
                 found += [change for skipped in old[start:position] for change in dropped(skipped)] + matched
                 start = position + 1
                 break
             else:
                 if not (change := inserted(item)):
-                    raise min(failures, key=lambda failure: failure[0])[1] if failures else Difference(None, item)
+                    raise Difference(*min(failures, key=lambda failure: failure[0], default=(True, None, item))[1:])
                 found.append(change)
         return found + [change for skipped in old[start:] for change in dropped(skipped)]
 

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -86,6 +87,7 @@ def _without_the_working_folder() -> Iterator[None]:
 
 
 def _start(parent: int) -> None:
+    import loky.process_executor
     import psutil
 
     def end_with_the_parent() -> None:
@@ -97,6 +99,7 @@ def _start(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     spend_memory_on_speed()
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # It would take the trees for a leak, and start anew.
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
