@@ -1,5 +1,6 @@
 """One text in the hands of the engine, and what a round made of it."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -42,6 +43,9 @@ class Memory:
     """The text before any fix."""
     most_texts: int = 0
     """Rules that undo each other on many lines could go on for ever without repeating a text."""
+
+    def copy(self) -> "Memory":
+        return Memory(**{name: copy.copy(value) for name, value in vars(self).items()})
 
 
 class Share(NamedTuple):

@@ -3,6 +3,8 @@
 A round takes the texts in turn, and each is judged against the project as the texts before it have left it. Workers
 judge them ahead, against the project as it was when the round began. Their verdict counts only if all that it asked
 of other files is still so when its turn comes, so the result is the same on any number of cores.
+
+Before that come the patches that cannot bear on each other. All are judged against the project as it was at the start.
 """
 
 import dataclasses
@@ -20,6 +22,7 @@ from ..project.questions import still_hold
 from ..project.summary import Summary, summarise
 from ..system.parallel import Workers
 from .batch import Batch, Memory, Round
+from .independence import may_be_independent
 from .recalling import Recalling
 from .rounds import Play, Stage
 
@@ -46,7 +49,10 @@ class Engine:
         stage = stage or Stage()
         for batch in batches:
             batch.settled = None
-        yield from self._rounds(batches, batches, dataclasses.replace(stage, is_last=False))
+        early = dataclasses.replace(stage, is_last=False)
+        if batches[1:] and not stage.verify:
+            yield from self._independently(batches, dataclasses.replace(early, is_independent=True))
+        yield from self._rounds(batches, [batch for batch in batches if not batch.error], early)
         yield from self._rounds(batches, [b for b in batches if b.settled and b.settled.is_waiting], stage)
 
     def ask_model(self, batch: Batch, stage: Stage) -> Iterator[Batch]:
@@ -59,13 +65,46 @@ class Engine:
         text = batch.snapshot.source.text
         self.fixer.index.put(batch.snapshot.path, batch.whole(text) if batch.whole else text, summary)
 
+    def _independently(self, batches: Sequence[Batch], stage: Stage) -> Iterator[Batch]:
+        batches = [batch for batch in batches if any(map(may_be_independent, batch.findings))]
+        turns, ahead = dict[Batch, _Played](), self._spread(batches, stage)
+        for done, batch in enumerate(batches):
+            self.progress(self.fixer.index.name(batch.snapshot.path), done, len(batches))
+            with noting_errors(batch):
+                turns[batch] = next(ahead, None) or (self._turn(batch, stage), None)
+        is_stale = False
+        for batch in batches:
+            rounds, summary = turns.pop(batch, ([], None))
+            with noting_errors(batch):
+                for played in rounds:
+                    is_stale |= bool(self.fixer.index.changed_on_disk())
+                    if is_stale and not self._holds(batch, played, to_the_line=False):
+                        break
+                    batch.memory = played.memory
+                    if played.after:
+                        batch.advance(played.shares, played.after)
+                        self.show(batch, summary if played is rounds[-2] else None)
+            yield batch
+
+    def _turn(self, batch: Batch, stage: Stage) -> list[Round]:
+        """One round or, of independent patches, all until one has none. Only a batch's memory may change."""
+        if not stage.is_independent:
+            return [self._play(batch, stage)]
+        rounds: list[Round] = []
+        while not rounds or rounds[-1].after:
+            snapshot, memory = (rounds[-1].after, rounds[-1].memory) if rounds else (None, batch.memory)
+            ahead = dataclasses.replace(batch, snapshot=snapshot or batch.snapshot, memory=memory.copy())
+            rounds.append(self._play(ahead, stage))
+        return rounds
+
     def _rounds(self, batches: Sequence[Batch], active: Sequence[Batch], stage: Stage) -> Iterator[Batch]:
         patches, judged_at = 0, dict.fromkeys(batches, 0)
         while active:
             start, ahead = patches, self._spread(active, stage)
             for done, batch in enumerate(active):
                 self.progress(self.fixer.index.name(batch.snapshot.path), done, len(active))
-                played, summary = next(ahead, None) or (None, None)
+                rounds, summary = next(ahead, None) or ([], None)
+                played = next(iter(rounds), None)
                 with noting_errors(batch):
                     judged_at[batch] = start
                     patches += bool(played and self.fixer.index.changed_on_disk())
@@ -121,7 +160,8 @@ class Engine:
         return still_hold(played.answers, self.fixer.project(batch.snapshot), to_the_line=to_the_line)
 
 
-_Played = tuple[Round, Summary | None]
+_Played = tuple[list[Round], Summary | None]
+"""With the summary of the last text."""
 
 
 def fix_text(fixer: Fixer, snapshot: Snapshot, cancel: Event | None = None) -> tuple[str, list[Result]]:
@@ -143,10 +183,9 @@ def tidy(fixer: Fixer, result: Result, cancel: Event) -> Result:
 
 def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage, recalling: Recalling | None) -> tuple[_Played, list[str]]:
     """The new text's tree is at hand here, so its summary is made here too."""
-    played, path = Engine(fixer, recalling=recalling)._play(batch, stage), batch.snapshot.path
-    is_plain = played.after and path.suffix != NOTEBOOK_SUFFIX
-    summary = summarise(path, played.after.source.text, fixer.index.cache) if played.after and is_plain else None
-    return (played, summary), fixer.notices
+    rounds, path = Engine(fixer, recalling=recalling)._turn(batch, stage), batch.snapshot.path
+    texts = [played.after.source.text for played in rounds if played.after and path.suffix != NOTEBOOK_SUFFIX]
+    return (rounds, summarise(path, texts[-1], fixer.index.cache) if texts else None), fixer.notices
 
 
 @contextmanager

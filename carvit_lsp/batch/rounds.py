@@ -8,8 +8,10 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Event
 
+from ..analysis.module import Module
 from ..analysis.scopes import Binding
 from ..core.finding import Finding, Splice, changed_lines, spliced
 from ..core.result import Attempt, Result
@@ -24,6 +26,7 @@ from ..proposers.built_in import Draft, drafts
 from ..rules import Task, rule_for
 from .batch import Batch, Round, Share, keys
 from .grouping import Drafts, Group, Grouping, lines_touched, patch_of
+from .independence import is_independent, may_be_independent
 from .tidying import tidied
 
 UNLISTED_NOTE = "Neither ruff nor Carvit has a fix for this rule."
@@ -31,7 +34,7 @@ _UNDOING_NOTE = "This fix would undo an earlier one. Two of the selected rules c
 _EXPORTS_NOTE = (
     "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
 )
-_FEWEST_FOR_SHARED_NOTES = 4
+_FEWEST_FOR_SHARED_NOTES = 2
 _FEWEST_NAMES_FOR_SHARED_NOTES = 12
 """Deletions bear on each other more than rewrites do, so a few get a verdict each."""
 _SPARE_ROUNDS = 200
@@ -51,6 +54,8 @@ class Stage:
     verify: Verify | None = None
     is_hopeful: bool = False
     holds_suspects: bool = True
+    is_independent: bool = False
+    """Whether only the patches of `independence` are wanted. A round without one then gives no reasons."""
 
 
 def held(result: Result) -> Result:
@@ -75,7 +80,6 @@ class Play:
     def __init__(self, fixer: Fixer, batch: Batch, stage: Stage, cancel: Event) -> None:
         self._fixer, self._batch, self._stage, self._cancel = fixer, batch, stage, cancel
         self._snapshot, self._memory, self._keys = batch.snapshot, batch.memory, keys(batch.snapshot)
-        self._module = batch.snapshot.module
         self._answers = dict(batch.settled.answers) if batch.settled else {}
         self._facts = fixer.facts(batch.snapshot, self._answers)
         self._kept = {result.finding: result for result in batch.kept if not _is_waiting(result)}
@@ -86,10 +90,16 @@ class Play:
         self._first = self._memory.first = self._memory.first or batch.snapshot.source.text
         self._memory.most_texts = self._memory.most_texts or _SPARE_ROUNDS + 3 * len(batch.snapshot.findings)
 
+    @cached_property
+    def _module(self) -> Module:
+        return self._snapshot.module
+
     def round(self) -> Round:
         due = [
             f for f in self._wanted if is_judged(self._batch, f) and (self._stage.is_last or not rule_for(f.code).waits)
         ]
+        if self._stage.is_independent:
+            return self._together(list(filter(may_be_independent, due))) or Round(self._memory, self._answers)
         is_for_the_model = self._stage.asks_model and self._fixer.settings.proposer == "model"
         by_rules = [] if is_for_the_model else [f for f in due if f not in self._kept]
         alone = [finding for finding in by_rules if self._stage.is_last or finding.is_unused_binding]
@@ -113,6 +123,8 @@ class Play:
             grouping = self._grouping()
             group = grouping.admitted(self._first_drafts(kind))
             self._memory.refused_in_a_group.update(self._keys[finding] for finding in grouping.refused)
+            if group and self._stage.is_independent and not is_independent(self._module, group.shared.whole):
+                return None
             if group and self._is_new(group.after.source.text):
                 return self._patch(group, {finding: self._share_of(group, finding) for finding in group.drafts})
         return None
@@ -157,6 +169,9 @@ class Play:
         return None
 
     def _tidied(self) -> Round | None:
+        if self._batch.settled:  # The round that settled this text found nothing to tidy.
+            return None
+
         def play(fixer: Fixer, batch: Batch) -> Round:
             played = Play(fixer, batch, Stage(), self._cancel).round()
             self._answers.update(played.answers)

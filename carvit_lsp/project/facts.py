@@ -216,6 +216,8 @@ class ProjectFacts:
 
     def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
         with self._asking() as index:
+            if name and not any(index.mentions(file, self._home[-1]) for file in index.mentioning(name)):
+                return None
             for file in dict.fromkeys(file for file, _ in self._importers(self._home)):
                 if (line := index.summary(file).looks.get(kind)) and (name is None or index.mentions(file, name)):
                     return Evidence(index.name(file), line, "imports this module and inspects it")

@@ -3,7 +3,12 @@
 import pytest
 
 import carvit_lsp
+from carvit_lsp.analysis.module import Module
+from carvit_lsp.batch import engine
+from carvit_lsp.batch.independence import is_independent
 from carvit_lsp.batch.rounds import Play
+from carvit_lsp.core.source import Source
+from carvit_lsp.core.verdict import Verdict
 from carvit_lsp.lint.ruff import Ruff
 from carvit_lsp.project.escapes import Trail
 
@@ -106,3 +111,43 @@ def test_a_value_that_goes_to_too_many_files_is_lost_before_they_are_parsed(proj
     (kept,) = fix(root, "RUF012").kept
     assert "passes it on, perhaps to `hints.py:2`" in kept.note
     assert {file.name for _, file in opened} == {"a.py"}
+
+
+REWORDED = {f"m{n:02}.py": f"def f{n}(g):\n    return '%s' % ('%r' % (g,),)\n" for n in range(14)}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_proved_rewrites_in_many_files_are_not_judged_against_each_other(project, counted, jobs):
+    asked_again = counted(engine.Engine, "_holds")
+    report = fix(project(REWORDED), "UP031", jobs=jobs)
+    assert (len(report.fixed), report.kept, asked_again) == (28, [], [])
+
+
+def test_a_file_saved_meanwhile_counts_for_those_too(project, monkeypatch):
+    root = project({"a.py": "from b import NAME\nprint('%s!' % NAME)\n", "b.py": "NAME = 'b'\nprint('%s' % 1)\n"})
+    monkeypatch.setattr("carvit_lsp.project.index._WORK_PER_LOOK", 0)
+    turn = engine.Engine._turn
+
+    def saving_afterwards(self, batch, stage):
+        rounds = turn(self, batch, stage)
+        (root / "b.py").write_text("NAME = (1,)\n")
+        return rounds
+
+    monkeypatch.setattr(engine.Engine, "_turn", saving_afterwards)
+    fix(root, "UP031")
+    assert "'%s!' % NAME" in (root / "a.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("head", "verdict", "expected"),
+    [
+        ("", {"rewrites": ("proved", "add-name")}, True),
+        ("from a import *", {"rewrites": ("proved",)}, True),
+        ("from a import *", {"rewrites": ("proved", "add-name")}, False),
+        ("", {"rewrites": ("proved", "drop-import")}, False),
+        ("", {"rewrites": ("trusted-ruff",)}, False),
+        ("", {"rewrites": ("proved",), "changes": ("It raises another error.",)}, False),
+    ],
+)
+def test_only_a_patch_that_keeps_all_behaviour_and_names_is_independent(head, verdict, expected):
+    assert is_independent(Module(Source(head)), Verdict("accepted", None, "", **verdict)) is expected
