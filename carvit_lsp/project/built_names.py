@@ -57,8 +57,12 @@ def may_load(index: Index, loader: Loader, home: Location) -> bool:
     return _supplies_a_name(index, loader, home)
 
 
-def naming(index: Index, home: Location) -> Iterator[tuple[Path, int, str]]:
+def naming(index: Index, home: Location) -> list[tuple[Path, int, str]]:
     """The strings and settings that are just the module's name, each with the call that gets it."""
+    return index.remembered(("naming", home), lambda: list(_naming(index, home)))
+
+
+def _naming(index: Index, home: Location) -> Iterator[tuple[Path, int, str]]:
     spellings = index.layout.spellings(home)
     for file in index.mentioning(home[-1]):
         if file.suffix in PROSE_SUFFIXES or location_of(file) == home:

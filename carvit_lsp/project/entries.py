@@ -1,6 +1,8 @@
 """What the index holds of one file."""
 
 import hashlib
+from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +18,9 @@ from .words import marks_of, words_of
 
 UNREADABLE = "cannot:read"
 
+_MOST_BYTES_UNSEARCHED = 16_000_000
+_MOST_CHARACTERS_SUMMARISED = 10_000_000
+
 
 @dataclass(eq=False)
 class Entry:
@@ -27,6 +32,8 @@ class Entry:
     is_hidden_code: bool = False
     summary: Summary | None = None
     memo: dict[str, object] = field(default_factory=dict)
+    takes: dict[str, bool] = field(default_factory=dict)
+    """What its summary has said of each name. This is asked of many files, again and again."""
 
     @classmethod
     def of(cls, path: Path, stamp: Stamp | str) -> Self:
@@ -66,6 +73,32 @@ class Entry:
 
     def __getstate__(self) -> dict[str, object]:
         return {"searched": self.searched, **vars(self), "memo": {}}
+
+
+class Recent:
+    """Lets go of the summaries that were read longest ago, if the cache has them."""
+
+    def __init__(self) -> None:
+        self._entries: deque[tuple[Entry, int]] = deque()
+        self._characters = 0
+
+    def add(self, entry: Entry) -> None:
+        if entry.summary and entry.summary.is_cached:
+            self._entries.append((entry, len(entry.summary.code)))
+            self._characters += len(entry.summary.code)
+        while self._characters > _MOST_CHARACTERS_SUMMARISED and len(self._entries) > 1:
+            oldest, size = self._entries.popleft()
+            oldest.summary, self._characters = None, self._characters - size
+
+
+def first_read(stamps: Mapping[Path, Stamp | str]) -> dict[Path, Entry]:
+    """A run may never search the files, but the texts of a large project take too much room to wait for that."""
+    entries, room = {}, _MOST_BYTES_UNSEARCHED
+    for path, stamp in stamps.items():
+        entry = entries[path] = Entry.of(path, stamp)
+        if (room := room - len(entry.data)) < 0:
+            _ = entry.searched
+    return entries
 
 
 def summarised(file: tuple[Path, Stamp | str], cache: Cache) -> Summary:

@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 
 from ..core.errors import CarvitError, SourceError
 from ..system.cache import Cache
-from .entries import UNREADABLE, Entry, summarised, text_of
+from .entries import UNREADABLE, Entry, Recent, first_read, summarised, text_of
 from .keeping import Basis, Keeping
 from .layout import PYTHON_SUFFIXES, Layout, Location
 from .scanning import Scan, Stamp, outermost, scan
@@ -43,6 +43,7 @@ class Index:
         self._deadline = math.inf
         self._overlay: dict[Path, str] = {}
         self._entries: dict[Path, Entry] = {}
+        self._recent = Recent()
         self._having: dict[str, list[Path]] = {}
         self._sieve: Sieve | None = None
         self._buffers: set[Path] = set()
@@ -222,12 +223,17 @@ class Index:
         """The Python files that may get a name from elsewhere: by an import, or as an attribute."""
         bases, self._bases = self._bases, []
         try:
-            found = [path for path in self.mentioning(name) if self.summary(path).takes(name)]
+            found = [path for path in self.mentioning(name) if self._takes(path, name)]
         finally:
             self._bases = bases
         for basis in bases[-1:]:
             basis[f"{_TAKING}{name}"] = found
         return found
+
+    def _takes(self, path: Path, name: str) -> bool:
+        if name not in (said := self._entries[path].takes):
+            said[name] = self.summary(path).takes(name)
+        return said[name]
 
     def users(self, name: str) -> list[Path]:
         """The Python files that can call a function of that name."""
@@ -246,6 +252,7 @@ class Index:
                 raise CarvitError("Reading the project took too long. Try again: what has been read is kept.")
             entry.summary = summarised((path, entry.stamp), self.cache)
             self._is_torn |= not entry.is_current(path)
+            self._recent.add(entry)
         return entry.summary
 
     def summarise_all(self, spread: Callable[..., Iterable[Summary | None]]) -> None:
@@ -315,7 +322,8 @@ class Index:
             self._forget_layout()
             self._having, self._sieve = {}, None
             ordered = sorted(stamps, key=lambda path: path.parts)
-            self._entries = {path: self._entries.get(path) or Entry.of(path, stamps[path]) for path in ordered}
+            fresh = first_read({path: stamps[path] for path in ordered if path not in self._entries})
+            self._entries = {path: self._entries.get(path) or fresh[path] for path in ordered}
         for path, stamp in stamps.items():
             self._update(path, stamp)
         self._is_fresh = True

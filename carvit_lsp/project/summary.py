@@ -63,7 +63,10 @@ class Summary:
     """Each part is worked out, or read from `stored`, when it is first asked for. Mappings to `int` give a line on
     which the key occurs."""
 
-    def __init__(self, code: str, is_readable: bool = True, stored: Sequence[bytes] = ()) -> None:
+    def __init__(
+        self, code: str, is_readable: bool = True, stored: Sequence[bytes] = (), is_cached: bool = False
+    ) -> None:
+        self.is_cached = is_cached
         self.code = code
         self.stored = stored
         self._own: Module | None = None
@@ -85,8 +88,7 @@ class Summary:
                 stored = [self._line(name) for name in _PARTS]
             finally:
                 self._own = None
-        cache.put(f"summary {self.code}", b"\n".join(stored))
-        return Summary(self.code, stored=stored)
+        return Summary(self.code, stored=stored, is_cached=cache.put(f"summary {self.code}", b"\n".join(stored)))
 
     def _line(self, part: str) -> bytes:
         """Empty for a part that fails, so that only a question that needs it meets the error."""
@@ -292,7 +294,7 @@ class Summary:
 
 def stored_summary(code: str, cache: Cache) -> Summary | None:
     stored = (cache.get(f"summary {code}") or b"").split(b"\n")
-    return Summary(code, stored=stored) if len(stored) == len(_PARTS) else None
+    return Summary(code, stored=stored, is_cached=True) if len(stored) == len(_PARTS) else None
 
 
 def summarise(path: Path, text: str, cache: Cache) -> Summary:

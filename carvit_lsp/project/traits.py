@@ -71,18 +71,8 @@ class Traits:
         called = sorted(direct.keys() & names)
         far = {name for name, (_, is_far) in direct.items() if is_far}
         if far and not called:
-            callers = self.index.remembered(("calling", trait), lambda: self._calling(far))
-            called = sorted({callee for name in names for callee in callers.get(name, ())})
+            called = sorted({c for _, _, found in self._reachable(names, lambda _: ()) for c in found.calls & far})
         return direct[called[0]][0] if called else None
-
-    def _calling(self, callees: set[str]) -> dict[str, set[str]]:
-        """Which of them the definitions of each name call."""
-        found: dict[str, set[str]] = {}
-        for file in self.index.mentioning(*sorted(callees)):
-            for name, definitions in self.index.summary(file).definitions.items():
-                if called := {callee for definition in definitions for callee in definition.calls & callees}:
-                    found.setdefault(name, set()).update(called)
-        return found
 
     def _inspecting(self, trait: Trait) -> dict[str, tuple[Evidence, bool]]:
         signs = [word for word, kind in SIGNS.items() if kind == trait]

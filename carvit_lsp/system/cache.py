@@ -51,9 +51,10 @@ class Cache:
                 return data if name == path.name.encode() else None
         return None
 
-    def put(self, key: str, data: bytes) -> None:
+    def put(self, key: str, data: bytes) -> bool:
+        """Says whether it was written."""
         if not self._folder:
-            return
+            return False
         path = _place(self._folder, key)
         packed, scratch = zlib.compress(b"%b\n%b" % (path.name.encode(), data), 1), path.with_name(os.urandom(8).hex())
         with suppress(OSError):
@@ -66,6 +67,8 @@ class Cache:
                 scratch.replace(path)
             finally:
                 scratch.unlink(missing_ok=True)
+            return True
+        return False
 
 
 def _place(top: Path, key: str) -> Path:

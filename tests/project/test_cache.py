@@ -152,3 +152,15 @@ def test_values_come_back_with_their_types_and_no_other_type_does():
     assert SharingCodec([Source], text).loads(SharingCodec([Source], text).dumps(value)) == value
     with pytest.raises(ValueError, match="Not a stored value"):
         Codec([]).loads(Codec([Source]).dumps(value))
+
+
+def test_summaries_that_make_room_are_read_again_and_change_nothing(project, monkeypatch):
+    root = project(FILES)
+    plain = outcome(root, cache=False)
+    monkeypatch.setattr("carvit_lsp.project.entries._MOST_CHARACTERS_SUMMARISED", 0)
+    monkeypatch.setattr("carvit_lsp.project.entries._MOST_BYTES_UNSEARCHED", 0)
+    assert outcome(root) == plain
+    for is_on, held in ((True, 1), (False, 3)):
+        files = index.Index(root, cache.Cache(is_on=is_on))
+        assert files.taking("os") == [root / "user.py"]
+        assert sum(bool(entry.summary) for entry in files._entries.values()) == held
