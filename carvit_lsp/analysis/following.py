@@ -12,7 +12,7 @@ from itertools import starmap
 from typing import Literal, NamedTuple
 
 from . import known
-from .module import Module
+from .module import Module, once_per_module
 from .names import assigned_value, chain, last_name, qualified
 from .scopes import COMPREHENSIONS, FUNCTIONS, Binding
 from .texts import FORMAT_FIELD, HOLE, texts
@@ -361,4 +361,12 @@ class Following:
 
 
 def _definitions(module: Module, name: str) -> list[ast.AST]:
-    return [each for each in (*module.functions, *module.nodes(ast.ClassDef)) if each.name == name]
+    return _by_name(module).get(name, [])
+
+
+@once_per_module
+def _by_name(module: Module) -> dict[str, list[ast.AST]]:
+    found: dict[str, list[ast.AST]] = {}
+    for definition in (*module.functions, *module.nodes(ast.ClassDef)):
+        found.setdefault(definition.name, []).append(definition)
+    return found

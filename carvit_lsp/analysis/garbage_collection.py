@@ -3,10 +3,15 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import psutil
 
 _YOUNG_OBJECTS = 50_000
-_FIRST_SWEEP_AT = 250_000_000
-_GROWTH_BETWEEN_SWEEPS = 1.3
+_FIRST_SWEEP_AT = 400_000_000
+_GROWTH_BETWEEN_SWEEPS = 1.25
 
 _sweep_at: float | None = None
 """In bytes of the process. None unless trees are set aside."""
@@ -38,10 +43,15 @@ def _set_aside() -> None:
     global _sweep_at
     if _sweep_at is None:
         return
-    import psutil
-
-    if (size := psutil.Process().memory_info().rss) > _sweep_at:
+    if (size := _process().memory_info().rss) > _sweep_at:
         _sweep_at = size * _GROWTH_BETWEEN_SWEEPS
         gc.unfreeze()
         gc.collect()
     gc.freeze()
+
+
+@cache
+def _process() -> "psutil.Process":
+    import psutil
+
+    return psutil.Process()

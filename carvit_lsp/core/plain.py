@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -21,8 +22,9 @@ class Codec:
             **{kind.__name__: kind for kind in (tuple, set, frozenset, dict, Path, PurePath)},
             **{kind.__name__: _spreading(kind) for kind in self._fields},
         }
+        makers = self._makers
         self._encoder = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-        self._decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: self._makers[pairs[0][0]](pairs[0][1]))
+        self._decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: makers[pairs[0][0]](pairs[0][1]))
 
     def dumps(self, value: object) -> bytes:
         """One line of ASCII. Raises TypeError for a kind that is not listed."""
@@ -60,9 +62,9 @@ class SharingCodec(Codec):
         super().__init__(records)
         self._lines = text.splitlines(keepends=True)
         self._numbers: dict[object, int] = {}
-        self._made: list[object] = []
-        self._makers |= {kind.__name__: self._noting(self._makers[kind.__name__]) for kind in self._fields}
-        self._makers |= {"version": self._noting(self._version), "again": self._made.__getitem__}
+        made: list[object] = []
+        self._makers |= {kind.__name__: partial(_noting, made, self._makers[kind.__name__]) for kind in self._fields}
+        self._makers |= {"version": partial(_noting, made, partial(_version, self._lines)), "again": made.__getitem__}
 
     def _plain(self, value: Any) -> object:
         is_text = type(value) is str and len(value) > _LONG_TEXT
@@ -80,16 +82,15 @@ class SharingCodec(Codec):
         end = _in_common(self._lines[start:][::-1], lines[start:][::-1])
         return [start, "".join(lines[start : len(lines) - end]), len(self._lines) - end]
 
-    def _version(self, difference: tuple[int, str, int]) -> str:
-        start, middle, end = difference
-        return "".join([*self._lines[:start], middle, *self._lines[end:]])
 
-    def _noting(self, make: Callable[[Any], object]) -> Callable[[Any], object]:
-        def made(value: Any) -> object:
-            self._made.append(make(value))
-            return self._made[-1]
+def _version(lines: list[str], difference: tuple[int, str, int]) -> str:
+    start, middle, end = difference
+    return "".join([*lines[:start], middle, *lines[end:]])
 
-        return made
+
+def _noting(made: list[object], make: Callable[[Any], object], value: Any) -> object:
+    made.append(make(value))
+    return made[-1]
 
 
 def _in_common(one: list[str], other: list[str]) -> int:

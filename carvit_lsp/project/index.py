@@ -57,6 +57,7 @@ class Index:
         self._is_torn = False
         """Whether a file changed between two readings. What is worked out from then on must not outlast the process."""
         self._is_fresh = False
+        self._state = ""
 
     def refresh(self, buffers: Mapping[Path, str] | None = None) -> None:
         """Has the next question look at the disk again, with `buffers` in place of those files."""
@@ -103,8 +104,9 @@ class Index:
     def state(self) -> str:
         """A digest of all files as the index has them; empty if that is in doubt."""
         self._scan()
-        digests = b"".join([entry.digest for entry in self._entries.values()])
-        return "" if self._is_torn else hashlib.sha256(digests).hexdigest()
+        if not self._state:
+            self._state = hashlib.sha256(b"".join([entry.digest for entry in self._entries.values()])).hexdigest()
+        return "" if self._is_torn else self._state
 
     @property
     def layout_digest(self) -> str:
@@ -329,7 +331,7 @@ class Index:
         self._is_fresh = True
 
     def _forget_layout(self) -> None:
-        self._layout, self._results, self._keeping = None, {}, None
+        self._layout, self._results, self._keeping, self._state = None, {}, None, ""
 
     def _update(self, path: Path, stamp: Stamp | str) -> None:
         old = self._entries.get(path)
@@ -340,7 +342,7 @@ class Index:
             self._replace(path, new)
 
     def _replace(self, path: Path, new: Entry) -> None:
-        old, self._entries[path] = self._entries.get(path), new
+        old, self._entries[path], self._state = self._entries.get(path), new, ""
         terms = _terms(new) if self._having or self._sieve else frozenset()
         changed = terms ^ _terms(old) if old and self._having else terms
         for word in changed:

@@ -1,7 +1,6 @@
 """Whether two imagined imports of a module do the same, given what each piece of code does."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -28,7 +27,7 @@ class Ordering:
         self._index = index
         self._steps = steps
         self._world = world
-        self._effects = cache(self._real_effects)
+        self._known: dict[Event, list[tuple[str, Evidence]]] = {}
 
     def differences(self, before: Sequence[Event], after: Sequence[Event]) -> Iterator[Evidence]:
         place = {event: number for number, event in enumerate(after)}
@@ -55,6 +54,11 @@ class Ordering:
         if isinstance(event.target, str):
             return f"`{event.target}` is imported"
         return f"`{self._index.layout.spellings(event.target)[-1]}` is imported"
+
+    def _effects(self, event: Event) -> list[tuple[str, Evidence]]:
+        if event not in self._known:
+            self._known[event] = self._real_effects(event)
+        return self._known[event]
 
     def _real_effects(self, event: Event) -> list[tuple[str, Evidence]]:
         if isinstance(event.target, str):

@@ -71,7 +71,10 @@ class Traits:
         called = sorted(direct.keys() & names)
         far = {name for name, (_, is_far) in direct.items() if is_far}
         if far and not called:
-            called = sorted({c for _, _, found in self._reachable(names, lambda _: ()) for c in found.calls & far})
+            near = set(self.index.mentioning(*sorted(far)))
+            homes = ((name, file) for name in sorted(names) for file in self.index.defining(name) if file in near)
+            found = (each for name, file in homes for each in self.index.summary(file).definitions.get(name, []))
+            called = sorted({callee for definition in found for callee in definition.calls & far})
         return direct[called[0]][0] if called else None
 
     def _inspecting(self, trait: Trait) -> dict[str, tuple[Evidence, bool]]:

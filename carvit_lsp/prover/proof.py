@@ -124,9 +124,12 @@ def _by_parts(
     proofs = []
     for one, other in pairs:
         tried = partial(_tried, replace(old, body=Part(one)), replace(new, body=Part(other)), old_line)
-        if (proof := tried(how := attempt(is_strict=True))).outcome != "same" and how.could_assume:
-            proof = tried(how := attempt(is_strict=True, assumes=True))
-        if proof.outcome != "same" or how.has_assumed_an_order:
+        for is_strict in (True, False):
+            if (proof := tried(how := attempt(is_strict))).outcome != "same" and how.could_assume:
+                proof = tried(how := attempt(is_strict, assumes=True))
+            if not how.has_assumed_an_order:
+                break
+        if proof.outcome != "same":
             return None
         proofs.append(proof)
     return Proof(

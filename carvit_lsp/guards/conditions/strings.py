@@ -19,7 +19,8 @@ Refused:
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from ...analysis import known
 from ...analysis.following import End, Following
@@ -47,7 +48,7 @@ def evaluator(module: Module, facts: Facts, binding: Binding, name: str) -> Rema
         return module.is_within(node, binding.node if is_handler else binding.scope.node)
 
     for node, text in _strings_by_word(module).get(name, ()):
-        for end in _ends(module, node) if names_as_code(text, name) else ():
+        for end in (each(module) for each in _ends(module, node)) if names_as_code(text, name) else ():
             if sees_it(end.node) and _may_evaluate(module, facts, end, is_word=text.strip() == name):
                 line = line_of(end.node)
                 goal = f"`{end.name}`" if end.name else "an annotation"
@@ -97,8 +98,10 @@ def _strings_by_word(module: Module) -> dict[str, list[tuple[ast.Constant, str]]
 
 
 @once_per_node
-def _ends(module: Module, node: ast.AST) -> list[End]:
-    return list(Following("text", lambda word, is_defined: {module: lambda: module}).ends(module, node))
+def _ends(module: Module, node: ast.AST) -> list[Callable[..., End]]:
+    """Each waits for its module, which would otherwise keep itself alive."""
+    ends = Following("text", lambda word, is_defined: {module: lambda: module}).ends(module, node)
+    return [partial(End, end.kind, node=end.node, name=end.name) for end in ends]
 
 
 @once_per_module

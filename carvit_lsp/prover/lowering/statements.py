@@ -27,12 +27,12 @@ def lower(version: Version, code: Body, scope: Scope) -> Graph:
 
 class _Statements(Exceptions):
     def __init__(self, version: Version, code: Body, scope: Scope, captured: dict[Variable, bool]) -> None:
-        owner = code.node if isinstance(code, Part) else code
+        owner = scope.node if isinstance(code, Part) else code
         super().__init__(
             version, scope, owner if isinstance(owner, ast.AST) else next(iter(owner), scope.node), captured
         )
-        self.is_a_part = isinstance(code, Part)
-        self.is_called = isinstance(code, FUNCTIONS)
+        self.part = code.node if isinstance(code, Part) else None
+        self.is_called = isinstance(owner, FUNCTIONS)
         self.code = code
         self.given, self.under_way, self.by_position, self.as_written = {}, [], set(), set()
         self.node = self.owner

@@ -51,7 +51,8 @@ class Variables(Builder, ABC):
     def __init__(self, version: Version, scope: Scope, owner: ast.AST, captured: dict[Variable, bool]) -> None:
         super().__init__(version)
         self.scope, self.owner, self.captured = scope, owner, captured
-        self.is_called = self.is_a_part = False
+        self.is_called = False
+        self.part: ast.expr | None = None
         self.free: dict[Variable, Register] = {}
         self._locals: dict[Variable, Local] = {}
         self._own: set[Scope] = set()
@@ -90,8 +91,8 @@ class Variables(Builder, ABC):
             held = self.compute("cell-get", self.cell(variable)) if local.is_shared else local.register
             return self.compute("read", held, detail=name)
         if scope.kind in ("function", "comprehension"):
-            if self.is_a_part and scope is self.scope:
-                is_fixed = is_fixed_in_part(self.module, scope, name, self.owner)
+            if self.part and scope is self.scope:
+                is_fixed = is_fixed_in_part(self.module, scope, name, self.part)
             else:
                 is_fixed = not self.attempt.is_strict and is_fixed_in_closure(self.module, scope, name, self.owner)
             if is_fixed:
