@@ -11,6 +11,7 @@ from typing import Any
 import llm
 
 from ..models import Answer, Schema
+from ..proposers.answers import object_of
 
 FINISH = llm.Tool(
     "finish",
@@ -32,8 +33,8 @@ def schema(tools: Sequence[llm.Tool]) -> Schema:
         properties, required = tool.input_schema.get("properties", {}), tool.input_schema.get("required", [])
         for names in dict.fromkeys((tuple(required), tuple(properties))):
             name = {"type": "string", "enum": [tool.name]}
-            forms.append(_object({"tool": name} | {argument: _plain(properties[argument]) for argument in names}))
-    return _object({"plan": {"type": "string"}, "call": {"anyOf": forms}})
+            forms.append(object_of(**{"tool": name} | {argument: _plain(properties[argument]) for argument in names}))
+    return object_of(plan={"type": "string"}, call={"anyOf": forms})
 
 
 def description(tools: Sequence[llm.Tool]) -> str:
@@ -72,10 +73,6 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
         with contextlib.suppress(ValueError, RecursionError):
             if isinstance(data := json.JSONDecoder(strict=False).raw_decode(text, max(start, 0))[0], dict):
                 yield data
-
-
-def _object(properties: Schema) -> Schema:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def _plain(details: Schema) -> Schema:

@@ -33,22 +33,22 @@ _FILE_FORM = '{"file": TEXT}'
 def edits_schema(lines: Sequence[range], max_edits: int) -> Schema:
     forms = []
     for span in lines:
-        forms.append(_object(line=_integer(span), replace={"type": "string"}))
+        forms.append(object_of(line=_integer(span), replace={"type": "string"}))
         if len(span) > 1:
             forms.append(
-                _object(start_line=_integer(span[:-1]), end_line=_integer(span[1:]), replace={"type": "string"})
+                object_of(start_line=_integer(span[:-1]), end_line=_integer(span[1:]), replace={"type": "string"})
             )
     edit = {"anyOf": forms} if len(forms) > 1 else forms[0]
-    return _object(edits={"type": "array", "items": edit, "minItems": 1, "maxItems": max_edits})
+    return object_of(edits={"type": "array", "items": edit, "minItems": 1, "maxItems": max_edits})
 
 
 def choice_schema(count: int) -> Schema:
-    return _object(choice=_integer(range(1, count + 1)))
+    return object_of(choice=_integer(range(1, count + 1)))
 
 
 def name_schema(style: str, parts: int) -> Schema:
     name: Schema = {"type": "string", "pattern": _NAME_PATTERNS[style]}
-    return _object(part=_integer(range(1, parts + 1)), name=name) if parts else _object(name=name)
+    return object_of(part=_integer(range(1, parts + 1)), name=name) if parts else object_of(name=name)
 
 
 def read_name(answer: Answer, parts: int, source: Source) -> tuple[int, str] | Patch:
@@ -106,7 +106,7 @@ def _encodable(patch: Patch) -> Patch:
     return patch
 
 
-def _object(**properties: Schema) -> Schema:
+def object_of(**properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
@@ -116,4 +116,4 @@ def _integer(span: range) -> Schema:
     return {"type": "integer", "minimum": span[0], "maximum": span[-1]}
 
 
-FILE_SCHEMA = _object(file={"type": "string"})
+FILE_SCHEMA = object_of(file={"type": "string"})
