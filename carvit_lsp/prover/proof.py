@@ -129,7 +129,7 @@ def _by_parts(
                 proof = tried(how := attempt(is_strict, assumes=True))
             if not how.has_assumed_an_order:
                 break
-        if proof.outcome != "same":
+        if proof.outcome != "same" or (how.has_assumed_an_order and how.needs_the_path):
             return None
         proofs.append(proof)
     return Proof(

@@ -51,6 +51,8 @@ class Attempt:
     could_assume: bool = False
     has_assumed_an_order: bool = False
     """Whether it took a type for granted so that two events may change places. With more licence, one may be silent."""
+    needs_the_path: bool = False
+    """Whether a part reads a variable that only the code before it can show to be bound."""
     could_declare: bool = False
     depends_on_python: bool = False
 

@@ -73,3 +73,9 @@ def test_the_code_around_a_part_costs_no_steps(monkeypatch):
     around = "for x in a:\n    g(x)\n" * 50
     assert judged(function(around + "return g(dict())"), function(around + "return g({})")).accepted
     assert "too many paths" in judged(function(around + "return"), function(around + "pass")).note
+
+
+@pytest.mark.parametrize("setting", ["try:\n    g()\nexcept OSError as x:", "if a is None:\n    x = 1\nif a is None:"])
+def test_a_variable_that_only_the_path_shows_to_be_bound_is_left_to_the_whole_proof(setting):
+    old, new = "\n    return '{0!r}{1!r}'.format(b, x)", "\n    return f'{b!r}{x!r}'"
+    assert judged(function(setting + old), function(setting + new)).accepted

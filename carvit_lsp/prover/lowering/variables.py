@@ -93,6 +93,7 @@ class Variables(Builder, ABC):
         if scope.kind in ("function", "comprehension"):
             if self.part and scope is self.scope:
                 is_fixed = is_fixed_in_part(self.module, scope, name, self.part)
+                self.attempt.needs_the_path |= not is_fixed
             else:
                 is_fixed = not self.attempt.is_strict and is_fixed_in_closure(self.module, scope, name, self.owner)
             if is_fixed:
