@@ -22,7 +22,8 @@ from .lookup import Defined, look_up
 from .probing import importers
 
 _OPENING = frozenset({"open", "read_text", "read_bytes", "getsource", "getsourcelines", "getline", "getlines"})
-_ANNOTATION_READERS = ("__annotations__", "get_type_hints", "get_annotations", "resolve_types", "help", "render_doc")
+_SHOWING = ("help", "render_doc")
+_ANNOTATION_READERS = ("__annotations__", "get_type_hints", "get_annotations", "resolve_types", *_SHOWING)
 _GIVES_ANNOTATIONS_AS = {
     **dict.fromkeys(("fields", "fields_dict", "__dataclass_fields__"), ("type",)),
     **dict.fromkeys(("signature", "getfullargspec"), ("annotation", "return_annotation", "annotations")),
@@ -38,7 +39,7 @@ _SIGNATURE_READERS = (
     "__code__",
     "__annotations__",
 )
-_DOCSTRING_READERS = ("__doc__", "help", "render_doc")
+_DOCSTRING_READERS = ("__doc__", *_SHOWING)
 
 
 def source_reader(index: Index, file: Path) -> Evidence | None:
@@ -174,6 +175,8 @@ def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) ->
 
 def _counts(end: End, reader: str, readers: tuple[str, ...]) -> bool:
     user = end.module.parent(end.node)
+    if end.kind == "read" and reader in _SHOWING and isinstance(end.node, ast.Attribute):
+        return False  # An attribute of the value itself, such as a command's `help` text, is not that function.
     if readers is _DOCSTRING_READERS:
         return not any(last_name(end.module, target) == "__doc__" for target in getattr(user, "targets", ()))
     if readers is _OF_ANNOTATIONS and reader in _GIVES_ANNOTATIONS_AS:
