@@ -118,11 +118,13 @@ class Play:
         return Round(self._memory, self._answers, kept=kept, is_waiting=is_waiting)
 
     def _together(self, findings: Sequence[Finding]) -> Round | None:
-        hopeful = [f for f in findings if self._keys[f] not in self._memory.refused_in_a_group]
+        refused = self._memory.refused_in_a_group
+        refused.update([self._keys[f] for f in findings if self._keys[f] not in refused and self._lacks_a_fact(f)])
+        hopeful = [finding for finding in findings if self._keys[finding] not in refused]
         for kind in _by_kind(filter(self._is_innocent, hopeful)):
             grouping = self._grouping()
             group = grouping.admitted(self._first_drafts(kind))
-            self._memory.refused_in_a_group.update(self._keys[finding] for finding in grouping.refused)
+            refused.update(self._keys[finding] for finding in grouping.refused)
             if group and self._stage.is_independent and not is_independent(self._module, group.shared.whole):
                 return None
             if group and self._is_new(group.after.source.text):
@@ -306,6 +308,10 @@ class Play:
     def _draft_of(self, result: Result) -> Draft:
         assert result.best and result.after is not None
         return Draft(result.best.via, changed_lines(self._snapshot.source, Source(result.after)))
+
+    def _lacks_a_fact(self, finding: Finding) -> bool:
+        lacks = rule_for(finding.code).lacks_a_fact
+        return bool(lacks and lacks(Task(self._module, finding, self._facts)))
 
     def _is_innocent(self, finding: Finding) -> bool:
         if finding not in self._suspicions:

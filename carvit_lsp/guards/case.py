@@ -233,14 +233,30 @@ class Case:
                 same.pop(0)
             else:
                 unpaired.append(old)
-        spare = {identity: [f for found in alike.values() for f in found] for identity, alike in left.items()}
+        new = [finding for alike in left.values() for found in alike.values() for finding in found]
+        brought, spare = self._brought_by(set(self.targets).intersection(unpaired), new), dict[object, list[Finding]]()
+        for finding in (finding for finding in new if finding not in brought):
+            spare.setdefault(_identity(finding), []).append(finding)
         cleared = []
         for old in unpaired:
             if not old.is_unused_binding and (moved := spare.get(_identity(old))):
                 moved.pop(0)
             else:
                 cleared.append(old)
-        return sorted(cleared), sorted([*exposed, *(finding for found in spare.values() for finding in found)])
+        return sorted(cleared), sorted([*exposed, *brought, *(f for found in spare.values() for f in found)])
+
+    def _brought_by(self, targets: Collection[Finding], new: Sequence[Finding]) -> set[Finding]:
+        """Those that stand where a fix for another rule was made that is known to raise them. They have not moved."""
+        made: dict[int, list[Finding]] = {}
+        for target in targets if new else ():
+            for line in {at for old in range(target.line, target.end_line + 1) for at in moved_to(old, self.hunks)}:
+                made.setdefault(line, []).append(target)
+        return {
+            finding
+            for finding in new
+            if all(t.code != finding.code for t in made.get(finding.line, ()))
+            and any(finding.code.startswith(t.policy.may_raise) for t in made.get(finding.line, ()))
+        }
 
     def _exposed(self) -> set[Finding]:
         """New findings on code that was there without one. Ruff reports only the first `elif` of a chain, for one."""

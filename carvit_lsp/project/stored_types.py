@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import cast
 
-from ..analysis.module import Module
+from ..analysis.module import Module, once_per_module
 from ..analysis.names import last_name
 from ..analysis.scopes import FUNCTIONS
 from ..prover.outside import Outside
@@ -61,7 +61,7 @@ def _stored(index: Index, family: Family, facts_for: FactsFor, name: str, so_far
 
     for file, module, node in family.members:
         scope, infer = module.scopes.opened_by[node], inference(file, module)
-        if _HOOKS & scope.locals or _stores_by_computed_name(module, node):
+        if _HOOKS & scope.locals or node in _storing_by_computed_name(module):
             yield None
         for binding in scope.bindings.get(name, []):
             statement = module.parent(binding.node)
@@ -92,16 +92,19 @@ def _declared(family: Family, facts_for: FactsFor, name: str) -> Known:
     found = (
         Inference(module, _alone(facts_for(file)), True).annotated(statement.annotation)
         for file, module, node in family.members
-        for statement in ast.walk(node)
-        if isinstance(statement, ast.AnnAssign)
+        for statement in module.nodes(ast.AnnAssign)
+        if module.is_within(statement, node)
         if ast.unparse(statement.target) == (name if module.parent(statement) is node else f"self.{name}")
     )
     return union(*found)
 
 
-def _stores_by_computed_name(module: Module, node: ast.ClassDef) -> bool:
-    parts = (part for part in ast.walk(node) if isinstance(part, (ast.Name, ast.Attribute)))
-    return any(last_name(module, part) in ("setattr", "__setattr__", "vars", "__dict__") for part in parts)
+@once_per_module
+def _storing_by_computed_name(module: Module) -> set[ast.AST]:
+    """With all that is around such code."""
+    parts = (*module.nodes(ast.Name), *module.nodes(ast.Attribute))
+    found = (part for part in parts if last_name(module, part) in ("setattr", "__setattr__", "vars", "__dict__"))
+    return {around for part in found for around in module.ancestry(part)}
 
 
 def _alone(facts: object, attribute: Callable[[int, str], list[str] | None] = lambda line, name: None) -> Outside:

@@ -71,6 +71,8 @@ class Rule(Policy):
     """Tried before ruff's own fix, which for an unused binding is tried only if this writes nothing."""
     fallback: Rewrite | None = None
     """Tried after ruff's own fix."""
+    lacks_a_fact: Callable[[Task], bool] | None = None
+    """Whether the fix will most likely be held. A batch then judges it apart from those that will pass."""
     suspect: Callable[[Module, Finding, PurePath], str | None] | None = None
     """Why the finding may be the only sign of a bug."""
     to_remove: Callable[[Module, Finding], list[Binding]] | None = None

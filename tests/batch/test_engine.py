@@ -9,6 +9,7 @@ from carvit_lsp.batch.independence import is_independent
 from carvit_lsp.batch.rounds import Play
 from carvit_lsp.core.source import Source
 from carvit_lsp.core.verdict import Verdict
+from carvit_lsp.guards import case
 from carvit_lsp.lint.ruff import Ruff
 from carvit_lsp.project.escapes import Trail
 
@@ -151,3 +152,26 @@ def test_a_file_saved_meanwhile_counts_for_those_too(project, monkeypatch):
 )
 def test_only_a_patch_that_keeps_all_behaviour_and_names_is_independent(head, verdict, expected):
     assert is_independent(Module(Source(head)), Verdict("accepted", None, "", **verdict)) is expected
+
+
+def test_a_finding_that_one_fix_brings_is_not_taken_for_one_that_another_clears(project, counted):
+    pair = (
+        "def f{0}(a):\n    return '%(b)s %(c)s' % {{'b': a.b, 'c': a.c}}\ndef g{0}(a):\n    return '{{}}'.format(a)\n"
+    )
+    root, checks = project({"a.py": "".join(map(pair.format, range(8)))}), counted(Ruff, "check")
+    report = fix(root, "UP031,UP032")
+    assert [result.finding.code for result in report.fixed].count("UP032") >= 8
+    assert len(checks) <= 4
+
+
+def test_fixes_that_lack_a_type_are_judged_once(project, counted):
+    pair = "def f{0}(a):\n    return '%s' % a\ndef g{0}(a):\n    return '%s %s' % (a, a)\n"
+    root, proofs = project({"a.py": "".join(map(pair.format, range(5)))}), counted(case, "prove")
+    report = fix(root, "UP031")
+    assert (len(report.fixed), len(report.kept), len(proofs)) == (5, 5, 10)
+
+
+def test_those_whose_type_a_test_shows_share_a_verdict(project, counted):
+    piece = "def f{0}(a):\n    if isinstance(a, str):\n        return '%s' % a\n"
+    root, checks = project({"a.py": "".join(map(piece.format, range(9)))}), counted(Ruff, "check")
+    assert (len(fix(root, "UP031").fixed), len(checks)) == (9, 2)

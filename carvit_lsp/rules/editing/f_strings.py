@@ -46,6 +46,12 @@ def without_percent(module: Module, node: ast.BinOp, facts: Facts) -> Iterator[S
             yield Splice(start, end, f"{text}.format({', '.join(map(module.text, found.arguments))})")
 
 
+def may_unpack(module: Module, node: ast.AST | None, facts: Facts) -> bool:
+    """Whether the one operand of `%` has no known type, so that it may be a tuple."""
+    found = template(node) if node else None
+    return bool(found and found.lone and len(found.fields) == 1 and types_of(module, facts, found.lone) is None)
+
+
 def _spec(module: Module, facts: Facts, field: Field) -> str:
     """What follows the value inside the braces."""
     assert field.percent

@@ -199,6 +199,7 @@ RULES = (
     _Upgrade(
         codes=("UP031",),
         rewrite=_without_percent,
+        lacks_a_fact=lambda task: f_strings.may_unpack(task.module, flagged_node(task), task.facts),
         may_raise=_AFTER_FORMATTING,
         fixed="""
               def label(items):
