@@ -66,9 +66,12 @@ _Step = _Place | End | _Later
 
 
 class Following:
-    def __init__(self, carried: Carried, modules: Modules) -> None:
+    """`is_defined` says whether the project has a function or class of that name."""
+
+    def __init__(self, carried: Carried, modules: Modules, is_defined: Callable[[str], bool]) -> None:
         self._carried = carried
         self._modules = modules
+        self._is_defined = is_defined
         self._seen: set[object] = set()
         self._opened: set[Hashable] = set()
         self._held: dict[Hashable, Module] = {}
@@ -100,6 +103,7 @@ class Following:
             if steps + len(pending) > _MOST_STEPS or len(self._opened) > _MOST_MODULES:
                 if self._carried == "definition":
                     self._seen.clear()  # Some of it has not been followed.
+                    self._held.clear()
                 yield End("lost", place.module, place.node)
                 return
         for end, subject, parameter in self._by_parameter:
@@ -341,9 +345,6 @@ class Following:
 
         yield from self._in_each(attribute, read) if self._is_new(("attribute", attribute, is_inside)) else ()
 
-    def _is_defined(self, name: str) -> bool:
-        return any(_definitions(self._tree(*each), name) for each in self._files(name, True).items())
-
     def _in_each(
         self, word: str, follow: Callable[[Module], Iterator[_Step]], is_defined: bool = False
     ) -> Iterator[_Later]:
@@ -361,11 +362,11 @@ class Following:
 
 
 def _definitions(module: Module, name: str) -> list[ast.AST]:
-    return _by_name(module).get(name, [])
+    return definitions_by_name(module).get(name, [])
 
 
 @once_per_module
-def _by_name(module: Module) -> dict[str, list[ast.AST]]:
+def definitions_by_name(module: Module) -> dict[str, list[ast.AST]]:
     found: dict[str, list[ast.AST]] = {}
     for definition in (*module.functions, *module.nodes(ast.ClassDef)):
         found.setdefault(definition.name, []).append(definition)

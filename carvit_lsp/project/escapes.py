@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from ..analysis import known
 from ..analysis.following import Carried, End, Following
@@ -42,7 +43,7 @@ class Trail:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._files: dict[Module, Path] = {}
+        self._files: WeakKeyDictionary[Module, Path] = WeakKeyDictionary()
         self._found: dict[tuple[str, bool], list[Path]] = {}
 
     def module(self, file: Path) -> Module:
@@ -50,11 +51,15 @@ class Trail:
         return module
 
     def ends(self, carried: Carried, module: Module, starts: Iterable[ast.AST]) -> Iterator[End]:
-        following = Following(carried, self._having)
+        following = Following(carried, self._having, cache(self._is_defined))
         return (end for start in starts for end in following.ends(module, start))
 
     def evidence(self, end: End, what: str) -> Evidence:
         return Evidence(self._index.name(self._files[end.module]), line_of(end.node), what)
+
+    def _is_defined(self, name: str) -> bool:
+        files = self._index.defining(name) if name.isidentifier() else ()
+        return any(name in self._index.summary(file).defined for file in files)
 
     def _having(self, word: str, is_defined: bool) -> dict[Hashable, Callable[[], Module]]:
         if (word, is_defined) not in self._found:

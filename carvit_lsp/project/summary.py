@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, Self, TypeVar, cast
 
 from ..analysis import known, writes
 from ..analysis.exports import Exports, exports
+from ..analysis.following import definitions_by_name
 from ..analysis.garbage_collection import collector_paused
 from ..analysis.generated import Vocabulary
 from ..analysis.imports import Import, imports, probe_around
@@ -194,6 +195,11 @@ class Summary:
     def bases(self) -> set[str]:
         module = self.parsed()
         return {last_name(module, base) for node in module.nodes(ast.ClassDef) for base in node.bases}
+
+    @_part
+    def defined(self) -> set[str]:
+        """The names of its functions and classes."""
+        return set(definitions_by_name(self.parsed()))
 
     @_part
     def members(self) -> set[str]:
