@@ -8,8 +8,8 @@ import ast
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import starmap
-from typing import Literal, NamedTuple
+from itertools import starmap, takewhile
+from typing import Literal, NamedTuple, Protocol
 
 from . import known
 from .module import Module, once_per_module
@@ -17,16 +17,18 @@ from .names import assigned_value, chain, last_name, qualified
 from .scopes import COMPREHENSIONS, FUNCTIONS, Binding
 from .texts import FORMAT_FIELD, HOLE, texts
 
-Carried = Literal["module", "text", "definition"]
-"""A text lives on in the strings and paths that are made from it, and a class in its instances and subclasses."""
+Carried = Literal["module", "text", "class", "function"]
+"""A text lives on in the strings and paths that are made from it. For the others, see `following_objects`."""
 
-Modules = Callable[[str, bool], Mapping[Hashable, Callable[[], Module]]]
-"""The files that import a name or read it as an attribute or, with True, that define it, and ways to their trees."""
+Use = Literal["takes", "asks for", "defines", "mentions"]
+"""A file takes a name by an import or as an attribute, and asks for it with `getattr`."""
 
 _MOST_STEPS = 4000
 _MOST_MODULES = 60
-_STORING = frozenset("append appendleft add insert extend put setdefault update".split())
-_LENDING = frozenset("get pop popitem popleft copy values items keys setdefault".split())
+STORING = frozenset("append appendleft add insert extend put setdefault update".split())
+_LENDING = frozenset(
+    "args copy difference get get_nowait intersection items keys pop popitem popleft setdefault union values".split()
+)
 _PASSING = frozenset(
     "list tuple set frozenset dict deque OrderedDict sorted reversed enumerate zip iter next filter chain cast reload "
     "min max".split()
@@ -36,8 +38,8 @@ _PASSING_TEXT = frozenset(
     "glob rglob".split()
 )
 _GENERIC = ("typing", "builtins.", "collections.")
-_TAKE_A_NAME = ("builtins.getattr", "builtins.hasattr", "builtins.setattr", "builtins.delattr")
-_LISTING = frozenset({"vars", "dir", "getmembers"})
+TAKE_A_NAME = ("builtins.getattr", "builtins.hasattr", "builtins.setattr", "builtins.delattr")
+LISTING = frozenset({"vars", "dir", "getmembers"})
 
 
 class End(NamedTuple):
@@ -52,7 +54,7 @@ class End(NamedTuple):
     name: str = ""
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     """With `is_inside`, the expression may also be a container that holds the value, or a function that returns it."""
 
     module: Module
@@ -60,18 +62,35 @@ class _Place(NamedTuple):
     is_inside: bool
 
 
-_Later = Callable[[], Iterator["_Step"]]
+_Later = Callable[[], Iterator["Step"]]
 """The steps in another file. It is parsed only if the value has not been lost before its turn."""
-_Step = _Place | End | _Later
+Step = Place | End | _Later
+
+
+class Files(Protocol):
+    """Where the value may go."""
+
+    def having(self, word: str, use: Use) -> Mapping[Hashable, Callable[[], Module]]:
+        """With ways to their trees."""
+
+    def defines(self, name: str) -> bool:
+        """Whether one has a function or class of that name."""
+
+
+class OneFile(NamedTuple):
+    module: Module
+
+    def having(self, word: str, use: Use) -> Mapping[Hashable, Callable[[], Module]]:
+        return {self.module: lambda: self.module}
+
+    def defines(self, name: str) -> bool:
+        return name in definitions_by_name(self.module)
 
 
 class Following:
-    """`is_defined` says whether the project has a function or class of that name."""
-
-    def __init__(self, carried: Carried, modules: Modules, is_defined: Callable[[str], bool]) -> None:
+    def __init__(self, carried: Carried, files: Files) -> None:
         self._carried = carried
-        self._modules = modules
-        self._is_defined = is_defined
+        self._files = files
         self._seen: set[object] = set()
         self._opened: set[Hashable] = set()
         self._held: dict[Hashable, Module] = {}
@@ -80,30 +99,26 @@ class Following:
         self._texts: dict[ast.arg, list[str]] = {}
         """What each parameter gets from the calls that pass the value."""
 
-    def ends(self, module: Module, start: ast.AST) -> Iterator[End]:
+    def ends(self, module: Module, start: ast.AST, is_inside: bool = False) -> Iterator[End]:
         """`start` is an expression or a definition. The nearest ends come first. What an earlier start has reached
         is not followed again."""
-        if self._carried == "definition":  # Each `self` of a class is a start, and has the limits to itself.
-            self._opened.clear()
-        pending: deque[_Place | _Later] = deque([place := _Place(module, start, self._carried == "text")])
+        pending: deque[Place | _Later] = deque([place := Place(module, start, is_inside or self._carried == "text")])
         steps = 0
         while pending:
             step, steps = pending.popleft(), steps + 1
-            place = step if isinstance(step, _Place) else place
+            place = step if isinstance(step, Place) else place
             following = []
-            for found in self._next(step) if isinstance(step, _Place) else step():
+            for found in self._next(step) if isinstance(step, Place) else step():
                 if isinstance(found, End):
                     yield found
-                elif not isinstance(found, _Place) or self._is_new(found):
+                elif not isinstance(found, Place) or self._is_new(found):
                     following.append(found)
             if step is place:
                 pending += following
             else:  # These have waited their turn already.
                 pending.extendleft(reversed(following))
             if steps + len(pending) > _MOST_STEPS or len(self._opened) > _MOST_MODULES:
-                if self._carried == "definition":
-                    self._seen.clear()  # Some of it has not been followed.
-                    self._held.clear()
+                self._give_up()
                 yield End("lost", place.module, place.node)
                 return
         for end, subject, parameter in self._by_parameter:
@@ -114,25 +129,28 @@ class Following:
             names = self._texts.get(parameter) if is_passed_with_it else None
             yield from (end._replace(name=name) for name in names or [HOLE])
 
+    def _give_up(self) -> None:
+        """Called when a start has reached the limits."""
+
     def _is_new(self, key: object) -> bool:
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new
 
-    def _next(self, place: _Place) -> Iterator[_Step]:
+    def _next(self, place: Place) -> Iterator[Step]:
         module, node, is_inside = place
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             yield from self._bound(module, module.scopes.binding_at[node], is_inside)
-            for decorator in node.decorator_list if self._carried == "definition" else ():
-                yield from self._decorated(module, decorator)
             return
         match parent := module.parent(node):
             case ast.Attribute(ctx=ast.Load()):
                 yield from self._attribute(place, parent)
             case ast.Call(func=callee) if callee is node:
-                yield from [_Place(module, parent, is_inside)] * (is_inside or self._carried == "definition")
-            case ast.Call():
-                yield from self._argument(place, parent, parent.args.index(node))  # type: ignore[arg-type]
+                yield from [Place(module, parent, is_inside)] * (is_inside or self._carried == "class")
+            case ast.Call(args=arguments):
+                earlier = list(takewhile(lambda argument: argument is not node, arguments))
+                is_counted = not any(isinstance(argument, ast.Starred) for argument in earlier)
+                yield from self._argument(place, parent, len(earlier) if is_counted else None)
             case ast.keyword(name) if isinstance(call := module.parent(parent), ast.Call):
                 yield from self._argument(place, call, name)
             case ast.AnnAssign(annotation=annotation) | ast.arg(annotation=annotation) if annotation is node:
@@ -143,7 +161,7 @@ class Following:
                 yield from (found for target in targets for found in self._stored(module, target, is_inside))
             case ast.AnnAssign(target) | ast.AugAssign(target) | ast.NamedExpr(target) if target is not node:
                 yield from self._stored(module, target, is_inside)
-                yield from [_Place(module, parent, is_inside)] * isinstance(parent, ast.NamedExpr)
+                yield from [Place(module, parent, is_inside)] * isinstance(parent, ast.NamedExpr)
             case ast.For(target, source) | ast.AsyncFor(target, source) | ast.comprehension(target, source):
                 yield from self._stored(module, target, True) if source is node and is_inside else ()
             case ast.withitem(_, ast.expr() as target):
@@ -154,71 +172,80 @@ class Following:
                 yield from self._parameters(place, (parameter for parameter, value in pairs if value is node))
             case ast.Return() | ast.Yield() | ast.YieldFrom() if function := module.function_around(node):
                 is_implicit = function.name in ("__getitem__", "__iter__", "__next__", "__call__", "__get__")
-                yield End("lost", module, node) if is_implicit else _Place(module, function, True)
-            case ast.ClassDef(bases=bases) if node in bases and self._carried == "definition":
-                yield _Place(module, parent, False)
-            case ast.Subscript(value, ast.Constant(str(key))) if self._carried == "definition" and key[:2] == "__":
-                yield End("read", module, parent, key)  # From the namespace that a metaclass gets.
-            case ast.Subscript(value) if value is node or self._carried == "definition":
-                yield from [_Place(module, parent, is_inside)] * (is_inside or self._carried == "definition")
+                yield End("lost", module, node) if is_implicit else Place(module, function, True)
+            case ast.Match(subject, cases) if subject is node:
+                parts = [part for case in cases for part in ast.walk(case.pattern)]
+                yield from (
+                    End("read", module, part, name) for part in parts for name in getattr(part, "kwd_attrs", ())
+                )
+                captures = map(module.scopes.binding_at.get, parts)
+                yield from (found for each in filter(None, captures) for found in self._bound(module, each, is_inside))
+            case ast.Subscript(value) if value is node:
+                yield from [Place(module, parent, is_inside)] * is_inside
             case ast.Subscript(value) if self._carried == "text" and (qualified(module, value) or "").startswith(
                 _GENERIC
             ):
-                yield from [_Place(module, parent, True)] * (last_name(module, value) != "Literal")
+                yield from [Place(module, parent, True)] * (last_name(module, value) != "Literal")
             case ast.Dict(keys) if node in keys and self._carried == "text":
                 pass
             case ast.IfExp(test) if test is node:
                 pass
             case ast.IfExp() | ast.BoolOp() | ast.Await():
-                yield _Place(module, parent, is_inside)
+                yield Place(module, parent, is_inside)
             case ast.BinOp() | ast.JoinedStr() | ast.FormattedValue():
-                yield from [_Place(module, parent, True)] * (
+                yield from [Place(module, parent, True)] * (
                     (is_inside and isinstance(parent, ast.BinOp)) or self._carried == "text"
                 )
             case ast.expr() if isinstance(
                 parent, (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Starred, ast.Lambda, *COMPREHENSIONS)
             ):
-                yield _Place(module, parent, True)
+                yield Place(module, parent, True)
 
-    def _attribute(self, place: _Place, read: ast.Attribute) -> Iterator[_Step]:
+    def _attribute(self, place: Place, read: ast.Attribute) -> Iterator[Step]:
         module, is_called = place.module, getattr(place.module.parent(read), "func", None) is read
         yield End("listed" if read.attr == "__dict__" else "read", module, read, read.attr)
         if self._carried == "text":
             is_kept = is_called and (read.attr in _LENDING | _PASSING_TEXT or hasattr(str, read.attr))
         else:
             is_kept = (place.is_inside and read.attr in _LENDING) or read.attr == "__class__"
-            is_kept |= self._carried == "definition" and not is_called and not read.attr.startswith("__")
-        yield from [_Place(module, read, place.is_inside)] * is_kept
+        yield from [Place(module, read, place.is_inside)] * is_kept
 
-    def _argument(self, place: _Place, call: ast.Call, position: int | str | None) -> Iterator[_Step]:
+    def _argument(self, place: Place, call: ast.Call, position: int | str | None) -> Iterator[Step]:
         module, name, origin = place.module, last_name(place.module, call.func), qualified(place.module, call.func)
         is_standard = bool(origin and known.is_standard(origin))
         # The builtin may be an argument itself, as in `addCleanup(setattr, module, name, old)`.
         takers = [call.func, *call.args][position : position + 3] if isinstance(position, int) else []
-        if takers[2:] and qualified(module, takers[0]) in _TAKE_A_NAME:
+        if takers[2:] and qualified(module, takers[0]) in TAKE_A_NAME:
             yield from self._computed(module, call, takers[1], takers[2])
         elif self._carried == "module" and name == "format" and isinstance(call.func, ast.Attribute):
             fields = (field for text in texts(module, call.func.value) for field in FORMAT_FIELD.findall(text))
             yield from (End("read", module, call, field) for field in fields)
-        elif is_standard and name in _LISTING:
+        elif is_standard and name in LISTING:
             yield End("listed", module, call, name)
         elif origin == "builtins.setattr" and position == 2:
             names = texts(module, call.args[1])
             yield from (found for attribute in names for found in self._reads_of(attribute, place.is_inside))
             yield from [End("lost", module, call)] * any(HOLE in attribute for attribute in names)
         elif (is_standard and name in _PASSING) or (self._carried == "text" and name in _PASSING_TEXT):
-            yield _Place(module, call, place.is_inside or name not in ("cast", "reload"))
-        elif origin == "builtins.type" and self._carried == "definition":
-            yield _Place(module, call, place.is_inside)
-        elif isinstance(call.func, ast.Attribute) and name in _STORING and not is_standard:
+            yield Place(module, call, place.is_inside or name not in ("cast", "reload"))
+        elif isinstance(call.func, ast.Attribute) and name in STORING and not is_standard:
             yield from self._stored(module, call.func.value, True)
             yield from self._received(place, name, position, is_method=True)
         else:
-            is_own = not is_standard and self._is_defined(name)
-            if not is_own or known.listed("query-calls" if self._carried == "text" else "reading-calls", name):
-                yield End("handed", module, call, name)
-            if is_own:
-                yield from self._received(place, name, position, is_method=isinstance(call.func, ast.Attribute))
+            yield from self._given_to(place, call, call.func, position)
+
+    def _given_to(self, place: Place, call: ast.expr, callee: ast.expr, position: int | str | None) -> Iterator[Step]:
+        name = last_name(place.module, callee)
+        is_own = self._is_own(place.module, callee)
+        if not is_own or known.listed("query-calls" if self._carried == "text" else "reading-calls", name):
+            yield End("handed", place.module, call, name)
+        if is_own:
+            yield from self._received(place, name, position, is_method=isinstance(callee, ast.Attribute))
+
+    def _is_own(self, module: Module, callee: ast.expr) -> bool:
+        return not known.is_standard(qualified(module, callee) or ".") and self._files.defines(
+            last_name(module, callee)
+        )
 
     def _computed(self, module: Module, call: ast.Call, subject: ast.expr, name: ast.expr) -> Iterator[End]:
         bindings = module.bindings_of(name) if isinstance(name, ast.Name) else []
@@ -236,62 +263,56 @@ class Following:
         for parameter in parameters:
             self._texts.setdefault(parameter, []).extend(texts(module, given.get(parameter.arg) if is_plain else None))
 
-    def _decorated(self, module: Module, decorator: ast.expr) -> Iterator[_Step]:
-        """A factory's inner functions get the definition."""
-        name = last_name(module, decorator)
-        is_standard = known.is_standard(qualified(module, getattr(decorator, "func", decorator)) or ".")
-
-        def given(home: Module) -> Iterator[_Step]:
-            for definition in _definitions(home, name):
-                takers = ast.walk(definition) if isinstance(decorator, ast.Call) else [definition]
-                parameters = (p for node in takers if isinstance(node, FUNCTIONS) for p in node.args.args[:2])
-                yield from self._parameters(_Place(home, definition, False), (p for p in parameters if p.arg != "self"))
-
-        if is_standard or not self._is_defined(name):
-            yield End("handed", module, decorator, name)
-        else:
-            yield from self._in_each(name, given, is_defined=True)
-
-    def _received(self, place: _Place, name: str, position: int | str | None, *, is_method: bool) -> Iterator[_Step]:
-        return self._in_each(name, partial(self._received_in, place, name, position, is_method), is_defined=True)
+    def _received(self, place: Place, name: str, position: int | str | None, *, is_method: bool) -> Iterator[Step]:
+        return self._in_each(name, partial(self._received_in, place, name, position, is_method), "defines")
 
     def _received_in(
-        self, place: _Place, name: str, position: int | str | None, is_method: bool, module: Module
-    ) -> Iterator[_Step]:
-        for definition in _definitions(module, name):
+        self, place: Place, name: str, position: int | str | None, is_method: bool, module: Module
+    ) -> Iterator[Step]:
+        for definition in definitions_by_name(module).get(name, []):
             members = definition.body if isinstance(definition, ast.ClassDef) else [definition]
             functions = [f for f in members if isinstance(f, FUNCTIONS) and f.name in (name, "__init__", "__new__")]
+            for base in () if functions else getattr(definition, "bases", ()):
+                if self._is_new(("inherited", place, base_name := last_name(module, base))):
+                    yield from self._received(place, base_name, position, is_method=False)
             if not functions:  # As in a dataclass, the argument may become any attribute that the class declares.
                 fields = (
                     s.target.id for s in members if isinstance(s, ast.AnnAssign) and isinstance(s.target, ast.Name)
                 )
-                wanted = [position] if isinstance(position, str) else list(fields)[position or 0 :][:1]
+                wanted = [position] if isinstance(position, str) else list(fields)
+                if isinstance(position, int) and not getattr(definition, "bases", ()):
+                    wanted = wanted[position:][:1]
+                made = place.module.parent(place.node)
+                yield from [Place(place.module, made, True)] if isinstance(made, ast.Call) else []
                 yield from (found for field in wanted for found in self._reads_of(field, place.is_inside))
             for function in functions:
                 given, listed = function.args, function.args.posonlyargs + function.args.args
-                listed = (
-                    listed[1:]
-                    if listed and listed[0].arg in ("self", "cls") and (is_method or function is not definition)
-                    else listed
-                )
-                if isinstance(call := place.module.parent(place.node), ast.Call):
+                is_bound = (is_method or function is not definition) and _takes_a_receiver(module, function)
+                may_be_unbound = is_bound and function is definition and self._is_called_on_a_class(place)
+                whole, listed = listed, listed[is_bound:]
+                if position is not None and isinstance(call := place.module.parent(place.node), ast.Call):
                     self._note_arguments(place.module, call, listed)
                 else:
                     self._texts.update({parameter: [HOLE] for parameter in listed})
                 if position is None or isinstance(place.node, ast.Starred):
                     chosen = listed + given.kwonlyargs
                 elif isinstance(position, int):
-                    chosen = listed[position : position + 1]
+                    chosen = listed[position : position + 1] + whole[position : position + 1] * may_be_unbound
                 else:
                     chosen = [parameter for parameter in listed + given.kwonlyargs if parameter.arg == position]
                 rest = [] if chosen else filter(None, (given.vararg, given.kwarg))
-                yield from self._parameters(_Place(module, function, place.is_inside or not chosen), (*chosen, *rest))
+                yield from self._parameters(Place(module, function, place.is_inside or not chosen), (*chosen, *rest))
 
-    def _parameters(self, place: _Place, parameters: Iterable[ast.arg]) -> Iterator[_Step]:
+    def _is_called_on_a_class(self, place: Place) -> bool:
+        """As in `Base.__init__(self, value)`."""
+        owner = getattr(getattr(place.module.parent(place.node), "func", None), "value", None)
+        return isinstance(owner, (ast.Name, ast.Attribute)) and self._files.defines(last_name(place.module, owner))
+
+    def _parameters(self, place: Place, parameters: Iterable[ast.arg]) -> Iterator[Step]:
         for parameter in parameters:
             yield from self._bound(place.module, place.module.scopes.binding_at[parameter], place.is_inside)
 
-    def _stored(self, module: Module, target: ast.AST, is_inside: bool) -> Iterator[_Step]:
+    def _stored(self, module: Module, target: ast.AST, is_inside: bool) -> Iterator[Step]:
         match target:
             case ast.Name("__annotations__") | ast.Attribute(attr="__annotations__"):
                 yield End("annotation", module, target)
@@ -301,7 +322,7 @@ class Following:
                     if isinstance(binding.node, ast.alias):  # A container that another module owns.
                         yield from self._named(binding.node.name, is_inside)
                         owned = partial(self._global, binding.node.name, is_inside)
-                        yield from self._in_each(binding.node.name, owned, is_defined=True)
+                        yield from self._in_each(binding.node.name, owned, "defines")
             case ast.Attribute(owner, name):
                 yield from self._reads_of(name, is_inside)
                 if self._carried == "module" and getattr(owner, "id", "") not in ("self", "cls"):
@@ -311,58 +332,54 @@ class Following:
             case ast.Tuple(parts) | ast.List(parts):
                 yield from (found for part in parts for found in self._stored(module, part, True))
 
-    def _bound(self, module: Module, binding: Binding, is_inside: bool) -> Iterator[_Step]:
+    def _bound(self, module: Module, binding: Binding, is_inside: bool) -> Iterator[Step]:
         scope, name = binding.scope, binding.name
         if self._is_new((scope, name, is_inside)):
             reads = (read.node for read in scope.reads.get(name, []) if isinstance(read.node, ast.Name))
-            yield from (_Place(module, node, is_inside) for node in reads)
+            yield from (Place(module, node, is_inside) for node in reads)
             if scope.kind == "class":
                 yield from self._reads_of(name, is_inside)
             elif scope.kind == "module":
                 yield from self._named(name, is_inside)
 
-    def _global(self, name: str, is_inside: bool, module: Module) -> Iterator[_Step]:
+    def _global(self, name: str, is_inside: bool, module: Module) -> Iterator[Step]:
         for binding in module.scopes.module.bindings.get(name, [])[:1]:
             yield from self._bound(module, binding, is_inside)
 
-    def _named(self, name: str, is_inside: bool) -> Iterator[_Step]:
+    def _named(self, name: str, is_inside: bool) -> Iterator[Step]:
         """Where other modules get a global."""
 
-        def taken(module: Module) -> Iterator[_Step]:
+        def taken(module: Module) -> Iterator[Step]:
             for alias in (alias for alias in module.nodes(ast.alias) if alias.name == name):
                 yield from self._bound(module, module.scopes.binding_at[alias], is_inside)
             reads: list[ast.expr] = [n for n in module.attributes.get(name, ()) if qualified(module, chain(n)[0])]
             if module.star_imports:
                 reads += (r.node for r in module.scopes.module.reads.get(name, []) if isinstance(r.node, ast.Name))
-            yield from (_Place(module, node, is_inside) for node in reads)
+            yield from (Place(module, node, is_inside) for node in reads)
 
         yield from self._in_each(name, taken) if self._is_new(("global", name, is_inside)) else ()
 
-    def _reads_of(self, attribute: str, is_inside: bool) -> Iterator[_Step]:
-        def read(module: Module) -> Iterator[_Step]:
+    def _reads_of(self, attribute: str, is_inside: bool) -> Iterator[Step]:
+        def read(module: Module) -> Iterator[Step]:
             reads = module.attributes.get(attribute, ())
-            return (_Place(module, node, is_inside) for node in reads if isinstance(node.ctx, ast.Load))
+            return (Place(module, node, is_inside) for node in reads if isinstance(node.ctx, ast.Load))
 
         yield from self._in_each(attribute, read) if self._is_new(("attribute", attribute, is_inside)) else ()
 
-    def _in_each(
-        self, word: str, follow: Callable[[Module], Iterator[_Step]], is_defined: bool = False
-    ) -> Iterator[_Later]:
+    def _in_each(self, word: str, follow: Callable[[Module], Iterator[Step]], use: Use = "takes") -> Iterator[_Later]:
         def later(file: Hashable, parse: Callable[[], Module]) -> _Later:
             return lambda: follow(self._tree(file, parse))
 
-        self._opened.update(files := self._files(word, is_defined))
+        self._opened.update(files := self._files.having(word, use) if word.isidentifier() else {})
         return starmap(later, files.items())
-
-    def _files(self, word: str, is_defined: bool) -> Mapping[Hashable, Callable[[], Module]]:
-        return self._modules(word, is_defined) if word.isidentifier() else {}
 
     def _tree(self, file: Hashable, parse: Callable[[], Module]) -> Module:
         return self._held.get(file) or self._held.setdefault(file, parse())
 
 
-def _definitions(module: Module, name: str) -> list[ast.AST]:
-    return definitions_by_name(module).get(name, [])
+def _takes_a_receiver(module: Module, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    is_static = any(last_name(module, decorator) == "staticmethod" for decorator in function.decorator_list)
+    return module.scopes.scope_of[function].kind == "class" and not is_static
 
 
 @once_per_module

@@ -2,19 +2,13 @@
 
 import ast
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from . import known
 from .generated import Vocabulary, is_evaluator, vocabulary
 from .module import Module, once_per_module
-from .names import last_name, qualified
-from .scopes import line_of
+from .names import qualified
 
-_HOMES_OF_INSPECTION = ("annotationlib.", "attr", "builtins.", "dataclasses.", "inspect.", "pydoc.", "typing")
-_INSPECTING = frozenset(
-    "__annotations__ __code__ __dataclass_fields__ __doc__ co_varnames fields fields_dict get_annotations "
-    "get_type_hints getargspec getcallargs getfullargspec help render_doc resolve_types signature".split()
-)
 Kind = Literal["locals", "globals", "frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
 
 _WORDS: dict[Kind, str] = {
@@ -179,40 +173,3 @@ def _is_iterated(module: Module, mapping: ast.AST) -> bool:
         case ast.Subscript() | ast.Compare() | ast.Attribute(attr="get" | "update" | "pop" | "setdefault"):
             return False
     return True
-
-
-class Inspection(NamedTuple):
-    """A use of something that reads a definition. If it `is_general`, its subject is a variable. If it `is_shown`, its
-    result is passed on or formatted whole."""
-
-    name: str
-    line: int
-    is_general: bool
-    is_shown: bool
-
-
-def inspections(module: Module) -> list[Inspection]:
-    """A variable that only shares such a name does not count."""
-    found = []
-    for node in (*module.nodes(ast.Attribute), *module.nodes(ast.Name), *module.nodes(ast.Constant)):
-        written = getattr(node, "attr", None) or getattr(node, "id", None) or getattr(node, "value", None)
-        name = last_name(module, node) if isinstance(node, ast.Name) else written
-        if not isinstance(name, str) or name not in _INSPECTING or isinstance(getattr(node, "ctx", None), ast.Store):
-            continue
-        call, is_special = module.parent(node), name.startswith(("__", "co_"))
-        subject = (
-            getattr(node, "value", None)
-            if is_special and isinstance(node, ast.Attribute)
-            else next(iter(getattr(call, "args", ())), None)
-            if isinstance(call, ast.Call)
-            else None
-        )
-        if is_special or (qualified(module, node) or "").startswith(_HOMES_OF_INSPECTION):
-            parts = (part for part in ast.walk(subject) if isinstance(part, ast.Name)) if subject else ()
-            variables = (binding for part in parts for binding in module.bindings_of(part))
-            is_general = any(b.scope.kind == "function" and b.name not in ("self", "cls") for b in variables)
-            is_shown = name == "signature" and isinstance(
-                module.parent(call or node), (ast.Call, ast.FormattedValue, ast.BinOp)
-            )
-            found.append(Inspection(name, line_of(node), is_general, is_shown))
-    return found

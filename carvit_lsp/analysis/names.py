@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 
 from .module import BUILTINS, Module
-from .scopes import Binding
+from .scopes import DEFINITIONS, Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
 CHANGING_METHODS = frozenset(
@@ -38,6 +38,20 @@ def _origin_of_variable(module: Module, name: ast.Name, depth: int) -> str | Non
 def is_builtin(module: Module, node: ast.AST) -> bool:
     """Whether the name is certainly the builtin: nothing binds it, and no star import could."""
     return isinstance(node, ast.Name) and node.id in BUILTINS and not (module.bindings_of(node) or module.star_imports)
+
+
+def is_variable(module: Module, node: ast.AST) -> bool:
+    """Whether it is a name that anything but a definition or an import binds, and no alias of an import."""
+    bindings = module.bindings_of(node) if isinstance(node, ast.Name) and not qualified(module, node) else []
+    return not all(isinstance(binding.node, (*DEFINITIONS, ast.alias)) for binding in bindings)
+
+
+def is_receiver(module: Module, node: ast.AST) -> bool:
+    """Whether it is the `self` or `cls` of a method, which assigns nothing else to that."""
+    match module.bindings_of(node) if isinstance(node, ast.Name) else []:
+        case [Binding(node=ast.arg("self" | "cls" | "mcs"), scope=scope)]:
+            return isinstance(module.parent(scope.node), ast.ClassDef)
+    return False
 
 
 def last_name(module: Module, node: ast.AST) -> str:

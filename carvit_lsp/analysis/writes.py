@@ -4,11 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from .loaders import loads
-from .module import Module
+from .module import Module, once_per_module
 from .names import CHANGING_METHODS, chain, ingredients, last_name, qualified
 from .texts import texts
 
 
+@once_per_module
 def rebound(module: Module) -> dict[str, int]:
     found = {name: node.lineno for node in module.nodes(ast.Global) for name in node.names}
     for node in module.nodes(ast.Attribute):
@@ -21,6 +22,23 @@ def rebound(module: Module) -> dict[str, int]:
             for parts in (target.split(".") for target in (*texts(module, owner), *names)):
                 found |= dict.fromkeys((parts[-1], ".".join(parts[-2:])), call.lineno)
     return found
+
+
+def assigned(module: Module) -> set[str]:
+    """The globals and attributes that may hold something else than a definition of that name."""
+    found = {node.attr for node in module.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)}
+    found.update(name.id for name in module.nodes(ast.Name) if _declares_a_member(module, name))
+    found.update(alias.asname for alias in module.nodes(ast.alias) if alias.asname and alias.asname != alias.name)
+    for function in module.functions:
+        decorators = " ".join(last_name(module, decorator) for decorator in function.decorator_list)
+        found.update([function.name] * ("property" in decorators or "wraps" in decorators))
+    for call in module.nodes(ast.Call) if "update_wrapper" in module.source.text else ():
+        found.update(last_name(module, each) for each in call.args[:1] if last_name(module, call) == "update_wrapper")
+    return found.union(rebound(module))
+
+
+def _declares_a_member(module: Module, name: ast.Name) -> bool:
+    return isinstance(name.ctx, ast.Store) and module.variable(name)[0].kind in ("module", "class")
 
 
 def changed(module: Module) -> dict[str, int]:

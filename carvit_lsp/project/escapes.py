@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..analysis import known
-from ..analysis.following import Carried, End, Following
+from ..analysis.following import End, Following, Use
+from ..analysis.following_objects import FollowingObject
 from ..analysis.loaders import is_named_with, loads
 from ..analysis.module import Module
 from ..analysis.names import last_name
@@ -44,28 +45,45 @@ class Trail:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._files: WeakKeyDictionary[Module, Path] = WeakKeyDictionary()
-        self._found: dict[tuple[str, bool], list[Path]] = {}
+        self._found: dict[tuple[str, Use], list[Path]] = {}
+        self._said: dict[tuple[str, str], bool] = {}
 
     def module(self, file: Path) -> Module:
         self._files.setdefault(module := self._index.summary(file).parsed(), file)
         return module
 
-    def ends(self, carried: Carried, module: Module, starts: Iterable[ast.AST]) -> Iterator[End]:
-        following = Following(carried, self._having, cache(self._is_defined))
+    def ends(self, carried: Literal["module", "text"], module: Module, starts: Iterable[ast.AST]) -> Iterator[End]:
+        following = FollowingObject(carried, self) if carried == "module" else Following(carried, self)
         return (end for start in starts for end in following.ends(module, start))
 
     def evidence(self, end: End, what: str) -> Evidence:
         return Evidence(self._index.name(self._files[end.module]), line_of(end.node), what)
 
-    def _is_defined(self, name: str) -> bool:
-        files = self._index.defining(name) if name.isidentifier() else ()
-        return any(name in self._index.summary(file).defined for file in files)
+    def having(self, word: str, use: Use) -> dict[Hashable, Callable[[], Module]]:
+        if (word, use) not in self._found:
+            index = self._index
+            search = index.taking if use == "takes" else index.defining if use == "defines" else index.mentioning
+            files = filter(index.is_python, search(word))
+            self._found[word, use] = [f for f in files if use != "asks for" or word in index.summary(f).got_by_string]
+        return {file: partial(self.module, file) for file in self._found[word, use]}
 
-    def _having(self, word: str, is_defined: bool) -> dict[Hashable, Callable[[], Module]]:
-        if (word, is_defined) not in self._found:
-            files = self._index.defining(word) if is_defined else self._index.taking(word)
-            self._found[word, is_defined] = list(filter(self._index.is_python, files))
-        return {file: partial(self.module, file) for file in self._found[word, is_defined]}
+    def defines(self, name: str) -> bool:
+        return self._any_has(name, "defined", self._index.defining)
+
+    def defines_class(self, name: str) -> bool:
+        return self._any_has(name, "classes", self._index.defining)
+
+    def assigns(self, name: str) -> bool:
+        return self._any_has(name, "assigned", self._index.mentioning)
+
+    def provides(self, attribute: str) -> bool:
+        return self.defines(attribute) or self._any_has(attribute, "members", self._index.mentioning)
+
+    def _any_has(self, name: str, part: str, search: Callable[[str], list[Path]]) -> bool:
+        if (name, part) not in self._said:
+            files = filter(self._index.is_python, search(name)) if name.isidentifier() else ()
+            self._said[name, part] = any(name in getattr(self._index.summary(file), part) for file in files)
+        return self._said[name, part]
 
 
 def reaches_of_value(index: Index, file: Path, path: DottedPath) -> list[Reach]:

@@ -43,7 +43,7 @@ def family_of(index: Index, file: Path, line: int) -> Family:
     for member in pending:
         if member.node.name not in names:
             names.add(member.node.name)
-            pending += _subclasses(index, member.node.name)
+            pending += subclasses(index, member.node.name)
     members = {(member.file, member.node.lineno): member for member in pending}
     pending = list(members.values())
     for member in pending:
@@ -84,7 +84,7 @@ def has_plain_checks(index: Index, file: Path, foreign: list[str], method: str) 
     return not any(name in index.summary(each).members for each in files for name in names)
 
 
-def _subclasses(index: Index, name: str) -> Iterator[Member]:
+def subclasses(index: Index, name: str) -> Iterator[Member]:
     for file in filter(index.is_python, index.mentioning(name)):
         if name in index.summary(file).bases:
             module = index.summary(file).parsed()

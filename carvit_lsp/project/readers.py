@@ -2,19 +2,18 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import takewhile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..analysis import known
 from ..analysis.following import End
 from ..analysis.module import Module
 from ..analysis.names import is_test_file, last_name, qualified
-from ..analysis.scopes import FUNCTIONS, line_of
+from ..analysis.scopes import line_of
 from ..analysis.type_expressions import holders, is_stored, place_of, takers
 from ..core.errors import excerpt
 from ..core.evidence import READS_COMMENTS, Evidence
+from .definition_readers import reader_of
 from .escapes import Trail
 from .index import Index
 from .layout import location_of
@@ -22,24 +21,6 @@ from .lookup import Defined, look_up
 from .probing import importers
 
 _OPENING = frozenset({"open", "read_text", "read_bytes", "getsource", "getsourcelines", "getline", "getlines"})
-_SHOWING = ("help", "render_doc")
-_ANNOTATION_READERS = ("__annotations__", "get_type_hints", "get_annotations", "resolve_types", *_SHOWING)
-_GIVES_ANNOTATIONS_AS = {
-    **dict.fromkeys(("fields", "fields_dict", "__dataclass_fields__"), ("type",)),
-    **dict.fromkeys(("signature", "getfullargspec"), ("annotation", "return_annotation", "annotations")),
-}
-"""These count only in a file that also reads one of those attributes."""
-_OF_ANNOTATIONS = (*_ANNOTATION_READERS, *_GIVES_ANNOTATIONS_AS)
-_SIGNATURE_READERS = (
-    "signature",
-    "getfullargspec",
-    "getargspec",
-    "getcallargs",
-    "co_varnames",
-    "__code__",
-    "__annotations__",
-)
-_DOCSTRING_READERS = ("__doc__", *_SHOWING)
 
 
 def source_reader(index: Index, file: Path) -> Evidence | None:
@@ -67,7 +48,7 @@ def source_reader(index: Index, file: Path) -> Evidence | None:
 
 def annotation_reader(index: Index, file: Path, line: int) -> Evidence | None:
     """For the definition, or at 0 the module, whose annotations are about to change."""
-    return _reader(index, file, line, _OF_ANNOTATIONS, "its annotations")
+    return reader_of(index, file, line, "its annotations")
 
 
 def signature_reader(index: Index, file: Path, line: int) -> Evidence | None:
@@ -80,7 +61,7 @@ def signature_reader(index: Index, file: Path, line: int) -> Evidence | None:
         is_own = isinstance(look_up(index, file, name), Defined) if name else isinstance(callee, ast.Name)
         if not (is_known or is_own):
             return Evidence(index.name(file), decorator.lineno, f"gives it to `{excerpt(module.text(callee))}`")
-    return _reader(index, file, line, _SIGNATURE_READERS, "its signature")
+    return reader_of(index, file, line, "its signature")
 
 
 def keyword_use(index: Index, file: Path, callee: str, name: str) -> Evidence | None:
@@ -97,7 +78,7 @@ def keyword_use(index: Index, file: Path, callee: str, name: str) -> Evidence | 
 
 
 def docstring_reader(index: Index, file: Path, line: int) -> Evidence | None:
-    return _reader(index, file, line, _DOCSTRING_READERS, "it")
+    return reader_of(index, file, line, "it")
 
 
 def value_use(index: Index, alias: str) -> Evidence | None:
@@ -135,108 +116,6 @@ def _reader_of_annotation(index: Index, file: Path, module: Module, owner: ast.A
             return Evidence(index.name(file), line_of(owner), f"gives it to `{name}`")
     lines = ([node.lineno for node in holders(module, owner)] or [0]) if is_stored(module, owner) else []
     return next(filter(None, (annotation_reader(index, file, line) for line in lines)), None)
-
-
-def _reader(index: Index, file: Path, line: int, readers: tuple[str, ...], what: str) -> Evidence | None:
-    if found := next(filter(None, _handed_on(index, file, line, readers)), None):
-        return Evidence(found.path, found.line, f"{found.what} {what}")
-    return _shown_in_a_doctest(index, file, line, readers)
-
-
-def _handed_on(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Iterator[Evidence | None]:
-    """Where one of the `readers` gets the definition, or an instance or subclass of it."""
-    is_used, general = index.remembered(("inspected", readers), lambda: _uses_of(index, readers))
-    if not is_used:
-        return
-
-    def first(home: Path, starts_in: Callable[[Module], Iterable[ast.AST]]) -> Evidence | None:
-        module = (trail := Trail(index)).module(home)
-        for end in trail.ends("definition", module, starts_in(module)):
-            if (name := end.name if end.name in readers else _key_beside(end, readers)) and _counts(end, name, readers):
-                return trail.evidence(end, "reads")
-            if end.kind == "lost" and general:
-                return trail.evidence(end, f"passes it on, perhaps to `{general.path}:{general.line}`, which reads")
-        return None
-
-    module = index.summary(file).parsed()
-    starts: list[ast.AST] = [node for node in (*module.functions, *module.nodes(ast.ClassDef)) if node.lineno == line]
-    starts += (node for node in module.nodes(ast.Lambda) if node.lineno == line and readers is _SIGNATURE_READERS)
-    for node in () if line else (node for node in module.nodes(ast.Name) if node.id in readers):
-        if _counts(End("read", module, node), node.id, readers):
-            yield Evidence(index.name(file), node.lineno, "reads")
-    yield first(file, lambda _: starts)
-    for definition in (node for node in starts if isinstance(node, ast.ClassDef)):
-        for home, at in _with_bases(index, file, module, definition):
-            # Many classes share a base.
-            yield index.remembered(
-                ("received", home, at, readers, general), partial(first, home, partial(_receivers, line=at))
-            )
-
-
-def _counts(end: End, reader: str, readers: tuple[str, ...]) -> bool:
-    user = end.module.parent(end.node)
-    if end.kind == "read" and reader in _SHOWING and isinstance(end.node, ast.Attribute):
-        return False  # An attribute of the value itself, such as a command's `help` text, is not that function.
-    if readers is _DOCSTRING_READERS:
-        return not any(last_name(end.module, target) == "__doc__" for target in getattr(user, "targets", ()))
-    if readers is _OF_ANNOTATIONS and reader in _GIVES_ANNOTATIONS_AS:
-        is_shown = reader == "signature" and isinstance(user, (ast.Call, ast.FormattedValue, ast.BinOp))
-        return is_shown or not end.module.attributes.keys().isdisjoint(_GIVES_ANNOTATIONS_AS[reader])
-    return True
-
-
-def _key_beside(end: End, readers: tuple[str, ...]) -> str | None:
-    """As in `vars(cls).get("__annotations__")`, where a namespace is asked for the attribute by string."""
-    around = takewhile(lambda node: isinstance(node, ast.expr), end.module.ancestry(end.node))
-    strings = (part.value for node in around for part in ast.iter_child_nodes(node) if isinstance(part, ast.Constant))
-    return next((text for text in strings if isinstance(text, str) and text[:2] == "__" and text in readers), None)
-
-
-def _shown_in_a_doctest(index: Index, file: Path, line: int, readers: tuple[str, ...]) -> Evidence | None:
-    module = index.summary(file).parsed()
-    for name in (node.name for node in (*module.functions, *module.nodes(ast.ClassDef)) if node.lineno == line):
-        for other in index.mentioning(name):
-            examples = index.summary(other).examples if any(index.mentions(other, word) for word in readers) else ()
-            if any(name in words and not words.isdisjoint(readers) for words in examples):
-                return Evidence(index.name(other), 0, f"inspects `{name}` in a doctest")
-    return None
-
-
-def _with_bases(index: Index, file: Path, module: Module, definition: ast.ClassDef) -> Iterator[tuple[Path, int]]:
-    """The class, its bases and its metaclass, each by its file and line."""
-    family, names = [(file, module, definition)], {definition.name}
-    for path, home, member in family:
-        yield path, member.lineno
-        for name in (last_name(home, base) for base in (*member.bases, *(each.value for each in member.keywords))):
-            for other in filter(index.is_python, index.defining(name)) if name not in names else ():
-                tree = index.summary(other).parsed()
-                family += [(other, tree, node) for node in tree.nodes(ast.ClassDef) if node.name == name]
-            names.add(name)
-
-
-def _receivers(module: Module, line: int) -> Iterator[ast.AST]:
-    """Each `self` and `cls` in the class on that line, and the namespace that a metaclass gets."""
-    members = (member for node in module.nodes(ast.ClassDef) if node.lineno == line for member in node.body)
-    for function in (member for member in members if isinstance(member, FUNCTIONS)):
-        given = function.args.args
-        for parameter in given[:1] + given[3:4] * (function.name in ("__new__", "__init__")):
-            yield from (read.node for read in module.scopes.opened_by[function].reads.get(parameter.arg, []))
-
-
-def _uses_of(index: Index, readers: tuple[str, ...]) -> tuple[bool, Evidence | None]:
-    """Whether the project uses any of them, and a use whose subject is a variable, and so may be anything."""
-    files = filter(index.is_python, index.mentioning(*readers))
-    uses = [(file, use) for file in files for use in index.summary(file).inspections if use.name in readers]
-    uses = [
-        (file, use)
-        for file, use in uses
-        if use.name not in _GIVES_ANNOTATIONS_AS
-        or readers is _SIGNATURE_READERS
-        or use.is_shown
-        or any(index.mentions(file, word) for word in _GIVES_ANNOTATIONS_AS[use.name])
-    ]
-    general = (Evidence(index.name(file), use.line, "") for file, use in uses if use.is_general)
-    return bool(uses), next(general, None)
 
 
 def _naming(index: Index, module: Module, other: Path, file: Path) -> Iterator[ast.AST]:

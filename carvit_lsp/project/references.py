@@ -162,7 +162,9 @@ class _Finder:
                     keys += [keyword.arg for keyword in parent.keywords if keyword.arg]
                 is_spelled = keys and _callee(parent) in _TAKE_A_NAME and not any(HOLE in key for key in keys)
                 return "read" if is_spelled else "value", [key for key in keys if key.isidentifier()]
-            case ast.Call() | ast.Expr() | ast.Compare() | ast.BinOp() | ast.Subscript() | ast.Assert() | ast.If():
+            case ast.Subscript(value) if value is node:
+                return "read", []
+            case ast.Call() | ast.Expr() | ast.Assert() | ast.If():
                 return "read", []
             case ast.Assign(targets=[ast.Name()]) if self.module.scopes.scope_of[parent].kind != "class":
                 return "read", []

@@ -13,7 +13,8 @@ from ..analysis.following import definitions_by_name
 from ..analysis.garbage_collection import collector_paused
 from ..analysis.generated import Vocabulary
 from ..analysis.imports import Import, imports, probe_around
-from ..analysis.introspection import Inspection, Kind, inspections, looks
+from ..analysis.inspections import Inspection, inspections
+from ..analysis.introspection import Kind, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
 from ..analysis.names import WORD, chain, last_name, qualified
@@ -202,6 +203,14 @@ class Summary:
         return set(definitions_by_name(self.parsed()))
 
     @_part
+    def classes(self) -> set[str]:
+        return {node.name for node in self.parsed().nodes(ast.ClassDef)}
+
+    @_part
+    def assigned(self) -> set[str]:
+        return writes.assigned(self.parsed())
+
+    @_part
     def members(self) -> set[str]:
         """What its class bodies bind, and the attributes that it assigns or patches."""
         bindings = self.parsed().scopes.binding_at.values()
@@ -224,6 +233,10 @@ class Summary:
         calls = (call for call in module.nodes(ast.Call) if last_name(module, call) in _SETTERS)
         values = (getattr(argument, "value", None) for call in calls for argument in call.args)
         return {value for value in values if isinstance(value, str)}
+
+    @_part
+    def got_by_string(self) -> set[str]:
+        return set(_string_arguments(self.parsed(), "getattr"))
 
     @_part
     def definitions(self) -> Mapping[str, list[Definition]]:

@@ -86,9 +86,13 @@ class Uses:
         for file in self.index.running(self.file):
             if self.index.mentions(file, self.name):
                 yield Evidence(self.index.name(file), 0, "gets this file's names with `%run`, and mentions it")
+        yield from self.as_a_member()
+        yield from self._through_its_name()
+
+    def as_a_member(self) -> Iterator[Evidence]:
+        """Where code has the module as an object, and may take the name from that."""
         yield from self._through_values()
         yield from self._through_loaders()
-        yield from self._through_its_name()
 
     def _reads_it(self, reference: Reference, file: Path) -> bool:
         path = reference.path

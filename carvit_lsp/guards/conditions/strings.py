@@ -23,7 +23,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ...analysis import known
-from ...analysis.following import End, Following, definitions_by_name
+from ...analysis.following import End, Following, OneFile
 from ...analysis.imports import imports
 from ...analysis.module import Module, once_per_module, once_per_node
 from ...analysis.names import WORD, ingredients, last_name, qualified
@@ -100,8 +100,7 @@ def _strings_by_word(module: Module) -> dict[str, list[tuple[ast.Constant, str]]
 @once_per_node
 def _ends(module: Module, node: ast.AST) -> list[Callable[..., End]]:
     """Each waits for its module, which would otherwise keep itself alive."""
-    defined = definitions_by_name(module)
-    ends = Following("text", lambda word, is_defined: {module: lambda: module}, defined.__contains__).ends(module, node)
+    ends = Following("text", OneFile(module)).ends(module, node)
     return [partial(End, end.kind, node=end.node, name=end.name) for end in ends]
 
 

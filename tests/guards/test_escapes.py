@@ -1,0 +1,49 @@
+"""The ways in which a module, a class or a function gets to code that reads it."""
+
+import sys
+
+import pytest
+from diffs import behaviour, load
+
+import carvit_lsp
+from carvit_lsp.analysis.following import Following
+
+ESCAPES = load("escapes.diff")
+ROW = "from typing import ClassVar\nclass Row:\n    tags = []\n    def show(self, to):\n        to(self.tags)\n"
+
+
+def judged(root):
+    return carvit_lsp.guard(root / "row.py", after=ROW.replace("tags =", "tags: ClassVar ="), select="RUF012")
+
+
+@pytest.mark.parametrize("title", ESCAPES)
+def test_a_change_that_the_reader_would_see_is_held(project, title):
+    diff = ESCAPES[title]
+    changed = behaviour(project(diff.after))
+    root = project(diff.before)
+    original = behaviour(root)
+    assert original[0] == 0
+    assert original != changed or sys.version_info >= (3, 12)  # Later Pythons have lost a few of the dangers.
+    verdict = carvit_lsp.guard(root / diff.changed, after=diff.after[diff.changed], select=title.split()[0])
+    assert verdict.guard in ("class-variable", "builtin-generic", "other-files"), verdict.note
+
+
+def test_a_reader_of_anything_holds_only_what_can_get_to_it(project):
+    reader = "def hints(thing):\n    return thing.__annotations__\n"
+    assert judged(
+        project({"row.py": ROW, "hints.py": reader, "use.py": "import row\nrow.Row().show(print)\n"})
+    ).accepted
+    verdict = judged(project({"use.py": "import row\ndef run(step):\n    step(row.Row)\n"}))
+    assert "`use.py:3` passes it on, perhaps to `hints.py:2`, which reads its annotations" in verdict.note
+
+
+def test_nothing_is_followed_if_each_reader_names_a_function(project, monkeypatch):
+    reader = "class View:\n    def get(self): ...\n    def hints(self):\n        return self.get.__annotations__\n"
+    monkeypatch.delattr(Following, "ends")
+    assert judged(project({"row.py": ROW, "view.py": reader})).accepted
+
+
+def test_an_attribute_that_is_assigned_anywhere_names_no_function(project):
+    reader = "class View:\n    def get(self): ...\n    def hints(self):\n        return self.get.__annotations__\n"
+    root = project({"row.py": ROW, "view.py": reader, "use.py": "import row, view\nview.View.get = row.Row\n"})
+    assert "`view.py:4` reads its annotations" in judged(root).note
