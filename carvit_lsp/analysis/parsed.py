@@ -12,13 +12,14 @@ from .garbage_collection import set_trees_aside
 from .module import Module
 
 _VERSIONS_KEPT = 6
-_most_characters = 1_200_000
+_CHARACTERS_KEPT = 1_200_000
 _CHARACTERS_IN_A_BATCH = 4_000_000
 
 _in_use: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _latest: OrderedDict[str, Module] = OrderedDict()
 _consulted: WeakKeyDictionary[object, Module] = WeakKeyDictionary()
 _lock = Lock()
+_most_characters = _CHARACTERS_KEPT
 
 
 def parsed(source: Source) -> Module:
@@ -49,6 +50,12 @@ def spend_memory_on_speed() -> None:
     global _most_characters
     _most_characters = _CHARACTERS_IN_A_BATCH
     set_trees_aside()
+
+
+def share_memory(processes: int) -> None:
+    """For each of the processes that work on one batch."""
+    global _most_characters
+    _most_characters = max(_CHARACTERS_KEPT, min(_most_characters, _CHARACTERS_IN_A_BATCH // processes))
 
 
 @contextmanager

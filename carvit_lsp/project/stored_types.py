@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -10,7 +11,7 @@ from ..analysis.names import last_name
 from ..analysis.scopes import FUNCTIONS
 from ..prover.outside import Outside
 from ..prover.types.inference import Inference, Known, union
-from .families import Family, family_of
+from .families import Family, Member, family_of
 from .index import Index
 from .lookup import Defined, look_up
 from .questions import Intercepted, Question
@@ -41,23 +42,42 @@ def imported_types(
 
 def attribute_types(index: Index, file: Path, facts_for: FactsFor, line: int, name: str) -> list[str] | None:
     """A store may read the attribute itself, so this goes round until nothing is added."""
+    module = index.summary(file).parsed()
+    alone = Family([Member(file, module, node) for node in module.nodes(ast.ClassDef) if node.lineno == line], [])
+    if not _alone(facts_for(file)).trusts_annotations() and _to_start_with(index, alone, facts_for, name) is None:
+        return None  # Most often the class itself settles it, and its family need not be parsed.
     family = family_of(index, file, line)
     if not set(family.foreign) <= {*_STORE_NOTHING, *_MAKE_FIELDS} or name.startswith("__"):
         return None
-    known, last = union(*filter(None, _stored(index, family, facts_for, name, None))), None
+    known, last = _to_start_with(index, family, facts_for, name), None
     while known and known != last:
-        last, known = known, union(known, *_stored(index, family, facts_for, name, sorted(known)))
+        last, known = known, union(known, *_stored(index, family, facts_for, name, partial(sorted, known)))
     known = known or _declared(family, facts_for, name)
     return sorted(known) if known else None
 
 
-def _stored(index: Index, family: Family, facts_for: FactsFor, name: str, so_far: list[str] | None) -> Iterator[Known]:
+def _to_start_with(index: Index, family: Family, facts_for: FactsFor, name: str) -> Known:
+    """What is stored without reading the attribute. None as soon as one such store may be anything."""
+    found, reads = frozenset[str](), list[None]()
+    for known in _stored(index, family, facts_for, name, partial(reads.append, None)):
+        if known is None and not reads:
+            return None
+        found |= known or frozenset()
+        reads.clear()
+    return found
+
+
+def _stored(
+    index: Index, family: Family, facts_for: FactsFor, name: str, so_far: Callable[[], list[str] | None]
+) -> Iterator[Known]:
     own = {(member.file, member.node.lineno) for member in family.members}
 
     def inference(file: Path, module: Module) -> Inference:
-        return Inference(
-            module, _alone(facts_for(file), lambda at, n: so_far if n == name and (file, at) in own else None), True
-        )
+        def attribute(line: int, read: str) -> list[str] | None:
+            known = so_far() if read == name else None
+            return known if (file, line) in own else None
+
+        return Inference(module, _alone(facts_for(file), attribute), True)
 
     for file, module, node in family.members:
         scope, infer = module.scopes.opened_by[node], inference(file, module)

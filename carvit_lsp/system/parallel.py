@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ..analysis.parsed import spend_memory_on_speed
+from ..analysis.parsed import share_memory, spend_memory_on_speed
 from .programs import IS_WINDOWS
 
 R = TypeVar("R")
@@ -65,7 +65,8 @@ class Workers:
 def _pool(count: int) -> Any:
     import loky
 
-    pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(),))
+    share_memory(count + 1)
+    pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(), count + 1))
     if IS_WINDOWS:  # Loky wakes its thread with empty messages, and under Wine then waits for one that was lost.
         with suppress(AttributeError):
             pipe = pool._executor_manager_thread_wakeup._writer
@@ -86,7 +87,7 @@ def _without_the_working_folder() -> Iterator[None]:
             os.environ[_SAFE_PATH] = earlier
 
 
-def _start(parent: int) -> None:
+def _start(parent: int, processes: int) -> None:
     import loky.process_executor
     import psutil
 
@@ -99,6 +100,7 @@ def _start(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     spend_memory_on_speed()
+    share_memory(processes)
     loky.process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # It would take the trees for a leak, and start anew.
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
