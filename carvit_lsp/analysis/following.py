@@ -35,7 +35,7 @@ _PASSING = frozenset(
 )
 _PASSING_TEXT = frozenset(
     "str dedent indent cleandoc format join replace joinpath Path PurePath abspath realpath resolve normpath "
-    "glob rglob".split()
+    "glob rglob map".split()
 )
 _GENERIC = ("typing", "builtins.", "collections.")
 TAKE_A_NAME = ("builtins.getattr", "builtins.hasattr", "builtins.setattr", "builtins.delattr")
@@ -188,6 +188,11 @@ class Following:
                 yield from [Place(module, parent, True)] * (last_name(module, value) != "Literal")
             case ast.Dict(keys) if node in keys and self._carried == "text":
                 pass
+            case ast.Dict(keys, values) if any(
+                value is node and getattr(key, "value", None) == "__annotations__"
+                for key, value in zip(keys, values, strict=True)
+            ):
+                yield End("annotation", module, node)
             case ast.IfExp(test) if test is node:
                 pass
             case ast.IfExp() | ast.BoolOp() | ast.Await():
@@ -226,6 +231,7 @@ class Following:
             names = texts(module, call.args[1])
             yield from (found for attribute in names for found in self._reads_of(attribute, place.is_inside))
             yield from [End("lost", module, call)] * any(HOLE in attribute for attribute in names)
+            yield from [End("annotation", module, place.node)] * ("__annotations__" in names)
         elif (is_standard and name in _PASSING) or (self._carried == "text" and name in _PASSING_TEXT):
             yield Place(module, call, place.is_inside or name not in ("cast", "reload"))
         elif isinstance(call.func, ast.Attribute) and name in STORING and not is_standard:

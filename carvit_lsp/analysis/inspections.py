@@ -1,28 +1,32 @@
 """Places where code reads the annotations, the signature or the docstring of a definition."""
 
 import ast
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from . import known
 from .module import Module
-from .names import is_receiver, is_variable, last_name, qualified
+from .names import import_origin, is_receiver, is_variable, last_name, qualified
 from .scopes import line_of
 
 _HOMES = ("annotationlib.", "attr", "builtins.", "dataclasses.", "inspect.", "pydoc.", "typing")
-_INSPECTING = frozenset(
-    "__annotations__ __code__ __dataclass_fields__ __doc__ co_varnames fields fields_dict get_annotations "
-    "get_type_hints getargspec getcallargs getfullargspec help render_doc resolve_types signature".split()
+_UNMISTAKABLE = frozenset(
+    "__annotations__ __code__ __dataclass_fields__ __doc__ co_varnames from_callable get_annotations get_type_hints "
+    "getargspec getcallargs getfullargspec".split()
 )
+_INSPECTING = _UNMISTAKABLE | {"fields", "fields_dict", "help", "render_doc", "resolve_types", "signature"}
+_TO_PARTS = frozenset("enumerate get items iter list next parameters reversed sorted tuple values zip".split())
+_ONLY_TESTING = frozenset({"all", "any", "bool", "hasattr", "isinstance", "len"})
+
+Fate = Literal["shown", "passed on", "kept"]
 
 
 class Inspection(NamedTuple):
-    """`subjects` are the last names of what it is applied to, with a method's class for `self`. None may be anything.
-    If it `is_shown`, its result is passed on or formatted whole."""
+    """`subjects` are the last names of what it is applied to, with the class for `self`. None may be anything."""
 
     name: str
     line: int
     subjects: tuple[str, ...] | None
-    is_shown: bool
+    fate: Fate
 
 
 def inspections(module: Module) -> list[Inspection]:
@@ -33,13 +37,65 @@ def inspections(module: Module) -> list[Inspection]:
         name = last_name(module, node) if isinstance(node, ast.Name) else written
         if not isinstance(name, str) or name not in _INSPECTING or isinstance(getattr(node, "ctx", None), ast.Store):
             continue
-        call, is_special = module.parent(node), name.startswith(("__", "co_"))
-        if is_special or (qualified(module, node) or "").startswith(_HOMES):
-            is_shown = name == "signature" and isinstance(
-                module.parent(call or node), (ast.Call, ast.FormattedValue, ast.BinOp)
-            )
-            found.append(Inspection(name, line_of(node), _applied_to(module, node, is_special), is_shown))
+        is_special = name.startswith(("__", "co_"))
+        if is_special or _is_the_librarys(module, node, name):
+            result = node if is_special else module.parent(node) or node
+            found.append(Inspection(name, line_of(node), _applied_to(module, node, is_special), fate(module, result)))
+    for alias in (alias for alias in module.nodes(ast.alias) if alias.name in _INSPECTING and alias.asname):
+        binding = module.scopes.binding_at[alias]
+        if not binding.scope.reads.get(binding.name) and (import_origin(module, binding) or "").startswith(_HOMES):
+            found.append(Inspection(alias.name, alias.lineno, None, "shown"))  # For other files, by another name.
     return found
+
+
+def fate(module: Module, result: ast.AST) -> Fate:
+    """What its function does with a signature or a list of fields, and with the parts of that."""
+    found: Fate = "kept"
+    for part in (parts := [result]):
+        match user := module.parent(part):
+            case ast.Attribute(_, name):
+                parts += [user] * (name in _TO_PARTS)
+            case ast.Call(callee) if callee is part or last_name(module, callee) in _TO_PARTS:
+                parts.append(user)
+            case ast.Call(callee) if last_name(module, callee) in _ONLY_TESTING:
+                pass
+            case ast.For(target) | ast.comprehension(target) | ast.Assign([target]) | ast.NamedExpr(target):
+                if isinstance(user, (ast.For, ast.comprehension)) and _gives_names(user.iter, part):
+                    continue
+                names = [name for name in ast.walk(target) if isinstance(name, ast.Name)]
+                found = "passed on" if isinstance(target, (ast.Attribute, ast.Subscript)) else found
+                reads = (module.variable(name)[0].reads.get(module.variable(name)[1], []) for name in names[-1:])
+                parts += [read.node for each in reads for read in each if read.node not in parts]
+            case ast.Subscript(_, ast.Constant(int(place))) if 0 <= place < 6 and _is_an_argspec(module, part):
+                pass
+            case ast.Subscript() | ast.IfExp() | ast.BoolOp() | ast.ListComp() | ast.GeneratorExp() | ast.Starred():
+                parts.append(user)
+            case ast.Call(callee) if not known.is_standard(qualified(module, callee) or ".") and part is not result:
+                found = "passed on"
+            case ast.Call() | ast.FormattedValue() | ast.BinOp():
+                return "shown"
+            case ast.Compare() | ast.If() | ast.While() | ast.UnaryOp() | ast.Expr():
+                pass
+            case _:
+                found = "passed on"
+    return found
+
+
+def _gives_names(iterable: ast.expr, part: ast.AST) -> bool:
+    """Also if the part is only the loop's condition."""
+    return iterable is not part or getattr(iterable, "attr", "") in ("parameters", "__dataclass_fields__")
+
+
+def _is_an_argspec(module: Module, node: ast.AST) -> bool:
+    return last_name(module, node) == "getfullargspec"
+
+
+def _is_the_librarys(module: Module, node: ast.AST, name: str) -> bool:
+    bindings = module.bindings_of(node) if isinstance(node, ast.Name) else []
+    origins = [qualified(module, node), *(import_origin(module, binding) for binding in bindings)]
+    origins += (f"{star.module}." for star in module.star_imports if isinstance(node, ast.Name) and not bindings)
+    is_imported = any(origins) and name in _UNMISTAKABLE
+    return is_imported or any(origin and origin.startswith(_HOMES) for origin in origins)
 
 
 def _applied_to(module: Module, node: ast.AST, is_special: bool) -> tuple[str, ...] | None:

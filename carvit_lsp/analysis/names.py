@@ -65,6 +65,14 @@ def last_name(module: Module, node: ast.AST) -> str:
     return ""
 
 
+def base_names(module: Module, definition: ast.ClassDef) -> set[str]:
+    """The last names of its bases, and of what a computed base is made from."""
+    parts: list[ast.AST] = list(definition.bases)
+    for part in parts:
+        parts += () if isinstance(part, (ast.Name, ast.Attribute, ast.Subscript)) else ast.iter_child_nodes(part)
+    return {last_name(module, part) for part in parts} - {""}
+
+
 def called_names(module: Module, node: ast.AST) -> set[str]:
     """The last names of everything that the code calls or is decorated with."""
     callees = [call.func for call in ast.walk(node) if isinstance(call, ast.Call)]

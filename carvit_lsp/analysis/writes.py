@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .loaders import loads
 from .module import Module, once_per_module
-from .names import CHANGING_METHODS, chain, ingredients, last_name, qualified
+from .names import CHANGING_METHODS, assigned_value, chain, ingredients, is_receiver, last_name, qualified
 from .texts import texts
 
 
@@ -13,7 +13,7 @@ from .texts import texts
 def rebound(module: Module) -> dict[str, int]:
     found = {name: node.lineno for node in module.nodes(ast.Global) for name in node.names}
     for node in module.nodes(ast.Attribute):
-        if not isinstance(node.ctx, ast.Load) and getattr(node.value, "id", "") not in ("self", "cls"):
+        if not isinstance(node.ctx, ast.Load) and not is_receiver(module, node.value):
             found[node.attr] = found[f"{last_name(module, node.value)}.{node.attr}"] = node.lineno
     for call in module.nodes(ast.Call):
         if call.args and last_name(module, call.func) in ("setattr", "patch", "object", "swap_attr"):
@@ -41,6 +41,22 @@ def _declares_a_member(module: Module, name: ast.Name) -> bool:
     return isinstance(name.ctx, ast.Store) and module.variable(name)[0].kind in ("module", "class")
 
 
+def aliases(module: Module) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, bindings in module.scopes.module.bindings.items():
+        for binding in bindings:
+            value = assigned_value(module, binding)
+            other = last_name(module, value) if isinstance(value, (ast.Name, ast.Attribute, ast.Subscript)) else None
+            if (other := binding.node.name if isinstance(binding.node, ast.alias) else other) and other != name:
+                found.setdefault(other, []).append(name)
+    return found
+
+
+def stores_by_computed_name(module: Module) -> bool:
+    makes_a_class = any(len(call.args) == 3 and last_name(module, call) == "type" for call in module.nodes(ast.Call))
+    return makes_a_class or not all(is_receiver(module, target) for target in _written_namespaces(module))
+
+
 def changed(module: Module) -> dict[str, int]:
     stores = (node.value for node in module.nodes(ast.Subscript) if not isinstance(node.ctx, ast.Load))
     receivers = (node.value for node in module.nodes(ast.Attribute) if node.attr in CHANGING_METHODS)
@@ -59,10 +75,7 @@ def reloaded(module: Module) -> dict[str, int]:
     for call in module.nodes(ast.Call):
         if last_name(module, call) == "reload" and call.args:
             found[last_name(module, call.args[0]) if qualified(module, call.args[0]) else ""] = call.lineno
-    for target in _written_namespaces(module):
-        is_loaded = any(part in loads(module) for part in ingredients(module, target))
-        if is_loaded or qualified(module, target):
-            found["" if is_loaded else last_name(module, target)] = target.lineno
+    found |= opened(module)
     for table in (node for node in module.nodes(ast.Attribute) if node.attr == "modules"):
         user = module.parent(table)
         is_store = isinstance(user, ast.Subscript) and not isinstance(user.ctx, ast.Load)
@@ -77,10 +90,20 @@ def reloaded(module: Module) -> dict[str, int]:
     return found
 
 
+def opened(module: Module) -> dict[str, int]:
+    """The modules that it may write to by computed names. An empty name may be any."""
+    found = {}
+    for target in _written_namespaces(module):
+        is_loaded = any(part in loads(module) for part in ingredients(module, target))
+        if is_loaded or qualified(module, target):
+            found["" if is_loaded else last_name(module, target)] = target.lineno
+    return found
+
+
 def _written_namespaces(module: Module) -> Iterator[ast.expr]:
     """Objects that are given attributes whose names the code does not spell."""
     for call in module.nodes(ast.Call):
         name = last_name(module, call)
         is_computed = name in ("setattr", "object") and call.args[1:] and not isinstance(call.args[1], ast.Constant)
         yield from call.args[:1] if is_computed or name in ("vars", "multiple") else ()
-    yield from (node.value for node in module.nodes(ast.Attribute) if node.attr == "__dict__")
+    yield from (node.value for node in module.nodes(ast.Attribute) if node.attr in ("__dict__", "__globals__"))

@@ -19,7 +19,10 @@ class Assumption(StrEnum):
     )
     NEW_ANNOTATION = "Code that goes through a class's attributes passes over `__annotations__`."
     TRUE_ANNOTATIONS = "A value has just the type that its annotation names, as the `trust-annotations` setting says."
-    OWN_ATTRIBUTES = "Code outside the project stores no other type in an attribute than the project's own code does."
+    OWN_ATTRIBUTES = (
+        "Code outside the project stores no other type in an attribute than the project's own code does, and a "
+        "method's `self` was made by its class."
+    )
     SYMMETRY = "Comparing a value with a literal gives the same both ways round, and has no effect."
     EXCEPTION_NAMES = "An exception class that is named through a module is there, and stays the same."
     PYTEST = "No plugin or hook tells apart two spellings of a mark or fixture that pytest takes alike."

@@ -14,6 +14,7 @@ from typing import Literal
 
 from ..analysis.following import End
 from ..analysis.following_definitions import FollowingDefinition
+from ..analysis.inspections import Fate, fate
 from ..analysis.module import Module
 from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS
@@ -33,16 +34,17 @@ Aspect = Literal["its annotations", "its signature", "it"]
 _SHOWING = ("help", "render_doc")
 _GIVES_ANNOTATIONS_AS = {
     **dict.fromkeys(("fields", "fields_dict", "__dataclass_fields__"), ("type",)),
-    **dict.fromkeys(("signature", "getfullargspec"), ("annotation", "return_annotation", "annotations")),
+    **dict.fromkeys(("signature", "from_callable"), ("annotation", "return_annotation")),
+    "getfullargspec": ("annotations",),
 }
-"""These read annotations only in a file that also reads one of those attributes."""
+"""These read annotations only if their result is shown, or may come to a read of one of those attributes."""
 _READERS: dict[Aspect, tuple[str, ...]] = {
     "its annotations": (
         *("__annotations__", "get_type_hints", "get_annotations", "resolve_types"),
         *(*_SHOWING, *_GIVES_ANNOTATIONS_AS),
     ),
     "its signature": (
-        *("signature", "getfullargspec", "getargspec", "getcallargs"),
+        *("signature", "from_callable", "getfullargspec", "getargspec", "getcallargs"),
         *("co_varnames", "__code__", "__annotations__"),
     ),
     "it": ("__doc__", *_SHOWING),
@@ -98,7 +100,7 @@ class _Search:
         for file in filter(index.is_python, index.mentioning(*readers)):
             for use in (use for use in index.summary(file).inspections if use.name in readers):
                 words = _GIVES_ANNOTATIONS_AS.get(use.name) if self.aspect == "its annotations" else None
-                if words and not use.is_shown and not any(index.mentions(file, word) for word in words):
+                if words and not (any(index.mentions(file, word) for word in words) or self._goes_on(use.fate, words)):
                     continue
                 place = Evidence(index.name(file), use.line, "")
                 for name in use.subjects or [""] * (use.subjects is not None):
@@ -254,9 +256,14 @@ class _Search:
         if self.aspect == "it":
             return not any(last_name(end.module, target) == "__doc__" for target in getattr(user, "targets", ()))
         if self.aspect == "its annotations" and reader in _GIVES_ANNOTATIONS_AS:
-            is_shown = reader == "signature" and isinstance(user, (ast.Call, ast.FormattedValue, ast.BinOp))
-            return is_shown or not end.module.attributes.keys().isdisjoint(_GIVES_ANNOTATIONS_AS[reader])
+            words, is_a_result = _GIVES_ANNOTATIONS_AS[reader], end.kind == "handed" or reader.startswith("__")
+            is_read_here = not end.module.attributes.keys().isdisjoint(words)
+            return is_read_here or (is_a_result and self._goes_on(fate(end.module, end.node), words))
         return True
+
+    def _goes_on(self, what: Fate, attributes: tuple[str, ...]) -> bool:
+        files = filter(self.index.is_python, self.index.mentioning(*attributes)) if what == "passed on" else ()
+        return what == "shown" or any(self.index.summary(file).attributes.keys() & attributes for file in files)
 
 
 def _perhaps(reader: Evidence) -> str:

@@ -22,7 +22,7 @@ from .index import Index, Results
 from .layout import Location, location_of
 from .loading import Loading
 from .namespaces import Namespaces
-from .rebinding import rebinding
+from .rebinding import rebinding, writing_by_name
 from .references import OWN
 from .reordering import Reordering
 from .traits import Traits
@@ -252,7 +252,8 @@ class ProjectFacts:
     def patching(self, name: str) -> Evidence | None:
         with self._asking() as index:
             files = (f for f in index.mentioning(self._home[-1]) if f != self._file and index.mentions(f, name))
-            return self.outside_use(name) if any(name in index.summary(f).rebound for f in files) else None
+            is_assigned = any(name in index.summary(f).rebound for f in files)
+            return (self.outside_use(name) if is_assigned else None) or writing_by_name(index, self._file, name)
 
     def module_shadowing(self, name: str) -> Evidence | None:
         with self._asking() as index:

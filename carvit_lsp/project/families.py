@@ -1,6 +1,6 @@
 """The classes that one instance can belong to together: a class, its subclasses, and the bases of all those.
 
-Subclasses are found by name, so there may be too many, and never too few.
+Subclasses are found by name, so there may be too many. One with a computed base is not found: its family `is_open`.
 """
 
 import ast
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..analysis import known
 from ..analysis.module import Module
-from ..analysis.names import chain, last_name, qualified
+from ..analysis.names import base_names, chain, last_name, qualified
 from ..core.evidence import Evidence
 from .index import Index
 from .lookup import Defined, look_up
@@ -34,12 +34,14 @@ class Family:
 
     members: list[Member]
     foreign: list[str]
+    is_open: bool = False
+    """Whether a base is computed, and so may be any class."""
 
 
 def family_of(index: Index, file: Path, line: int) -> Family:
     module = index.summary(file).parsed()
     pending = [Member(file, module, node) for node in module.nodes(ast.ClassDef) if node.lineno == line]
-    names, foreign = set[str](), set[str]()
+    names, foreign, is_open = set[str](), set[str](), False
     for member in pending:
         if member.node.name not in names:
             names.add(member.node.name)
@@ -52,9 +54,10 @@ def family_of(index: Index, file: Path, line: int) -> Family:
             for found in _classes(index, member, part):
                 if isinstance(found, str):
                     foreign.add(found)
+                    is_open |= part in node.bases and not _is_a_librarys(index, member, part)
                 elif members.setdefault((found.file, found.node.lineno), found) is found:
                     pending.append(found)
-    return Family(pending, sorted(foreign))
+    return Family(pending, sorted(foreign), is_open)
 
 
 def subclassing(index: Index, builtin: str) -> Evidence | None:
@@ -85,11 +88,22 @@ def has_plain_checks(index: Index, file: Path, foreign: list[str], method: str) 
 
 
 def subclasses(index: Index, name: str) -> Iterator[Member]:
-    for file in filter(index.is_python, index.mentioning(name)):
-        if name in index.summary(file).bases:
-            module = index.summary(file).parsed()
-            classes = module.nodes(ast.ClassDef)
-            yield from (Member(file, module, c) for c in classes if any(last_name(module, b) == name for b in c.bases))
+    """Also under the other names that the project gives the class."""
+    for each in (names := [name]):
+        for file in filter(index.is_python, index.mentioning(each)):
+            summary = index.summary(file)
+            names += (alias for alias in summary.aliases.get(each, ()) if alias not in names)
+            if each in summary.bases:
+                module = summary.parsed()
+                classes = module.nodes(ast.ClassDef)
+                yield from (Member(file, module, node) for node in classes if each in base_names(module, node))
+
+
+def _is_a_librarys(index: Index, member: Member, base: ast.expr) -> bool:
+    while isinstance(base, (ast.Subscript, ast.Call)):
+        base = base.value if isinstance(base, ast.Subscript) else base.func
+    name = qualified(member.module, base)
+    return name is not None and isinstance(look_up(index, member.file, name), str)
 
 
 def _classes(index: Index, member: Member, node: ast.expr) -> Iterator[Member | str]:

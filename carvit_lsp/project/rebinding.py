@@ -6,6 +6,7 @@ from pathlib import Path
 from ..analysis.imports import Import
 from ..core.evidence import Evidence
 from .index import Index
+from .layout import location_of
 from .namespaces import Namespaces
 from .uses import Uses
 
@@ -16,8 +17,31 @@ def rebinding(index: Index, file: Path, name: str) -> Evidence | None:
     for other in index.mentioning(name):
         if line := index.summary(other).rebound.get(name):
             return Evidence(index.name(other), line, f"assigns `{name}` again")
+    if writer := writing_by_name(index, file, name):
+        return writer
     records = (record for record in index.summary(file).imports if name in (record.name, record.bound))
     return next((found for record in records for found in _of_the_source(index, file, record)), None)
+
+
+def writing_by_name(index: Index, file: Path, name: str) -> Evidence | None:
+    """A file that has the name as a string or a keyword, and can bring that to a computed store into the module."""
+    home = location_of(file)[-1]
+    for other in (each for each in index.mentioning(home) if each != file and index.mentions(each, name)):
+        summary = index.summary(other)
+        if line := summary.opened.get(home):
+            return Evidence(index.name(other), line, "may write to this module by a computed name")
+        if name in summary.keys:
+            held = (r.line for r in summary.references if r.how == "value" and r.path.parts[-1:] == (home,))
+            if (line := next(held, 0)) and any(index.summary(each).stores_by_computed_name for each in writers(index)):
+                return Evidence(index.name(other), line, f"passes this module on, and has `{name}` as a key")
+            if summary.stores_by_computed_name and (home in summary.strings or index.mentions(other, "__globals__")):
+                return Evidence(index.name(other), 0, f"stores by computed names, and has `{name}` as a key")
+    return None
+
+
+def writers(index: Index) -> Iterator[Path]:
+    """The files that may store by a computed name."""
+    return filter(index.is_python, index.mentioning("setattr", "vars", "__dict__", "__globals__", "multiple", "type"))
 
 
 def _of_the_source(index: Index, file: Path, record: Import) -> Iterator[Evidence]:

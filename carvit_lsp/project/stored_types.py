@@ -11,10 +11,12 @@ from ..analysis.names import last_name
 from ..analysis.scopes import FUNCTIONS
 from ..prover.outside import Outside
 from ..prover.types.inference import Inference, Known, union
+from ..prover.types.origins import open_scopes
 from .families import Family, Member, family_of
 from .index import Index
 from .lookup import Defined, look_up
 from .questions import Intercepted, Question
+from .rebinding import writers
 
 FactsFor = Callable[[Path], object]
 
@@ -30,7 +32,7 @@ def imported_types(
     if not isinstance(found, Defined) or found.attributes or len(found.bindings) > 1:
         return None
     outside, (binding,) = _alone(facts_for(found.file)), found.bindings
-    if outside.rebinding(binding.name):
+    if outside.rebinding(binding.name) or binding.scope in open_scopes(found.module):
         return None
     inference, node = Inference(found.module, outside, assumes), binding.node
     if is_called:
@@ -52,6 +54,7 @@ def attribute_types(index: Index, file: Path, facts_for: FactsFor, line: int, na
     known, last = _to_start_with(index, family, facts_for, name), None
     while known and known != last:
         last, known = known, union(known, *_stored(index, family, facts_for, name, partial(sorted, known)))
+    known = known if known and not _may_be_stored_unseen(index, family, name) else None
     known = known or _declared(family, facts_for, name)
     return sorted(known) if known else None
 
@@ -105,6 +108,23 @@ def _stored(
                 owner = infer.class_of(target.value)
                 if owner is None or (file, owner.lineno) in own:
                     yield infer.stored_in(target)
+
+
+def _may_be_stored_unseen(index: Index, family: Family, name: str) -> bool:
+    """By a class that may derive from this one through a computed base, or by code that is handed the name."""
+    own = {(member.file, member.node.lineno) for member in family.members}
+    files = list(filter(index.is_python, index.mentioning(name)))
+    if any(name in index.summary(file).keys for file in files):
+        if any(index.summary(file).stores_by_computed_name for file in writers(index)):
+            return True
+    for file in (file for file in files if name in index.summary(file).members):
+        module = index.summary(file).parsed()
+        stores = [node for node in module.attributes.get(name, ()) if isinstance(node.ctx, ast.Store)]
+        for node in (node for node in module.nodes(ast.ClassDef) if (file, node.lineno) not in own):
+            if name in module.scopes.opened_by[node].locals or any(module.is_within(each, node) for each in stores):
+                if family_of(index, file, node.lineno).is_open:
+                    return True
+    return False
 
 
 def _declared(family: Family, facts_for: FactsFor, name: str) -> Known:

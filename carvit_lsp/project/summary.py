@@ -17,7 +17,7 @@ from ..analysis.inspections import Inspection, inspections
 from ..analysis.introspection import Kind, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
-from ..analysis.names import WORD, chain, last_name, qualified
+from ..analysis.names import WORD, base_names, chain, last_name, qualified
 from ..analysis.parsed import borrowed, consulted
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
@@ -180,6 +180,10 @@ class Summary:
         return writes.reloaded(self.parsed())
 
     @_part
+    def opened(self) -> Mapping[str, int]:
+        return writes.opened(self.parsed())
+
+    @_part
     def looks(self) -> Mapping[Kind, int]:
         return {look.kind: line_of(look.node) for look in reversed(looks(self.parsed()))}
 
@@ -195,7 +199,24 @@ class Summary:
     @_part
     def bases(self) -> set[str]:
         module = self.parsed()
-        return {last_name(module, base) for node in module.nodes(ast.ClassDef) for base in node.bases}
+        return {name for node in module.nodes(ast.ClassDef) for name in base_names(module, node)}
+
+    @_part
+    def aliases(self) -> Mapping[str, list[str]]:
+        """For a last name, the globals that it is assigned to or imported as."""
+        return writes.aliases(self.parsed())
+
+    @_part
+    def stores_by_computed_name(self) -> bool:
+        """In another object than `self`."""
+        return writes.stores_by_computed_name(self.parsed())
+
+    @_part
+    def keys(self) -> set[str]:
+        """Its keyword arguments, and its strings that are one name."""
+        module = self.parsed()
+        words = {keyword.arg for keyword in module.nodes(ast.keyword) if keyword.arg}
+        return words.union(text for _, text in module.strings if text.isidentifier())
 
     @_part
     def defined(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""The ways in which a module, a class or a function gets to code that reads it."""
+"""The ways in which a module, a class, a function or an attribute gets to code that reads or changes it."""
 
 import sys
 
@@ -9,6 +9,7 @@ import carvit_lsp
 from carvit_lsp.analysis.following import Following
 
 ESCAPES = load("escapes.diff")
+GUARDS = ("class-variable", "builtin-generic", "other-files", "missing-fact", "builtin", "strings", "reflection")
 ROW = "from typing import ClassVar\nclass Row:\n    tags = []\n    def show(self, to):\n        to(self.tags)\n"
 
 
@@ -25,7 +26,7 @@ def test_a_change_that_the_reader_would_see_is_held(project, title):
     assert original[0] == 0
     assert original != changed or sys.version_info >= (3, 12)  # Later Pythons have lost a few of the dangers.
     verdict = carvit_lsp.guard(root / diff.changed, after=diff.after[diff.changed], select=title.split()[0])
-    assert verdict.guard in ("class-variable", "builtin-generic", "other-files"), verdict.note
+    assert verdict.guard in GUARDS, verdict.note
 
 
 def test_a_reader_of_anything_holds_only_what_can_get_to_it(project):

@@ -99,9 +99,10 @@ def test_nothing_outlives_a_run(project, sandbox, end):
         return [p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or ())]
 
     if end == "cancel":
+        made = runner(project({}), sandbox)
         threading.Thread(target=lambda: (until(survivors), cancel.set())).start()
         with pytest.raises(Cancelled):
-            script(runner(project({}), sandbox), code, cancel=cancel)
+            script(made, code, cancel=cancel)
     else:
         receipt = script(runner(project({}), sandbox, timeout=5 if end == "time-out" else 120), code)
         assert (receipt.output, receipt.timed_out, receipt.success) == ("started\n", end != "exit", end == "exit")
