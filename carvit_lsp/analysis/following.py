@@ -35,8 +35,9 @@ _PASSING = frozenset(
 )
 _PASSING_TEXT = frozenset(
     "str dedent indent cleandoc format join replace joinpath Path PurePath abspath realpath resolve normpath "
-    "glob rglob map".split()
+    "glob rglob map absolute as_posix expanduser expandvars fspath normcase relpath".split()
 )
+_TAKING_TEXT = _PASSING_TEXT | {"with_name"}
 _GENERIC = ("typing", "builtins.", "collections.")
 TAKE_A_NAME = ("builtins.getattr", "builtins.hasattr", "builtins.setattr", "builtins.delattr")
 LISTING = frozenset({"vars", "dir", "getmembers"})
@@ -232,7 +233,7 @@ class Following:
             yield from (found for attribute in names for found in self._reads_of(attribute, place.is_inside))
             yield from [End("lost", module, call)] * any(HOLE in attribute for attribute in names)
             yield from [End("annotation", module, place.node)] * ("__annotations__" in names)
-        elif (is_standard and name in _PASSING) or (self._carried == "text" and name in _PASSING_TEXT):
+        elif (is_standard and name in _PASSING) or (self._carried == "text" and name in _TAKING_TEXT):
             yield Place(module, call, place.is_inside or name not in ("cast", "reload"))
         elif isinstance(call.func, ast.Attribute) and name in STORING and not is_standard:
             yield from self._stored(module, call.func.value, True)

@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from ..core.source import Source
 from .module import Module, ParseError
-from .names import assigned_value
+from .names import assigned_value, last_name
 
 HOLE, OWN_NAME, OWN_PACKAGE = "\0", "\1", "\2"
 """They stand for any text, for `__name__` and for `__package__`."""
@@ -59,6 +59,26 @@ def texts(module: Module, node: ast.AST | None, depth: int = 0) -> list[str]:
         case ast.Call(ast.Attribute(ast.Constant(str(glue)), "join"), [ast.List(items) | ast.Tuple(items)]):
             return joined(*[part for item in items for part in (glue, item)][1:])
     return [HOLE]
+
+
+def files_named(module: Module) -> list[tuple[ast.AST, str]]:
+    """Each expression that gives a text ending in `.py`, with that text."""
+    found: list[tuple[ast.AST, str]] = []
+    for node, text in (each for each in module.strings if each[1].endswith(".py")):
+        whole = module.parent(node)
+        built = texts(module, whole) if isinstance(whole, (ast.JoinedStr, ast.BinOp)) else []
+        found += [(node, text), *((node, each) for each in built if each.endswith(".py") and HOLE not in each)]
+    return found
+
+
+def homes_asked_for(module: Module) -> list[tuple[ast.expr, ast.expr]]:
+    """Each expression that gives the path of a module's file, with that module."""
+    found: list[tuple[ast.expr, ast.expr]] = [(node, node.value) for node in module.attributes.get("__file__", ())]
+    for spec in module.attributes.get("__spec__", ()):
+        if isinstance(origin := module.parent(spec), ast.Attribute) and origin.attr == "origin":
+            found.append((origin, spec.value))
+    calls = module.nodes(ast.Call) if "inspect" in module.source.text else []
+    return found + [(c, c.args[0]) for c in calls if c.args and last_name(module, c) in ("getfile", "getsourcefile")]
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from ..analysis.following import End
 from ..analysis.module import Module
 from ..analysis.names import is_test_file, last_name, qualified
 from ..analysis.scopes import line_of
+from ..analysis.texts import files_named, homes_asked_for
 from ..analysis.type_expressions import holders, is_stored, place_of, takers
 from ..core.errors import excerpt
 from ..core.evidence import READS_COMMENTS, Evidence
@@ -21,6 +22,7 @@ from .lookup import Defined, look_up
 from .probing import importers
 
 _OPENING = frozenset({"open", "read_text", "read_bytes", "getsource", "getsourcelines", "getline", "getlines"})
+_SIGNS = ("py", "__file__", "__spec__", "getfile", "getsourcefile")
 
 
 def source_reader(index: Index, file: Path) -> Evidence | None:
@@ -30,7 +32,7 @@ def source_reader(index: Index, file: Path) -> Evidence | None:
     for other in (
         path
         for path in candidates
-        if path.suffix == ".py" and (path == file or index.mentions(path, "py") or index.mentions(path, "__file__"))
+        if path.suffix == ".py" and (path == file or any(index.mentions(path, word) for word in _SIGNS))
     ):
         wanted = {file.name, home[-1], *[""] * (other == file)}
         if any(name in wanted or "*" in name for name in index.summary(other).files_named):
@@ -119,7 +121,7 @@ def _reader_of_annotation(index: Index, file: Path, module: Module, owner: ast.A
 
 
 def _naming(index: Index, module: Module, other: Path, file: Path) -> Iterator[ast.AST]:
-    for node, text in module.strings:
+    for node, text in files_named(module):
         parts = tuple(part for part in text.replace("\\", "/").split("/") if part not in ("", ".", ".."))
         if parts and file.parts[-len(parts) :] == parts and not _is_another_one(index, other, file, parts):
             yield node
@@ -130,10 +132,8 @@ def _naming(index: Index, module: Module, other: Path, file: Path) -> Iterator[a
     yield from (
         node for node in module.nodes(ast.Name) if node.id == "__file__" and other == file and _is_whole(module, node)
     )
-    for read in (node for node in module.nodes(ast.Attribute) if node.attr == "__file__"):
-        if (qualified(module, read.value) or "").rpartition(".")[2] == location_of(file)[-1] and _is_whole(
-            module, read
-        ):
+    for read, asked in homes_asked_for(module):
+        if (qualified(module, asked) or "").rpartition(".")[2] == location_of(file)[-1] and _is_whole(module, read):
             yield read
 
 

@@ -21,7 +21,7 @@ from ..analysis.names import WORD, base_names, chain, last_name, qualified
 from ..analysis.parsed import borrowed, consulted
 from ..analysis.scopes import line_of
 from ..analysis.snippets import doctest_program, notebook_program
-from ..analysis.texts import FORMAT_FIELD
+from ..analysis.texts import FORMAT_FIELD, files_named, homes_asked_for
 from ..core.plain import Codec
 from ..core.source import Source
 from ..system.cache import Cache
@@ -321,8 +321,8 @@ class Summary:
     def files_named(self) -> set[str]:
         """Strings that end in `.py`, and the modules whose `__file__` it reads. An empty name is its own."""
         module = self.parsed()
-        found = {text.replace("\\", "/").rpartition("/")[2] for _, text in module.strings if text.endswith(".py")}
-        found |= {last_name(module, node.value) for node in module.nodes(ast.Attribute) if node.attr == "__file__"}
+        found = {text.replace("\\", "/").rpartition("/")[2] for _, text in files_named(module)}
+        found |= {last_name(module, asked) for _, asked in homes_asked_for(module)}
         return found | {"" for _ in module.scopes.module.reads.get("__file__", ())}
 
     def takes(self, name: str) -> bool:

@@ -9,7 +9,16 @@ import carvit_lsp
 from carvit_lsp.analysis.following import Following
 
 ESCAPES = load("escapes.diff")
-GUARDS = ("class-variable", "builtin-generic", "other-files", "missing-fact", "builtin", "strings", "reflection")
+GUARDS = (
+    "class-variable",
+    "builtin-generic",
+    "other-files",
+    "missing-fact",
+    "builtin",
+    "strings",
+    "reflection",
+    "text",
+)
 ROW = "from typing import ClassVar\nclass Row:\n    tags = []\n    def show(self, to):\n        to(self.tags)\n"
 
 
