@@ -28,6 +28,8 @@ def judged(root):
 
 @pytest.mark.parametrize("title", ESCAPES)
 def test_a_change_that_the_reader_would_see_is_held(project, title):
+    if title.endswith("through class body") and sys.version_info >= (3, 14):
+        pytest.skip("From Python 3.14 on, a class body cannot read its own __annotations__")
     diff = ESCAPES[title]
     changed = behaviour(project(diff.after))
     root = project(diff.before)
