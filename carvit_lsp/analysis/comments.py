@@ -3,10 +3,12 @@
 import contextlib
 import re
 import tokenize
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 
 from ..core.source import Source
+from .module import Module, once_per_module, statements
 
 PRAGMA = re.compile(
     r"#.*?\b(noqa|nosec|noinspection|(type|pragma|pylint|pyright|mypy|ty|ruff|flake8|fmt|isort|yapf)\s*:)",
@@ -42,6 +44,26 @@ def comments(source: Source, first: int = 1, last: int | None = None) -> list[Co
             elif token.string.strip():
                 code[line].add(token.string)
     return found
+
+
+def clean_start(module: Module, line: int) -> int:
+    """The last line up to `line` on which a statement comes first, so that it starts outside any string."""
+    return _clean_starts(module)[max(bisect_right(_clean_starts(module), line) - 1, 0)]
+
+
+@once_per_module
+def _clean_starts(module: Module) -> list[int]:
+    starts = (
+        s.lineno for s in statements(module.tree.body) if not module.source.line(s.lineno)[: s.col_offset].strip()
+    )
+    return sorted({1, *starts})
+
+
+def comments_between(module: Module, first: int, last: int) -> list[Comment]:
+    """Tokenizing is slow, so only the statements that reach a `#` are."""
+    marked = (number for number, line in enumerate(module.source.lines[first - 1 : last], first) if "#" in line)
+    runs = {clean_start(module, number): number for number in marked}
+    return [each for start, end in runs.items() for each in comments(module.source, start, end) if each.line >= first]
 
 
 def shebang(source: Source) -> str | None:

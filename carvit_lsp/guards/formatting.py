@@ -18,7 +18,7 @@ import inspect
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from ..analysis.comments import PRAGMA, Comment, comments
+from ..analysis.comments import PRAGMA, Comment, comments_between
 from ..analysis.module import Module, docstring, statements
 from ..analysis.scopes import DEFINITIONS
 from ..core.errors import excerpt
@@ -69,10 +69,9 @@ def _comments(module: Module, alike: set[ast.stmt]) -> Iterator[Comment]:
     first = 1
     for statement in (each for each in statements(module.tree.body) if each in alike):
         lines = module.full_lines(statement)
-        if "#" in "".join(module.source.lines[first - 1 : lines.start - 1]):
-            yield from comments(module.source, first, lines.start - 1)
+        yield from comments_between(module, first, lines.start - 1)
         first = lines.stop
-    yield from comments(module.source, first)
+    yield from comments_between(module, first, len(module.source.lines))
 
 
 def _flattened(module: Module, alike: set[ast.stmt]) -> Iterator[tuple[int, tuple[object, ...] | None]]:

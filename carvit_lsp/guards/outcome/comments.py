@@ -15,11 +15,10 @@ Refused:
 
 import ast
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 
-from ...analysis.comments import PRAGMA, Comment, comments
-from ...analysis.module import Module, lines_of, once_per_module, statements
+from ...analysis.comments import PRAGMA, Comment, clean_start, comments, comments_between
+from ...analysis.module import lines_of
 from ...analysis.names import WORD
 from ...core.errors import excerpt
 from ...core.finding import spliced
@@ -127,33 +126,14 @@ def _is_the_finding(case: Case, comment: Comment) -> bool:
 
 def _comments_in_changed_lines(case: Case) -> tuple[list[Comment], list[Comment]]:
     first, last = case.hunks[0], case.hunks[-1]
-    start = min(_clean_start(module, first.old.start) for module in (case.before, case.after))
-    old, new = _comments(case.before, start, last.old.stop), _comments(case.after, start, last.new.stop)
+    start = min(clean_start(module, first.old.start) for module in (case.before, case.after))
+    old = comments_between(case.before, start, last.old.stop)
+    new = comments_between(case.after, start, last.new.stop)
     edited = {line for hunk in case.hunks for line in hunk.old}
     places = {(comment.line, comment.text): comment for comment in new}
     twins = {c: places.get((moved_to(c.line, case.hunks).start, c.text)) for c in old if c.line not in edited}
     kept = set(twins.values())
     return [comment for comment in old if not twins.get(comment)], [comment for comment in new if comment not in kept]
-
-
-def _clean_start(module: Module, line: int) -> int:
-    """The last line up to `line` on which a statement comes first, so that it starts outside any string."""
-    return _clean_starts(module)[max(bisect_right(_clean_starts(module), line) - 1, 0)]
-
-
-@once_per_module
-def _clean_starts(module: Module) -> list[int]:
-    starts = (
-        s.lineno for s in statements(module.tree.body) if not module.source.line(s.lineno)[: s.col_offset].strip()
-    )
-    return sorted({1, *starts})
-
-
-def _comments(module: Module, first: int, last: int) -> list[Comment]:
-    """Tokenizing is slow, so only the statements that reach a `#` are."""
-    marked = (number for number, line in enumerate(module.source.lines[first - 1 : last], first) if "#" in line)
-    runs = {_clean_start(module, number): number for number in marked}
-    return [each for start, end in runs.items() for each in comments(module.source, start, end) if each.line >= first]
 
 
 def _may_go(case: Case, comment: Comment) -> bool:
