@@ -17,12 +17,17 @@ _sweep_at: float | None = None
 """In bytes of the process. None unless trees are set aside."""
 
 
+def collect_less_often() -> None:
+    """Only for a process that is Carvit's own."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+
+
 def set_trees_aside() -> None:
     """From now on the collector passes over all that is there when a tree has been made; a module frees its own tree.
     What garbage is among that waits until the process has grown. Only for a process that is Carvit's own."""
     global _sweep_at
     _sweep_at = _FIRST_SWEEP_AT
-    gc.set_threshold(_YOUNG_OBJECTS)
+    collect_less_often()
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Event, Lock, Thread
 
+from ..analysis.garbage_collection import collect_less_often
 from ..analysis.snapshot import Snapshot
 from ..batch.batch import Batch
 from ..batch.engine import Engine
@@ -164,6 +165,7 @@ def _warm(warm_up: WarmUp, is_busy: Callable[[], bool]) -> None:
 
 def main() -> None:
     """Reads pairs of a number and an Order, a WarmUp, or None to stop that order. Writes numbered SaveReports."""
+    collect_less_often()
     channel, sys.stdout = sys.stdout.buffer, sys.stderr
     writing = Lock()
     stops: dict[int, Event] = {}
