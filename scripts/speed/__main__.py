@@ -1,12 +1,14 @@
 """`python -m scripts.speed [ROW...]` prints the table of docs/speed.md."""
 
 import argparse
+import compileall
 import os
 import platform
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import carvit_lsp
 from carvit_lsp.lint.ruff import Ruff
 
 from ..trial.subjects import fetch
@@ -36,6 +38,8 @@ def main() -> None:
     if unknown := set(options.rows) - rows.keys():
         parser.error(f"No row is called {min(unknown)}. Choose from {', '.join(rows)}.")
 
+    # As pip does. A clone has no bytecode under PYTHONDONTWRITEBYTECODE, and would be compiled at each start.
+    compileall.compile_dir(Path(carvit_lsp.__file__).parent, quiet=1)
     machine = f"{os.cpu_count()} cores, {platform.machine()} {platform.system()}"
     print(f"{machine}, Python {platform.python_version()}, ruff {Ruff(Path()).version()}.\n\n{HEADING}", flush=True)
     for name in options.rows or rows:
