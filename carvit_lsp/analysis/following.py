@@ -219,10 +219,10 @@ class Following:
     def _argument(self, place: Place, call: ast.Call, position: int | str | None) -> Iterator[Step]:
         module, name, origin = place.module, last_name(place.module, call.func), qualified(place.module, call.func)
         is_standard = bool(origin and known.is_standard(origin))
-        # The builtin may be an argument itself, as in `addCleanup(setattr, module, name, old)`.
-        takers = [call.func, *call.args][position : position + 3] if isinstance(position, int) else []
-        if takers[2:] and qualified(module, takers[0]) in TAKE_A_NAME:
+        if takers := taking_a_name(module, call, position):
             yield from self._computed(module, call, takers[1], takers[2])
+            if takers[0] is not call.func and self._is_own(module, call.func):
+                yield from self._given_to(place, call, call.func, position)
         elif self._carried == "module" and name == "format" and isinstance(call.func, ast.Attribute):
             fields = (field for text in texts(module, call.func.value) for field in FORMAT_FIELD.findall(text))
             yield from (End("read", module, call, field) for field in fields)
@@ -382,6 +382,15 @@ class Following:
 
     def _tree(self, file: Hashable, parse: Callable[[], Module]) -> Module:
         return self._held.get(file) or self._held.setdefault(file, parse())
+
+
+def taking_a_name(module: Module, call: ast.Call, position: int | str | None) -> list[ast.expr]:
+    """`getattr` or its like, the argument at that position, and the name.
+
+    The builtin may be an argument itself, as in `addCleanup(setattr, module, name, old)`.
+    """
+    found = [call.func, *call.args][position : position + 3] if isinstance(position, int) else []
+    return found if found[2:] and qualified(module, found[0]) in TAKE_A_NAME else []
 
 
 def _takes_a_receiver(module: Module, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

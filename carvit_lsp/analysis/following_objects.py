@@ -7,18 +7,20 @@ Operators call special methods. A value that is given to a callee in a variable 
 import ast
 import re
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from typing import Literal, Protocol
 
 from . import known
-from .following import LISTING, TAKE_A_NAME, End, Files, Following, Place, Step, definitions_by_name
+from .following import LISTING, TAKE_A_NAME, End, Files, Following, Place, Step, definitions_by_name, taking_a_name
 from .introspection import looks
 from .module import Module
 from .names import is_receiver, is_variable, last_name, qualified
 from .scopes import DEFINITIONS, FUNCTIONS, Binding
 
 _GIVING_NOTHING_BACK = frozenset(
-    "all any bool callable float format hasattr hash id int isinstance issubclass len print repr str sum type".split()
+    "__import__ all any bool callable float format hasattr hash id int isinstance issubclass len print repr str sum "
+    "type".split()
 )
 _GIVING_ITSELF = re.compile(r"__(a?enter|a?iter|i(add|sub|mul|and|or|xor))__")
 """With `return self`, the caller gets what it had."""
@@ -61,6 +63,9 @@ class FollowingObject(Following):
                 yield from self._by_protocol(place, " ".join(_OPERATORS.get(type(each), "") for each in operators))
             case ast.Raise() if self._is_new(("raised", is_inside)):
                 yield from self._in_each("except", partial(self._caught, is_inside), "mentions")
+            case ast.Tuple(parts) if returning := _returning_as_it_is(module, parent):
+                yield from self._unpacked(place, parts, returning)
+                return
             case ast.Return() if (function := module.function_around(node)) and function.name.startswith("__"):
                 is_itself = is_receiver(module, node) and _GIVING_ITSELF.fullmatch(function.name)
                 is_implicit = function.name.endswith("__") and function.name != "__new__"
@@ -69,11 +74,30 @@ class FollowingObject(Following):
                     return
         yield from super()._next(place)
 
+    def _unpacked(self, place: Place, parts: list[ast.expr], function: ast.FunctionDef) -> Iterator[Step]:
+        """The value is one of the `parts` that a function returns. A caller that unpacks them has it in one target."""
+
+        def narrowed(steps: Iterator[Step]) -> Iterator[Step]:
+            for step in steps:
+                if callable(step):
+                    yield partial(lambda later: narrowed(later()), step)
+                elif isinstance(step, Place) and len(targets := _targets_of_a_call(step)) == len(parts):
+                    target = next(target for part, target in zip(parts, targets, strict=True) if part is place.node)
+                    yield from self._stored(step.module, target, place.is_inside)
+                else:
+                    yield step
+
+        apart = copy(self)
+        apart._seen = set()  # The same callers may get the value from another `return` too, in another place.
+        return narrowed(apart._bound(place.module, place.module.scopes.binding_at[function], True))
+
     def _argument(self, place: Place, call: ast.Call, position: int | str | None) -> Iterator[Step]:
         yield from super()._argument(place, call, position)
         module, name = place.module, last_name(place.module, call.func)
         if qualified(module, call.func) in TAKE_A_NAME or name in LISTING:
             yield from [Place(module, call, True)] * (name in _TAKING_OUT and (place.is_inside or position == 2))
+        elif (takers := taking_a_name(module, call, position)) and last_name(module, takers[0]) != "getattr":
+            pass
         elif name.endswith(("Error", "Exception")):
             yield Place(module, call, True)
         elif name != "cast" and not self._is_own(module, call.func) and not _only_looks(name):
@@ -160,6 +184,27 @@ class FollowingObject(Following):
     def _caught(self, is_inside: bool, module: Module) -> Iterator[Step]:
         for binding in filter(None, map(module.scopes.binding_at.get, module.nodes(ast.ExceptHandler))):
             yield from self._bound(module, binding, is_inside)
+
+
+def _returning_as_it_is(module: Module, row: ast.Tuple) -> ast.FunctionDef | None:
+    """The function whose callers get this very tuple, with each part in the place where it is written."""
+    function = module.function_around(row) if isinstance(module.parent(row), ast.Return) else None
+    if not isinstance(function, ast.FunctionDef) or function.name.startswith("__") or _has_a_star(row):
+        return None
+    decorators = {qualified(module, decorator) for decorator in function.decorator_list}
+    return function if decorators <= {"builtins.staticmethod", "builtins.classmethod"} else None
+
+
+def _targets_of_a_call(callee: Place) -> list[ast.expr]:
+    """`a` and `b` in `a, b = callee()`."""
+    match call := callee.module.parent(callee.node), call and callee.module.parent(call):
+        case ast.Call(func), ast.Assign([ast.Tuple() as row]) if func is callee.node and not _has_a_star(row):
+            return row.elts
+    return []
+
+
+def _has_a_star(row: ast.Tuple) -> bool:
+    return any(isinstance(part, ast.Starred) for part in row.elts)
 
 
 def _only_looks(name: str) -> bool:

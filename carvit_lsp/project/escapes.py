@@ -22,7 +22,7 @@ from .keeping import storable
 from .references import DottedPath, escaping
 
 _ONLY_NAME_IT = frozenset(
-    "print repr str id type isinstance ismodule callable format getfile getsourcefile setattr".split()
+    "print repr str id type isinstance ismodule callable format getfile getsourcefile setattr __import__".split()
 )
 
 

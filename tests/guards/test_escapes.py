@@ -59,3 +59,22 @@ def test_an_attribute_that_is_assigned_anywhere_names_no_function(project):
     reader = "class View:\n    def get(self): ...\n    def hints(self):\n        return self.get.__annotations__\n"
     root = project({"row.py": ROW, "view.py": reader, "use.py": "import row, view\nview.View.get = row.Row\n"})
     assert "`view.py:4` reads its annotations" in judged(root).note
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "def load(name):\n    return __import__('plugins.' + name, globals(), locals(), ['run'])\nfound = load('u')\n",
+        "from plugins import u\ndef place():\n    return u, 'LIMIT'\n"
+        "def show(to):\n    owner, name = place()\n    to(name, getattr(owner, 'LIMIT'))\n",
+        "import unittest\nfrom plugins import u\nclass Case(unittest.TestCase):\n"
+        "    def test(self, check):\n        self.addCleanup(setattr, u, 'LIMIT', 3)\n        check(self)\n",
+    ],
+    ids=["globals given to __import__", "a pair that is unpacked at once", "a cleanup that sets another name"],
+)
+def test_a_module_is_not_lost_on_a_way_that_ends(project, user):
+    rest = "LIMIT = 3\n"
+    files = {"plugins/__init__.py": "", "plugins/u.py": f"from parts import Part\n{rest}", "use.py": user}
+    root = project({**files, "parts.py": "class Part: ...\n"})
+    verdict = carvit_lsp.guard(root / "plugins/u.py", after=rest, select="F401")
+    assert verdict.accepted, verdict.note
