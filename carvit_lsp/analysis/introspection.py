@@ -7,7 +7,7 @@ from typing import Literal
 from . import known
 from .generated import Vocabulary, is_evaluator, vocabulary
 from .module import Module, once_per_module
-from .names import qualified
+from .names import is_receiver, qualified
 
 Kind = Literal["locals", "globals", "frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
 
@@ -72,6 +72,7 @@ def looks(module: Module) -> list[Look]:
         is_listed = known.listed("namespace-methods", called) or (
             known.listed("namespace-calls", called)
             and (isinstance(call.func, ast.Name) or qualified(module, call.func))
+            and not reads_an_object_instead(module, call)
         )
         if is_bare_fire or (is_listed and not any(f.name == called for f in module.functions)):
             found += [Look("locals", call), Look("globals", call)]
@@ -83,6 +84,12 @@ def looks(module: Module) -> list[Look]:
             if origin := origins[variable]:
                 found += _through(module, name, origin)
     return [Look("lines", look.node) if _is_taken_apart(module, look) else look for look in found]
+
+
+def reads_an_object_instead(module: Module, call: ast.Call) -> bool:
+    """PLY takes its rules from its caller's variables only if it is given no object that has them."""
+    is_given = any(each.arg in ("module", "object") and is_receiver(module, each.value) for each in call.keywords)
+    return is_given and f".{qualified(module, call.func)}".endswith((".ply.lex.lex", ".ply.yacc.yacc"))
 
 
 def _is_taken_apart(module: Module, look: Look) -> bool:

@@ -22,7 +22,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ...analysis.generated import is_evaluator
-from ...analysis.introspection import Look, looks
+from ...analysis.introspection import Look, looks, reads_an_object_instead
 from ...analysis.module import Module, lines_of, once_per_module, once_per_node
 from ...analysis.names import WORD, called_names, last_name
 from ...analysis.scopes import Binding, line_of
@@ -124,7 +124,8 @@ def _called_in(module: Module, function: ast.AST) -> frozenset[str]:
 
 @once_per_module
 def _called(module: Module) -> set[str]:
-    return {last_name(module, call) for call in module.nodes(ast.Call) if not is_evaluator(module, call.func)} | {
+    calls = (call for call in module.nodes(ast.Call) if not reads_an_object_instead(module, call))
+    return {last_name(module, call) for call in calls if not is_evaluator(module, call.func)} | {
         last_name(module, decorator) for function in module.functions for decorator in function.decorator_list
     }
 
