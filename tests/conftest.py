@@ -1,7 +1,16 @@
+import compileall
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+
+
+def pytest_configure():
+    """Many tests start Carvit. Without its bytecode, each start would take half a second more."""
+    if sys.dont_write_bytecode:
+        compileall.compile_dir(Path(find_spec("carvit_lsp").origin).parent, quiet=2)
 
 
 def _skip_for_a_link(link, *_, **__):
