@@ -76,14 +76,14 @@ class FollowingObject(Following):
 
     def _unpacked(self, place: Place, parts: list[ast.expr], function: ast.FunctionDef) -> Iterator[Step]:
         """The value is one of the `parts` that a function returns. A caller that unpacks them has it in one target."""
+        position = next(number for number, part in enumerate(parts) if part is place.node)
 
         def narrowed(steps: Iterator[Step]) -> Iterator[Step]:
             for step in steps:
                 if callable(step):
                     yield partial(lambda later: narrowed(later()), step)
                 elif isinstance(step, Place) and len(targets := _targets_of_a_call(step)) == len(parts):
-                    target = next(target for part, target in zip(parts, targets, strict=True) if part is place.node)
-                    yield from self._stored(step.module, target, place.is_inside)
+                    yield from self._stored(step.module, targets[position], place.is_inside)
                 else:
                     yield step
 
@@ -197,8 +197,11 @@ def _returning_as_it_is(module: Module, row: ast.Tuple) -> ast.FunctionDef | Non
 
 def _targets_of_a_call(callee: Place) -> list[ast.expr]:
     """`a` and `b` in `a, b = callee()`."""
-    match call := callee.module.parent(callee.node), call and callee.module.parent(call):
-        case ast.Call(func), ast.Assign([ast.Tuple() as row]) if func is callee.node and not _has_a_star(row):
+    call = callee.module.parent(callee.node)
+    if not isinstance(call, ast.Call) or call.func is not callee.node:
+        return []
+    match callee.module.parent(call):
+        case ast.Assign([ast.Tuple() as row]) if not _has_a_star(row):
             return row.elts
     return []
 
@@ -208,7 +211,12 @@ def _has_a_star(row: ast.Tuple) -> bool:
 
 
 def _only_looks(name: str) -> bool:
-    return name in _GIVING_NOTHING_BACK or (known.listed("plain-calls", name) and not name.startswith(("get", "set")))
+    return name in _GIVING_NOTHING_BACK or is_a_plain_call(name)
+
+
+def is_a_plain_call(name: str) -> bool:
+    """Getters and setters are listed too, but they may hand on an object that they are given."""
+    return known.listed("plain-calls", name) and not name.startswith(("get", "set"))
 
 
 def _is_the_own_class(module: Module, callee: ast.expr) -> bool:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ..analysis import known
 from ..analysis.following import End, Following, Use
-from ..analysis.following_objects import FollowingObject
+from ..analysis.following_objects import FollowingObject, is_a_plain_call
 from ..analysis.loaders import is_named_with, loads
 from ..analysis.module import Module
 from ..analysis.names import last_name
@@ -129,6 +128,4 @@ def _reaches(trail: Trail, module: Module, starts: list[ast.AST]) -> list[Reach]
 
 
 def _is_only_shown(end: End) -> bool:
-    return end.name in _ONLY_NAME_IT or (
-        known.listed("plain-calls", end.name) and not end.name.startswith(("get", "set"))
-    )
+    return end.name in _ONLY_NAME_IT or is_a_plain_call(end.name)
