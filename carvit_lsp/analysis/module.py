@@ -5,6 +5,7 @@ import builtins
 import sys
 import threading
 import warnings
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property, wraps
@@ -14,7 +15,7 @@ from ..core.errors import SourceError, excerpt
 from ..core.finding import Finding
 from ..core.source import Source
 from .garbage_collection import collector_paused
-from .scopes import DEFINITIONS, FUNCTIONS, Binding, Read, Scope, Scopes, line_of
+from .scopes import DEFINITIONS, FUNCTIONS, Binding, Read, Scope, Scopes, inner_fields, line_of
 
 T = TypeVar("T")
 N = TypeVar("N", bound=ast.AST)
@@ -95,12 +96,13 @@ class Module:
     def ancestry(self, node: ast.AST) -> Iterator[ast.AST]:
         """The node, then each node around it."""
         current: ast.AST | None = node
+        parents = self.scopes.parent
         while current:
             yield current
-            current = self.parent(current)
+            current = parents.get(current)
 
     def is_within(self, node: ast.AST, outer: ast.AST) -> bool:
-        return any(ancestor is outer for ancestor in self.ancestry(node))
+        return outer in self.ancestry(node)
 
     def statement(self, node: ast.AST) -> ast.stmt:
         while not isinstance(node, ast.stmt):
@@ -121,7 +123,7 @@ class Module:
         return self.scopes.variable_at[node]
 
     def bindings_of(self, node: ast.Name) -> list[Binding]:
-        owner, name = self.variable(node)
+        owner, name = self.scopes.variable_at[node]
         return owner.bindings.get(name, [])
 
     def binding_flagged_by(self, finding: Finding) -> Binding | None:
@@ -159,6 +161,13 @@ class Module:
             first -= 1
         return range(first, lines.stop)
 
+    def statements_down_to(self, line: int) -> Iterator[ast.stmt]:
+        """The last one to start on or before the line, then the last such one inside that, and so on."""
+        inner = self.tree.body
+        while count := bisect_right(inner, line, key=lambda statement: self.full_lines(statement).start):
+            yield (statement := inner[count - 1])
+            inner = [each for block in blocks(statement) for each in block]
+
     @cached_property
     def _bindings_from(self) -> dict[int, list[Binding]]:
         """By the line on which they start."""
@@ -168,8 +177,9 @@ class Module:
         return found
 
     def _offset(self, line: int, byte_column: int) -> int:
-        text = self.source.line(line)
-        return self.source.offset(line, byte_column if text.isascii() else len(text.encode()[:byte_column].decode()))
+        if self.source.text.isascii() or (text := self.source.line(line)).isascii():
+            return self.source.offset(line, byte_column)
+        return self.source.offset(line, len(text.encode()[:byte_column].decode()))
 
 
 def compiled(code: str | ast.Module, flags: int = 0) -> object:
@@ -209,7 +219,7 @@ def once_per_node(analyse: Callable[[Module, ast.AST], T]) -> Callable[[Module, 
 
 
 def lines_of(node: ast.AST) -> range:
-    return range(line_of(node), (getattr(node, "end_lineno", None) or line_of(node)) + 1)
+    return range(first := getattr(node, "lineno", 1), (getattr(node, "end_lineno", None) or first) + 1)
 
 
 def blocks(node: ast.AST) -> list[list[ast.stmt]]:
@@ -222,14 +232,26 @@ def blocks(node: ast.AST) -> list[list[ast.stmt]]:
     return found
 
 
-def statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
-    """Every statement at any depth, in source order."""
+def statements(body: Iterable[ast.stmt], enters: Callable[[ast.stmt], object] = bool) -> Iterator[ast.stmt]:
+    """Every statement at any depth, in source order, but only inside those that it `enters`."""
     pending = list(body)[::-1]
     while pending:
         yield (statement := pending.pop())
-        if _block_fields(statement._fields):
+        if _block_fields(statement._fields) and enters(statement):
             for block in reversed(blocks(statement)):
                 pending += block[::-1]
+
+
+def walked(node: ast.AST) -> list[ast.AST]:
+    """What `ast.walk` gives, less operators and contexts, in a third of the time."""
+    found = [node]
+    for each in found:
+        for name in inner_fields(each._fields):
+            if type(value := getattr(each, name, None)) is list:
+                found += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST):
+                found.append(value)
+    return found
 
 
 def evaluated(node: ast.AST) -> Iterator[ast.AST]:

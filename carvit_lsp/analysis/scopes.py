@@ -17,7 +17,7 @@ _BINDERS += (*DEFINITIONS, *COMPREHENSIONS)
 _TYPE_PARAMETERS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple"})
 # Annotations, type parameters and `type` statements may be evaluated at any later time.
 _LAZY_FIELDS = frozenset({"annotation", "returns", "type_params"})
-_LEAF_FIELDS = frozenset({"ctx", "op", "ops", "attr", "type_comment"})
+_LEAF_FIELDS = frozenset({"ctx", "op", "ops", "attr", "id", "kind", "type_comment"})
 
 
 @dataclass(eq=False)
@@ -237,7 +237,13 @@ class Scopes:
 
 
 def line_of(node: ast.AST) -> int:
-    return int(getattr(node, "lineno", 1))
+    return getattr(node, "lineno", 1)
+
+
+@cache
+def inner_fields(fields: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that may hold code."""
+    return tuple(name for name in fields if name not in _LEAF_FIELDS)
 
 
 @cache
@@ -246,7 +252,7 @@ def _plain_fields(kind: type[ast.AST]) -> tuple[str, ...] | None:
     is_special = issubclass(kind, (*_BINDERS, ast.comprehension)) or kind.__name__ in (*_TYPE_PARAMETERS, "TypeAlias")
     if is_special or not _LAZY_FIELDS.isdisjoint(kind._fields):
         return None
-    return tuple(name for name in reversed(kind._fields) if name not in _LEAF_FIELDS)
+    return inner_fields(kind._fields)[::-1]
 
 
 def _nodes_in(value: object) -> list[ast.AST]:

@@ -46,6 +46,8 @@ def attribute_types(index: Index, file: Path, facts_for: FactsFor, line: int, na
     """A store may read the attribute itself, so this goes round until nothing is added."""
     module = index.summary(file).parsed()
     alone = Family([Member(file, module, node) for node in module.nodes(ast.ClassDef) if node.lineno == line], [])
+    if not alone.members:
+        return None
     if not _alone(facts_for(file)).trusts_annotations() and _to_start_with(index, alone, facts_for, name) is None:
         return None  # Most often the class itself settles it, and its family need not be parsed.
     family = family_of(index, file, line)

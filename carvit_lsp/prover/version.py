@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from ..analysis.module import Module, lines_of, once_per_node
-from ..analysis.scopes import Scope, line_of
+from ..analysis.module import Module, lines_of, once_per_module, once_per_node, walked
+from ..analysis.scopes import DEFINITIONS, Scope, line_of
 from ..core.assumptions import Assumption
 from ..core.evidence import OfType
 from .builtin_names import Doubt, builtin_doubt, is_unbound_builtin, standard_name
@@ -125,7 +125,7 @@ class Version:
     def types(self, node: ast.AST) -> Types | None:
         if (node := as_written(node)) not in self._types:
             self._types[node] = (
-                types_of(self.module, self.attempt.outside, node, self.attempt.assumptions)
+                types_of(self.module, self.attempt.outside, node, self.attempt.assumptions, self.known_at)
                 if isinstance(node, ast.expr)
                 else None
             )
@@ -167,6 +167,12 @@ class Version:
         """In the old text, by which all notes count."""
         return self.old_line(line_of(node))
 
+    def known_at(self, owner: ast.ClassDef) -> int:
+        """The line of the same class in the old text, or 0. A comparison of lines could take one class for another."""
+        name = _full_name(self.module, owner)
+        own, old = (_classes(each.module).get(name, []) for each in (self, self if self.is_old else self.other))
+        return old[own.index(owner)].lineno if len(own) == len(old) else 0
+
     def quote(self, node: ast.AST) -> str:
         is_written = node in self.module.scopes.scope_of and hasattr(node, "lineno")
         return self.module.quote(node) if is_written else "the value"
@@ -182,6 +188,18 @@ class Version:
         return Counter(name for node in self.nodes for name in _names_in(self.module, node))
 
 
+@once_per_module
+def _classes(module: Module) -> dict[tuple[str, ...], list[ast.ClassDef]]:
+    found: dict[tuple[str, ...], list[ast.ClassDef]] = {}
+    for node in module.nodes(ast.ClassDef):
+        found.setdefault(_full_name(module, node), []).append(node)
+    return found
+
+
+def _full_name(module: Module, node: ast.AST) -> tuple[str, ...]:
+    return tuple(around.name for around in module.ancestry(node) if isinstance(around, DEFINITIONS))
+
+
 @once_per_node
 def _names_in(module: Module, node: ast.AST) -> list[str]:
-    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+    return [part.id for part in walked(node) if isinstance(part, ast.Name)]

@@ -178,3 +178,21 @@ def test_deferred_annotation_that_a_library_may_evaluate_needs_a_newer_python(pr
     root = project({"target.py": text, "pyproject.toml": '[project]\nrequires-python = ">=3.8"\n'})
     after = text.replace(": List", ": list")
     assert carvit_lsp.guard(root / "target.py", after=after, select="UP006").verdict == expected
+
+
+@pytest.mark.parametrize("added", [1, 6], ids=["to no class's line", "to another class's line"])
+def test_a_class_that_moves_keeps_its_own_attribute_types(project, added):
+    shape = "class {}:\n    def __init__(self):\n        self.v = {}\n    def show(self):\n        return {}\n\n"
+    tail = shape.format("Text", "'a'", "0") + "def reset(item):\n    item.v = 'b'\n"
+    path = project({"target.py": shape.format("Count", "1", "self.v") + tail}) / "target.py"
+    after = "\n" * added + shape.format("Count", "1", "f'{self.v}'") + tail
+    assert not carvit_lsp.guard(path, after=after, refactor=True).accepted
+    path.write_text(shape.format("Count", "'1'", "self.v") + tail)
+    assert carvit_lsp.guard(path, after=after.replace("= 1", "= '1'"), refactor=True).accepted
+
+
+@pytest.mark.parametrize("line", ["break", "nonlocal r", "await r"])
+def test_a_changed_method_is_compiled_among_unchanged_ones(project, line):
+    text = "class Job:\n    def first(self):\n        pass\n\n    def second(self):\n        r = 1\n"
+    verdict = carvit_lsp.guard(project({"target.py": text}) / "target.py", after=text.replace("r = 1", line))
+    assert verdict.guard == "compiles"

@@ -48,7 +48,7 @@ def _is_unittests(method: str, version: Version, node: ast.AST, found: Found) ->
     is_quiet = isinstance(found.get("MESSAGE", ast.Constant("")), ast.Constant)
     if not (is_bound and is_quiet and isinstance(owner, ast.ClassDef)) or "AssertionError" in module.source.text:
         return False
-    return version.attempt.outside.has_plain_checks(version.line(owner), method)
+    return version.attempt.outside.has_plain_checks(version.known_at(owner), method)
 
 
 LAWS = tuple(

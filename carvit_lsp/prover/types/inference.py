@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from ...analysis.known import is_standard
 from ...analysis.module import Module
 from ...analysis.names import chain, qualified
-from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, defaults_of
+from ...analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, defaults_of, line_of
 from ...core.assumptions import Assumption
 from ..builtin_names import builtin_name, is_builtin_exception
 from ..outside import Outside
@@ -44,6 +44,8 @@ from .standard import (
 
 Known = Types | None
 """None if the value may be anything."""
+KnownAt = Callable[[ast.ClassDef], int]
+"""The line by which `Outside` knows a class. It has only the old text."""
 
 _SPLITTERS = ("partition", "rpartition", "rsplit", "split", "splitlines")
 _SEARCHES = ("fullmatch", "match", "search")
@@ -55,13 +57,19 @@ _MOST_STEPS = 400
 _MOST_BASES = 8
 
 
-def types_of(module: Module, outside: Outside, node: ast.expr, assumptions: set[Assumption] | None = None) -> Known:
+def types_of(
+    module: Module,
+    outside: Outside,
+    node: ast.expr,
+    assumptions: set[Assumption] | None = None,
+    known_at: KnownAt = line_of,
+) -> Known:
     """Adds to `assumptions` what the answer rests on."""
     try:
         certain = Inference(module, outside, False).of(node)
         if certain is not None and "other" not in certain:
             return certain
-        likely = (inference := Inference(module, outside, True)).of(node)
+        likely = (inference := Inference(module, outside, True, known_at)).of(node)
     except RecursionError:
         return None
     if likely is None or likely == certain:
@@ -74,8 +82,9 @@ def types_of(module: Module, outside: Outside, node: ast.expr, assumptions: set[
 class Inference:
     """One that `assumes` also takes the word of annotations, where they are trusted, and of an attribute's stores."""
 
-    def __init__(self, module: Module, outside: Outside, assumes: bool) -> None:
+    def __init__(self, module: Module, outside: Outside, assumes: bool, known_at: KnownAt = line_of) -> None:
         self.module = module
+        self.known_at = known_at
         self.outside = outside
         self.assumes = assumes
         self.assumptions: set[Assumption] = set()
@@ -159,7 +168,7 @@ class Inference:
 
     def attribute(self, node: ast.Attribute) -> Known:
         owner = self.class_of(node.value) if self.assumes else None
-        if owner is None or (found := self.outside.attribute_types(owner.lineno, node.attr)) is None:
+        if owner is None or (found := self.outside.attribute_types(self.known_at(owner), node.attr)) is None:
             return None
         self.assumptions |= {
             Assumption.OWN_ATTRIBUTES,
