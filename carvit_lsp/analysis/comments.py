@@ -3,12 +3,11 @@
 import contextlib
 import re
 import tokenize
-from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 
 from ..core.source import Source
-from .module import Module, once_per_module, statements
+from .module import Module
 
 PRAGMA = re.compile(
     r"#.*?\b(noqa|nosec|noinspection|(type|pragma|pylint|pyright|mypy|ty|ruff|flake8|fmt|isort|yapf)\s*:)",
@@ -47,23 +46,17 @@ def comments(source: Source, first: int = 1, last: int | None = None) -> list[Co
 
 
 def clean_start(module: Module, line: int) -> int:
-    """The last line up to `line` on which a statement comes first, so that it starts outside any string."""
-    return _clean_starts(module)[max(bisect_right(_clean_starts(module), line) - 1, 0)]
-
-
-@once_per_module
-def _clean_starts(module: Module) -> list[int]:
-    starts = (
-        s.lineno for s in statements(module.tree.body) if not module.source.line(s.lineno)[: s.col_offset].strip()
-    )
-    return sorted({1, *starts})
+    """A line up to `line` on which a statement comes first, so that it starts outside any string."""
+    found = (s for s in module.statements_down_to(line) if not module.source.line(s.lineno)[: s.col_offset].strip())
+    return max((module.full_lines(statement).start for statement in found), default=1)
 
 
 def comments_between(module: Module, first: int, last: int) -> list[Comment]:
     """Tokenizing is slow, so only the statements that reach a `#` are."""
     marked = (number for number, line in enumerate(module.source.lines[first - 1 : last], first) if "#" in line)
     runs = {clean_start(module, number): number for number in marked}
-    return [each for start, end in runs.items() for each in comments(module.source, start, end) if each.line >= first]
+    found = {each.line: each for start, end in runs.items() for each in comments(module.source, start, end)}
+    return [found[line] for line in sorted(found) if line >= first]
 
 
 def shebang(source: Source) -> str | None:

@@ -95,9 +95,9 @@ class Following:
         self._seen: set[object] = set()
         self._opened: set[Hashable] = set()
         self._held: dict[Hashable, Module] = {}
-        self._by_parameter: list[tuple[End, ast.expr, ast.arg]] = []
-        """Reads of the attribute that a parameter names."""
-        self._texts: dict[ast.arg, list[str]] = {}
+        self._by_parameter: dict[End, tuple[ast.expr, ast.arg]] = {}
+        """Reads of the attribute that a parameter names, each with what it is read from."""
+        self._texts: dict[ast.arg, dict[str, None]] = {}
         """What each parameter gets from the calls that pass the value."""
 
     def ends(self, module: Module, start: ast.AST, is_inside: bool = False) -> Iterator[End]:
@@ -122,7 +122,7 @@ class Following:
                 self._give_up()
                 yield End("lost", place.module, place.node)
                 return
-        for end, subject, parameter in self._by_parameter:
+        for end, (subject, parameter) in self._by_parameter.items():
             bindings = end.module.bindings_of(subject) if isinstance(subject, ast.Name) else []
             is_passed_with_it = len(bindings) == 1 and end.module.parent(bindings[0].node) is end.module.parent(
                 parameter
@@ -257,7 +257,7 @@ class Following:
     def _computed(self, module: Module, call: ast.Call, subject: ast.expr, name: ast.expr) -> Iterator[End]:
         bindings = module.bindings_of(name) if isinstance(name, ast.Name) else []
         if len(bindings) == 1 and isinstance(bindings[0].node, ast.arg):
-            self._by_parameter.append((End("read", module, call), subject, bindings[0].node))
+            self._by_parameter[End("read", module, call)] = subject, bindings[0].node
             return
         values = [assigned_value(module, binding) for binding in bindings]
         if not values or not all(isinstance(value, ast.Attribute) and value.attr == "__all__" for value in values):
@@ -268,7 +268,8 @@ class Following:
         given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
         is_plain = not any(isinstance(argument, ast.Starred) for argument in call.args)
         for parameter in parameters:
-            self._texts.setdefault(parameter, []).extend(texts(module, given.get(parameter.arg) if is_plain else None))
+            found = texts(module, given.get(parameter.arg) if is_plain else None)
+            self._texts.setdefault(parameter, {}).update(dict.fromkeys(found))
 
     def _received(self, place: Place, name: str, position: int | str | None, *, is_method: bool) -> Iterator[Step]:
         return self._in_each(name, partial(self._received_in, place, name, position, is_method), "defines")
@@ -300,7 +301,7 @@ class Following:
                 if position is not None and isinstance(call := place.module.parent(place.node), ast.Call):
                     self._note_arguments(place.module, call, listed)
                 else:
-                    self._texts.update({parameter: [HOLE] for parameter in listed})
+                    self._texts.update({parameter: {HOLE: None} for parameter in listed})
                 if position is None or isinstance(place.node, ast.Starred):
                     chosen = listed + given.kwonlyargs
                 elif isinstance(position, int):

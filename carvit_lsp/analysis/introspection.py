@@ -9,7 +9,9 @@ from .generated import Vocabulary, is_evaluator, vocabulary
 from .module import Module, once_per_module
 from .names import is_receiver, qualified
 
-Kind = Literal["locals", "globals", "frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
+Spelled = Literal["frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
+"""The kinds of look that a text's words give away."""
+Kind = Literal["locals", "globals", Spelled]
 
 _WORDS: dict[Kind, str] = {
     "frame-locals": "f_locals getargvalues getgeneratorlocals getcoroutinelocals getclosurevars capture_locals "
@@ -84,6 +86,12 @@ def looks(module: Module) -> list[Look]:
             if origin := origins[variable]:
                 found += _through(module, name, origin)
     return [Look("lines", look.node) if _is_taken_apart(module, look) else look for look in found]
+
+
+def words_showing(kind: Spelled) -> list[str]:
+    """A text without any of these has no look of that kind."""
+    others = {"lines": f"inspect lineno {_WORDS['tracebacks']}", "tracebacks": "lineno", "order": "vars __dict__"}
+    return [word for word, shown in (SIGNS | _MODULES).items() if shown == kind] + others.get(kind, "").split()
 
 
 def reads_an_object_instead(module: Module, call: ast.Call) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from . import known
-from .module import Module, once_per_node
+from .module import Module, once_per_node, walked
 from .names import assigned_value, last_name, qualified
 from .scopes import DEFINITIONS
 
@@ -106,7 +106,7 @@ def _is_held_anyway(module: Module, node: ast.AST) -> bool:
 @once_per_node
 def _emptied(module: Module, function: ast.AST) -> set[str]:
     found = set()
-    for node in ast.walk(function):
+    for node in walked(function):
         if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
             found.add(last_name(module, node))
         elif isinstance(node, ast.Attribute) and node.attr in (*_TAKING_METHODS, "clear", "remove"):

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePath
 
-from .module import BUILTINS, Module
+from .module import BUILTINS, Module, walked
 from .scopes import DEFINITIONS, Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -75,7 +75,7 @@ def base_names(module: Module, definition: ast.ClassDef) -> set[str]:
 
 def called_names(module: Module, node: ast.AST) -> set[str]:
     """The last names of everything that the code calls or is decorated with."""
-    callees = [call.func for call in ast.walk(node) if isinstance(call, ast.Call)]
+    callees = [call.func for call in walked(node) if isinstance(call, ast.Call)]
     return {last_name(module, callee) for callee in (*callees, *getattr(node, "decorator_list", ()))} - {""}
 
 

@@ -87,7 +87,7 @@ class Play:
         self._is_waiting = False
         self._suspicions: dict[Finding, str | None] = {}
         self._memory.texts.add(digest_of(batch.snapshot.source.text))
-        self._first = self._memory.first = self._memory.first or batch.snapshot.source.text
+        self._memory.first = self._memory.first or batch.snapshot.source.text
         self._memory.most_texts = self._memory.most_texts or _SPARE_ROUNDS + 3 * len(batch.snapshot.findings)
 
     @cached_property
@@ -179,7 +179,7 @@ class Play:
             self._answers.update(played.answers)
             return played
 
-        found = tidied(self._fixer, Source(self._first), self._snapshot, self._wanted, play)
+        found = tidied(self._fixer, self._memory, self._snapshot, self._wanted, play)
         return Round(self._memory, self._answers, *found) if found and self._is_new(found[1].source.text) else None
 
     def _may_pass(self, answer: Result) -> bool:

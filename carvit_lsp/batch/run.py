@@ -14,10 +14,11 @@ from ..core.finding import SYNTAX_ERROR
 from ..core.settings import Mode
 from ..fixer.fixer import Fixer, Verify
 from ..journal import Journal
+from ..lint.ruff import Reported
 from ..notebooks.cells import NOTEBOOK_SUFFIX
 from ..notebooks.ipynb import NotebookFile
 from ..project import find_root
-from ..project.scanning import CODE_SUFFIXES
+from ..project.scanning import CODE_SUFFIXES, Stamp, stamp_at
 from ..system.config import load_config
 from ..system.files import SourceFile, sweep
 from ..system.git import Revision
@@ -73,6 +74,7 @@ class Run:
         self._journals: dict[Fixer, Journal] = {}
         self._verifications: dict[Fixer, Verification] = {}
         self._given: dict[Path, bytes] = {}
+        self._reported: dict[Path, tuple[Stamp | None, Reported]] = {}
         self._revision: Callable[[Path], Revision] | None = None
 
     @property
@@ -102,8 +104,7 @@ class Run:
             if mode == "format":
                 self._format(fixer, fixer.ruff.to_format(files, [] if force_exclude else named))
             else:
-                flagged = fixer.ruff.with_findings(within(fixer.root, named), force_exclude=force_exclude)
-                self._fix(fixer, [f for f in files if flagged is None or f in flagged or f.resolve() in self.buffers])
+                self._fix(fixer, self._flagged(fixer, files, within(fixer.root, named), force_exclude))
 
     def open(self, paths: Sequence[Path]) -> list[OpenFile]:
         """Takes files on without fixing them."""
@@ -203,6 +204,20 @@ class Run:
         finally:
             if fault := self._journals[fixer].fault:
                 self._notice(fault)
+
+    def _flagged(self, fixer: Fixer, files: list[Path], named: list[Path], force_exclude: bool) -> list[Path]:
+        """Those that may have findings."""
+        stamps = {file: stamp_at(file) for file in files}
+        if (flagged := fixer.ruff.with_findings(named, force_exclude=force_exclude)) is None:
+            return files
+        self._reported |= {file: (stamps[file], flagged[file]) for file in files if file in flagged}
+        return [file for file in files if file in flagged or (self.buffers and file.resolve() in self.buffers)]
+
+    def _reported_of(self, disk: SourceFile) -> Reported:
+        """Nothing unless ruff has read just this text."""
+        stamp, reported = self._reported.pop(disk.path, (None, ()))
+        is_as_read = disk.encoding == "utf-8" and disk.path.resolve() not in self.buffers
+        return reported if is_as_read and stamp == stamp_at(disk.path) else ()
 
     def _fix(self, fixer: Fixer, paths: list[Path]) -> None:
         files = [file for path in paths if (file := self._open(fixer, path)) and file.batch.findings]
@@ -337,7 +352,7 @@ class Run:
             return None
         text = notebook.cells.text if notebook else disk.text
         with reporting_errors(report, text if notebook else None):
-            snapshot, settings = fixer.check(path, text), fixer.settings
+            snapshot, settings = fixer.check(path, text, reported=self._reported_of(disk)), fixer.settings
             if any(finding.code == SYNTAX_ERROR for finding in snapshot.findings):
                 _ = snapshot.module  # Raises, naming the error.
             judges_all = self.judges_all or bool(settings.select or settings.verify) or settings.proposer == "model"

@@ -10,19 +10,20 @@ from ..core.finding import Finding, changed_lines
 from ..core.result import Result
 from ..core.source import Source
 from ..fixer.fixer import Fixer
+from ..project.questions import digest_of
 from ..rules import all_rules
-from .batch import Batch, Round, Share
+from .batch import Batch, Memory, Round, Share
 
 PlayRound = Callable[[Fixer, Batch], Round]
 
 
 def tidied(
-    fixer: Fixer, first: Source, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
+    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
 ) -> tuple[list[Share], Snapshot] | None:
     """The next such patch, if there is one. Its shares are not counted as fixes. `in_hand` are left to the caller."""
-    if first.text == snapshot.source.text:
+    if memory.first in (None, snapshot.source.text):
         return None
-    found = _without_orphans(fixer, first, snapshot, in_hand, play) or _formatted(fixer, first, snapshot)
+    found = _without_orphans(fixer, memory, snapshot, in_hand, play) or _formatted(fixer, memory, snapshot)
     if not found or not found[0].after:
         return None
     (result, *_), after = found, found[0].after
@@ -31,10 +32,10 @@ def tidied(
 
 
 def _without_orphans(
-    fixer: Fixer, first: Source, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
+    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
 ) -> list[Result]:
     unread = _unread_imports(snapshot.module)
-    if not (orphans := unread and unread - _unread_imports(parsed(first))):
+    if not (orphans := unread and unread - _unread_imports(parsed(Source(memory.first or "")))):
         return []
     wider = fixer.also_selecting(tuple(code for rule in all_rules() if rule.tidies for code in rule.codes))
     seen = wider.check(snapshot.path, snapshot.source.text)
@@ -47,13 +48,15 @@ def _without_orphans(
     )
 
 
-def _formatted(fixer: Fixer, first: Source, snapshot: Snapshot) -> list[Result]:
-    if fixer.ruff.format(snapshot.source, snapshot.path) == snapshot.source.text:
+def _formatted(fixer: Fixer, memory: Memory, snapshot: Snapshot) -> list[Result]:
+    source, first = snapshot.source, memory.first or ""
+    if memory.formatted == digest_of(source.text):
         return []
-    if fixer.ruff.format(first, snapshot.path) != first.text:
+    text = fixer.ruff.format(source, snapshot.path, honour_excludes=True)
+    if text == source.text or fixer.ruff.format(Source(first), snapshot.path) != first:
         return []
-    result = fixer.format(snapshot, "rules", honour_excludes=True)
-    return [result] if result.status == "accepted" and result.after != snapshot.source.text else []
+    memory.formatted, result = digest_of(text), fixer.formatted_as(snapshot, text)
+    return [result] if result.status == "accepted" else []
 
 
 def _unread_imports(module: Module) -> set[str]:

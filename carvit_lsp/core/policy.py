@@ -23,7 +23,7 @@ class Policy:
     """The starts of the codes of the findings that a fix may bring."""
     layout_may_raise: tuple[str, ...] = ()
     """More of those, for a fix that takes no name away."""
-    is_about: Literal["code", "undefined name", "noqa", "coding line", "shebang"] = "code"
+    is_about: Literal["code", "undefined name", "noqa", "coding line", "shebang", "saved file"] = "code"
     needs_python_3: bool = False
 
 

@@ -22,7 +22,7 @@ from ..core.verdict import Verdict
 from ..guards.facts import Facts
 from ..guards.region import editable_lines
 from ..lint.configuration import Target, Targets
-from ..lint.ruff import Ruff
+from ..lint.ruff import Reported, Ruff
 from ..project import Index, ProjectFacts
 from ..project.questions import Answers, remembering
 from ..proposers.choices import Offer, offer_for
@@ -78,13 +78,13 @@ class Fixer:
             self._model = connect(self.settings.model)
         return self._model
 
-    def check(self, path: Path, text: str, *, honour_excludes: bool = False) -> Snapshot:
+    def check(self, path: Path, text: str, *, honour_excludes: bool = False, reported: Reported = ()) -> Snapshot:
         """Lints a text, which has no byte order mark, as if it were saved at `path`."""
         check_size(len(text))
         source = Source(text)
         if honour_excludes and self._targets.leaves_out(path):
             return Snapshot(path, source, ())
-        findings = self.ruff.check(source, path, honour_excludes=honour_excludes)
+        findings = self.ruff.check(source, path, honour_excludes=honour_excludes, reported=reported)
         return Snapshot(path, source, tuple(self._targets.of(path).marked(finding) for finding in findings))
 
     def ruff_settings(self, path: Path) -> str:
@@ -226,28 +226,32 @@ class Fixer:
 
         A save cannot wait for the project to be read, so it does not ask who reads the file as text.
         """
-        module, source = snapshot.module, snapshot.source
-
-        def judge(after: str) -> Verdict:
-            if self._other_judge:
-                return self.judge(snapshot, after)
-            return guards.judge_format(module, Source(after), self.facts(snapshot), is_a_save=is_a_save)
-
+        source = snapshot.module.source
         result = Result(snapshot.path, None, source.text, "unsupported", "")
         if proposer != "model" or not source.text.strip():
             is_left_out = is_a_save and self._targets.leaves_out(snapshot.path)
             text = (
                 source.text if is_left_out else self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes)
             )
-            made = proposal("ruff", source, text)
-            result = result.with_attempts([Attempt(made.via, judge(made.after), made.patch, made.after)])
+            result = self.formatted_as(snapshot, text, is_a_save=is_a_save)
         if proposer == "rules" or result.status == "accepted":
             return result
         from ..proposers.model import FormatConversation
 
         conversation, limit = FormatConversation(self.model, source), self.settings.max_attempts
         model = ByModel(conversation, source, limit, list, cancel or Event(), on_attempt)
-        return self._by_model(result, model, lambda answer: judge(answer.after))
+        return self._by_model(result, model, lambda answer: self._judge_format(snapshot, answer.after, is_a_save))
+
+    def formatted_as(self, snapshot: Snapshot, text: str, *, is_a_save: bool = False) -> Result:
+        """Judges what ruff's formatter has made of a text."""
+        made = proposal("ruff", snapshot.source, text)
+        attempt = Attempt(made.via, self._judge_format(snapshot, made.after, is_a_save), made.patch, made.after)
+        return Result(snapshot.path, None, snapshot.source.text, "unsupported", "").with_attempts([attempt])
+
+    def _judge_format(self, snapshot: Snapshot, after: str, is_a_save: bool) -> Verdict:
+        if self._other_judge:
+            return self.judge(snapshot, after)
+        return guards.judge_format(snapshot.module, Source(after), self.facts(snapshot), is_a_save=is_a_save)
 
     def _target(self, path: Path) -> Target:
         target = self._targets.of(path)

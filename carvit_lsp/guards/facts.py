@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Protocol
 
 from ..analysis.imports import Import
-from ..analysis.introspection import Kind
+from ..analysis.introspection import Spelled
 from ..core.evidence import Evidence, Trait
 from ..core.source import Source
 
@@ -122,7 +122,7 @@ class Facts(Protocol):
     def trait(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A function or class of the project that has one of these names, and the trait."""
 
-    def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
+    def inspector(self, kind: Spelled, name: str | None = None) -> Evidence | None:
         """A file that imports this module, inspects code in that way, and mentions `name`."""
 
     def frames_show(self, variable: str) -> bool:

@@ -3,7 +3,7 @@
 import ast
 
 from ..analysis.imports import is_type_checking_block
-from ..analysis.module import Module, blocks, lines_of, once_per_module, statements
+from ..analysis.module import Module, blocks, lines_of, statements
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS, Binding, line_of
 from ..core.finding import Finding
 
@@ -57,13 +57,13 @@ def function_lines(module: Module, finding: Finding) -> range | None:
 
 def statement_at(module: Module, line: int) -> ast.stmt | None:
     """The innermost statement that spans the line."""
-    return _statements_by_line(module).get(line)
+    return next((s for s in reversed([*module.statements_down_to(line)]) if line < lines_of(s).stop), None)
 
 
 def with_surroundings(module: Module, lines: set[int]) -> set[int]:
     """Adds the header of each `else`, `finally` or `if TYPE_CHECKING` that could be emptied, and adjoining blanks."""
     source, lines = module.source, set(lines)
-    for statement in reversed(list(statements(module.tree.body))):
+    for statement in reversed(list(statements(module.tree.body, lambda each: not lines.isdisjoint(lines_of(each))))):
         for block in blocks(statement):
             is_optional = block is getattr(statement, "orelse", None) or block is getattr(statement, "finalbody", None)
             if all(line_of(inner) in lines for inner in block):
@@ -77,11 +77,6 @@ def with_surroundings(module: Module, lines: set[int]) -> set[int]:
             while source.is_blank(line := line + step) and line not in lines:
                 lines.add(line)
     return lines
-
-
-@once_per_module
-def _statements_by_line(module: Module) -> dict[int, ast.stmt]:
-    return {line: statement for statement in statements(module.tree.body) for line in module.full_lines(statement)}
 
 
 def _alias_lines(module: Module, finding: Finding) -> list[range]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..core.finding import Finding
+from .prespawn import CONFIG_NAMES
 from .ruff import SUFFIXES, Ruff
 
 Version = tuple[int, int]
@@ -35,11 +36,12 @@ class Target:
 
 
 class Targets:
-    """Asks ruff once for each folder. Ruff reads neither `setup.cfg` nor `setup.py`, and knows nothing before 3.7."""
+    """Asks ruff once for each settings file. Ruff reads neither `setup.cfg` nor `setup.py`, and starts at 3.7."""
 
     def __init__(self, ruff: Ruff) -> None:
         self._ruff = ruff
         self._settings: dict[Path, str] = {}
+        self._at_home: dict[Path | None, str] = {}
         self._found: dict[Path, Target] = {}
 
     def of(self, path: Path) -> Target:
@@ -60,11 +62,17 @@ class Targets:
         return bool(is_included) and self._ruff.kind_of(path) == "Python"
 
     def forget(self) -> None:
-        self._settings, self._found = {}, {}
+        self._settings, self._at_home, self._found = {}, {}, {}
 
     def _settings_for(self, path: Path) -> str:
         if (found := self._settings.get(path.parent)) is None:
-            found = self._ruff.resolved_settings(path if path.is_file() else self._ruff.root)
+            if not path.is_file():
+                found = self._ruff.resolved_settings(self._ruff.root)
+            else:
+                homes = (folder for folder in path.parents if any((folder / name).is_file() for name in CONFIG_NAMES))
+                if (home := next(homes, None)) not in self._at_home:
+                    self._at_home[home] = self._ruff.resolved_settings(path)
+                found = self._at_home[home]
             self._settings[path.parent] = found
         return found
 
@@ -115,6 +123,7 @@ def _inclusions(settings: str) -> list[str]:
     return patterns
 
 
+@lru_cache(64)
 def _setting(settings: str, name: str) -> str:
     found = re.search(rf"^{re.escape(name)} = ([^\r\n]+)", settings, re.MULTILINE)
     return found[1] if found else ""

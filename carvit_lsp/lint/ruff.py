@@ -5,9 +5,10 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,9 @@ _FILES_PER_CALL = 100  # Keeps the command line within what Windows allows.
 # A project's configuration may say `fix = true` or name a cache folder. Neither may make ruff write.
 _CHECK = ("check", "--no-fix", "--no-fix-only", "--no-cache", "--exit-zero")
 
+Reported = Sequence[dict[str, Any]]
+"""One file's findings, as ruff lists them."""
+
 
 @dataclass(frozen=True)
 class Ruff:
@@ -42,10 +46,19 @@ class Ruff:
     ignore: tuple[str, ...] = ()
     ignores_noqa: bool = False
 
-    def check(self, source: Source, path: Path, *, honour_excludes: bool = False) -> list[Finding]:
-        """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`."""
+    def check(
+        self, source: Source, path: Path, *, honour_excludes: bool = False, reported: Reported = ()
+    ) -> list[Finding]:
+        """The findings in a text, as if it were saved at `path`. For a notebook, the text is that of its `Cells`.
+
+        What `with_findings` has `reported` of this very text spares a run, unless a finding is about the saved file:
+        ruff may not report that for its standard input.
+        """
         arguments = self._checking(path, honour_excludes)
         if path.suffix != NOTEBOOK_SUFFIX:
+            known = [_finding(item, source, self.policy_for) for item in reported]
+            if known and all(finding.policy.is_about != "saved file" for finding in known):
+                return sorted(known)
             return sorted(_finding(item, source, self.policy_for) for item in self._listed(arguments, source.text))
         # Ruff gets real cells, so that its rules for notebooks apply.
         cells = Cells.from_text(source.text)
@@ -90,7 +103,7 @@ class Ruff:
             return _OTHER_KINDS.get(path.suffix, "Python")
         return _mapped_kinds(self, path.parent).get(path.suffix[1:], "Python")
 
-    def with_findings(self, paths: Sequence[Path], *, force_exclude: bool = False) -> set[Path] | None:
+    def with_findings(self, paths: Sequence[Path], *, force_exclude: bool = False) -> Mapping[Path, Reported] | None:
         """The files under these paths for which ruff reports anything; None if one of them makes ruff fail."""
         options = [
             *_CHECK,
@@ -99,10 +112,13 @@ class Ruff:
             "--extend-select=E902",
             *["--force-exclude"] * force_exclude,
         ]
+        found: dict[Path, Reported] = {}
         try:
-            return {Path(item["filename"]) for output in self._run_on(paths, options) for item in _items(output)}
+            for output in self._run_on(paths, options):
+                found |= {Path(name): list(items) for name, items in groupby(sorted(_items(output), key=_file), _file)}
         except LintError:
             return None
+        return found
 
     def to_format(self, files: Sequence[Path], named: Sequence[Path]) -> list[Path]:
         """The files less those in `format.exclude`. As in ruff, what is named, or is in an excluded folder that is
@@ -227,6 +243,10 @@ def _items(output: str) -> list[dict[str, Any]]:
         return list(json.loads(output or "[]"))
     except (ValueError, TypeError) as error:
         raise LintError(f"Ruff's answer is not the expected JSON: {excerpt(output)}") from error
+
+
+def _file(item: dict[str, Any]) -> str:
+    return str(item["filename"])
 
 
 def _notebook(cells: Cells) -> str:

@@ -197,7 +197,8 @@ class _Search:
         namespaces = (start for each in family for start in _receivers(each.module, each.node.lineno) if start[2])
         if self._general and (reader := self._first("function", namespaces, None)):
             found.append((None, reader))
-        for end in self._ends("class", [*(start for start in starts if not start[2]), *self._as_a_subclass(family)]):
+        starts = [*(start for start in starts if not start[2]), *self._as_a_subclass(family)]
+        for end in dict.fromkeys(self._ends("class", starts)):
             if end.kind == "handed" and end.name in _SHOWING and end.name in _READERS[self.aspect]:
                 found.append((None, self._trail.evidence(end, "reads")))
             elif self._general and (end.kind == "listed" or (end.kind == "read" and isinstance(end.node, ast.Call))):

@@ -12,7 +12,7 @@ from ..core.errors import SourceError
 from ..system.cache import Cache
 from ..system.files import SourceFile
 from .layout import PYTHON_SUFFIXES
-from .scanning import CODE_SUFFIXES, Stamp, as_text, stamp_of
+from .scanning import CODE_SUFFIXES, Stamp, as_text, stamp_at
 from .summary import Summary, summarise
 from .words import marks_of, words_of
 
@@ -66,10 +66,7 @@ class Entry:
         return f" {word} ".encode() in self.searched[":" in word]
 
     def is_current(self, path: Path) -> bool:
-        try:
-            return isinstance(self.stamp, str) or stamp_of(path.stat()) == self.stamp
-        except OSError:
-            return False
+        return isinstance(self.stamp, str) or stamp_at(path) == self.stamp
 
     def __getstate__(self) -> dict[str, object]:
         return {"searched": self.searched, **vars(self), "memo": {}}

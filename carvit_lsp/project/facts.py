@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from ..analysis.generated import Vocabulary
 from ..analysis.imports import Import
-from ..analysis.introspection import SIGNS, Kind
+from ..analysis.introspection import SIGNS, Spelled, words_showing
 from ..analysis.names import assigned_value, ingredients
 from ..analysis.texts import names_as_code
 from ..core.evidence import Evidence, Trait
@@ -18,8 +18,8 @@ from ..lint.configuration import Target
 from ..rules import codes_declaring
 from . import families, lookup, probing, readers, shadowing, stored_types
 from .execution import World
-from .index import Index, Results
-from .layout import Location, location_of
+from .index import Index
+from .layout import location_of
 from .loading import Loading
 from .namespaces import Namespaces
 from .rebinding import rebinding, writing_by_name
@@ -43,7 +43,6 @@ class ProjectFacts:
         self._file = path.resolve()
         self._home = location_of(self._file)
         self._source = source
-        self._found: Results = {}
         self._namespaces = Namespaces(index)
         self._traits = Traits(index, settings.keep_alive_calls)
         self._inert_calls = settings.inert_calls
@@ -108,7 +107,8 @@ class ProjectFacts:
             return bool(record.level or index.layout.modules(0, record.module, self._file))
 
     def is_imported_from(self) -> bool:
-        return any(record.name and record.name != self._home[-1] for _, record in self._importers(self._home))
+        with self._asking() as index:
+            return any(each.name and each.name != self._home[-1] for _, each in probing.importers(index, self._home))
 
     def stub_declaring(self, name: str) -> Evidence | None:
         with self._asking() as index:
@@ -214,16 +214,16 @@ class ProjectFacts:
         with self._asking():
             return self._traits.find(names, trait)
 
-    def inspector(self, kind: Kind, name: str | None = None) -> Evidence | None:
+    def inspector(self, kind: Spelled, name: str | None = None) -> Evidence | None:
         with self._asking() as index:
-            if name and not any(index.mentions(file, self._home[-1]) for file in index.mentioning(name)):
-                return None
-            for file in dict.fromkeys(file for file, _ in self._importers(self._home)):
-                if (line := index.summary(file).looks.get(kind)) and (name is None or index.mentions(file, name)):
+            is_indirect = kind == "frame-locals" and name
+            words = ([[name]] if name else []) + ([] if is_indirect else [words_showing(kind)])
+            for file in dict.fromkeys(file for file, _ in probing.importers(index, self._home, *words)):
+                if line := index.summary(file).looks.get(kind):
                     return Evidence(index.name(file), line, "imports this module and inspects it")
-                if kind == "frame-locals" and name and index.mentions(file, name):
+                if is_indirect:
                     called = {record.name or "" for record in index.summary(file).imports}
-                    if reader := self._traits.find(called | set(index.summary(file).attributes), kind):
+                    if reader := self._traits.find(called | set(index.summary(file).attributes), "frame-locals"):
                         return reader
         return None
 
@@ -294,10 +294,6 @@ class ProjectFacts:
 
     def _for_other(self, file: Path) -> "ProjectFacts":
         return self if file == self._file else ProjectFacts(self._index, file, None, self._settings, self._target)
-
-    def _importers(self, home: Location) -> list[tuple[Path, Import]]:
-        with self._asking() as index:
-            return index.remembered(("importers", home), lambda: probing.importers(index, home), self._found)
 
     @contextmanager
     def _asking(self) -> Iterator[Index]:

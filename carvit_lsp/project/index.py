@@ -50,6 +50,8 @@ class Index:
         self._disk = Scan()
         self._next_look = 0.0
         self._results: Results = {}
+        self._current: set[Hashable] = set()
+        """The own results that are known to hold, since no file has changed after they were last used."""
         self._bases: list[Basis] = []
         self._layout: Layout | None = None
         self._keeping: Keeping | None = None
@@ -79,14 +81,15 @@ class Index:
         """Kept until something that `work_out` asked of the index changes. The own store is on disk too."""
         self._scan()
         keeping, store = (self._kept if self.cache else None, self._results) if store is None else (None, store)
-        if key not in store or not self._still_holds(store[key][1]):
+        if key not in store or not ((store is self._results and key in self._current) or self._holds(store[key][1])):
             store[key] = (keeping and keeping.get(key, self._state_of)) or self._worked_out(key, work_out, keeping)
+        self._current.add(key)
         result, basis = store[key]
         for outer in self._bases[-1:]:
             outer.update(basis)
         return cast(T, result)
 
-    def _still_holds(self, basis: Basis) -> bool:
+    def _holds(self, basis: Basis) -> bool:
         return all(self._state_of(what) == was for what, was in basis.items())
 
     def _worked_out(self, key: Hashable, work_out: Callable[[], T], keeping: Keeping | None) -> tuple[T, Basis]:
@@ -198,6 +201,11 @@ class Index:
         if len(words) == 1:
             return list(self._having[words[0]])
         return list(dict.fromkeys(path for word in words for path in self._having[word]))
+
+    def mentioning_all(self, *choices: Iterable[str]) -> list[Path]:
+        """The files that hold a word of each choice."""
+        first, *others = (self.mentioning(*words) for words in choices)
+        return [*filter(set(first).intersection(*others).__contains__, first)]
 
     def _search(self, word: str) -> list[Path]:
         if self._sieve is None and len(self._having) >= _SEARCHES_BEFORE_SIEVE:
@@ -331,7 +339,7 @@ class Index:
         self._is_fresh = True
 
     def _forget_layout(self) -> None:
-        self._layout, self._results, self._keeping, self._state = None, {}, None, ""
+        self._layout, self._results, self._current, self._keeping, self._state = None, {}, set(), None, ""
 
     def _update(self, path: Path, stamp: Stamp | str) -> None:
         old = self._entries.get(path)
@@ -342,7 +350,7 @@ class Index:
             self._replace(path, new)
 
     def _replace(self, path: Path, new: Entry) -> None:
-        old, self._entries[path], self._state = self._entries.get(path), new, ""
+        old, self._entries[path], self._state, self._current = self._entries.get(path), new, "", set()
         terms = _terms(new) if self._having or self._sieve else frozenset()
         changed = terms ^ _terms(old) if old and self._having else terms
         for word in changed:

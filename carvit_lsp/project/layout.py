@@ -1,7 +1,8 @@
 """Where the project starts, and which files a dotted name can mean in flat, `src/` and namespace layouts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 
 from ..analysis import known
@@ -25,6 +26,7 @@ def find_root(path: Path, fallback: Path | None = None) -> Path:
     return folder
 
 
+@lru_cache(maxsize=16_384)
 def location_of(path: Path) -> Location:
     return path.parts[:-1] if path.stem == "__init__" else (*path.parts[:-1], path.stem)
 
@@ -36,6 +38,7 @@ class Layout:
         self._projects = {root.parts, *(path.parts[:-1] for path in paths if path.name == "pyproject.toml")}
         self.files: dict[Location, list[Path]] = {}
         self.packages: set[Location] = set()
+        self.names = Counter(path.name for path in paths)
         self._named: defaultdict[str, list[Location]] = defaultdict(list)
         self._locations: set[Location] = set()
         self._meanings: dict[tuple[str, Path], list[Location]] = {}

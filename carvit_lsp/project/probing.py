@@ -19,16 +19,17 @@ _MOST_CALLERS = 40
 _NEAREST_CALLERS = 4
 
 
-def importers(index: Index, home: Location) -> list[tuple[Path, Import]]:
-    return [
+def importers(index: Index, home: Location, *words: Iterable[str]) -> Iterator[tuple[Path, Import]]:
+    """Only files that hold a word of each choice are read."""
+    name = home[-1]
+    return (
         (file, record)
-        for file in index.mentioning(home[-1])
-        if location_of(file) != home
+        for file in index.mentioning_all([name], *words)
         for record in index.summary(file).imports
-        if home[-1] in record.parts[-2:]
+        if (name == record.name or name in record.module) and name in record.parts[-2:] and location_of(file) != home
         for parts in dict.fromkeys((record.module, record.parts))
         if home in index.layout.modules(record.level, parts, file)
-    ]
+    )
 
 
 def probing_importer(index: Index, home: Location) -> Evidence | None:

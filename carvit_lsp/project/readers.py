@@ -20,20 +20,17 @@ from .index import Index
 from .layout import location_of
 from .lookup import Defined, look_up
 from .probing import importers
+from .words import FILE_NAME
 
 _OPENING = frozenset({"open", "read_text", "read_bytes", "getsource", "getsourcelines", "getline", "getlines"})
-_SIGNS = ("py", "__file__", "__spec__", "getfile", "getsourcefile")
+_SIGNS = (FILE_NAME, "__file__", "__spec__", "getfile", "getsourcefile")
 
 
 def source_reader(index: Index, file: Path) -> Evidence | None:
     """Follows the file's name, and `__file__`, to a call that reads a file."""
     home, trail = location_of(file), Trail(index)
-    candidates = dict.fromkeys([file, *index.mentioning(file.stem, home[-1], "glob", "rglob")])
-    for other in (
-        path
-        for path in candidates
-        if path.suffix == ".py" and (path == file or any(index.mentions(path, word) for word in _SIGNS))
-    ):
+    candidates = dict.fromkeys([file, *index.mentioning_all((file.stem, home[-1], "glob", "rglob"), _SIGNS)])
+    for other in (path for path in candidates if path.suffix == ".py"):
         wanted = {file.name, home[-1], *[""] * (other == file)}
         if any(name in wanted or "*" in name for name in index.summary(other).files_named):
             module = trail.module(other)
@@ -42,8 +39,8 @@ def source_reader(index: Index, file: Path) -> Evidence | None:
                     return trail.evidence(
                         end, READS_COMMENTS if _takes_only_comments(end) else "reads this file as text"
                     )
-    for other, _ in importers(index, home) if index.mentions(file, "logging") or index.mentions(file, "log") else ():
-        if is_test_file(other) and index.mentions(other, "lineno") and index.mentions(other, "caplog"):
+    for other, _ in importers(index, home, ["lineno"], ["caplog"]):
+        if is_test_file(other) and (index.mentions(file, "logging") or index.mentions(file, "log")):
             return Evidence(index.name(other), 0, "tests the line numbers in this module's logs")
     return None
 
@@ -141,7 +138,7 @@ def _is_another_one(index: Index, reader: Path, file: Path, parts: tuple[str, ..
     """Of several files with that name, the reader means one beside it or in a folder that it names."""
     place = file.parts[: -len(parts)]
     is_meant = place == reader.parts[: len(place)] or index.mentions(reader, place[-1])
-    return not is_meant and sum(path.name == file.name for paths in index.layout.files.values() for path in paths) > 1
+    return not is_meant and index.layout.names[file.name] > 1
 
 
 def _is_whole(module: Module, node: ast.AST) -> bool:

@@ -107,7 +107,14 @@ def as_text(path: Path, data: bytes) -> bytes:
     return b"" if b"\0" in data and path.suffix not in CODE_SUFFIXES else data
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
+def stamp_at(path: Path) -> Stamp | None:
+    try:
+        return _stamp_of(path.stat())
+    except OSError:
+        return None
+
+
+def _stamp_of(status: os.stat_result) -> Stamp:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
@@ -124,7 +131,7 @@ def _add(found: Scan, path: str) -> None:
     if path.endswith(os.sep):
         found.unreadable.append(path)
     elif stat.S_ISREG(status.st_mode) and (path.endswith(CODE_SUFFIXES) or status.st_size <= MAX_FILE_BYTES):
-        found.stamps[path] = stamp_of(status)
+        found.stamps[path] = _stamp_of(status)
 
 
 def _check_count(top: Path, count: int) -> None:

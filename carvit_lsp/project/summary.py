@@ -19,7 +19,7 @@ from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
 from ..analysis.names import WORD, base_names, chain, last_name, qualified
 from ..analysis.parsed import borrowed, consulted
-from ..analysis.scopes import line_of
+from ..analysis.scopes import FUNCTIONS, line_of
 from ..analysis.snippets import doctest_program, notebook_program
 from ..analysis.texts import FORMAT_FIELD, files_named, homes_asked_for
 from ..core.plain import Codec
@@ -121,9 +121,8 @@ class Summary:
     @_part
     def busy_lines(self) -> list[int]:
         """Where a statement other than an import starts, outside functions."""
-        module = self.parsed()
-        found = (s for s in statements(module.tree.body) if not isinstance(s, (ast.Import, ast.ImportFrom)))
-        return [statement.lineno for statement in found if module.runs_at_import(statement)]
+        found = statements(self.parsed().tree.body, lambda statement: not isinstance(statement, FUNCTIONS))
+        return [statement.lineno for statement in found if not isinstance(statement, (ast.Import, ast.ImportFrom))]
 
     @_part
     def loads_by_name(self) -> bool:

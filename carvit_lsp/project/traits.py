@@ -56,14 +56,17 @@ class Traits:
         """The function that ends up holding weakly what the definition makes, or is given."""
         if "holds-weakly" in definition.traits:
             return "a weak reference"
-        for name, _, found in (
-            self._reachable(definition.hands, lambda each: each.hands) if self.index.mentioning("weakref") else ()
-        ):
-            if "holds-weakly" in found.traits:
+        if definition.hands and self.index.mentioning("weakref"):
+            handed = sorted(definition.hands)
+            if name := self.index.remembered(("weak holder", *handed), lambda: self._weak_holder(handed)):
                 return f"`{name}`"
         helpers = (found for _, _, found in self._reachable(definition.own_calls, lambda each: each.own_calls))
         handed = sorted(name for each in (definition, *helpers) for name in each.hands_self)
         return (call := known.any_listed("weak-calls", handed)) and f"`{call}`"
+
+    def _weak_holder(self, handed: Collection[str]) -> str | None:
+        reached = self._reachable(handed, lambda each: each.hands)
+        return next((name for name, _, found in reached if "holds-weakly" in found.traits), None)
 
     def _inspects_frames(self, names: Collection[str], trait: Trait) -> Evidence | None:
         """A callee that does so itself, or calls a function that looks past its own caller."""

@@ -150,7 +150,7 @@ class Uses:
                     continue
                 yield Evidence(self.index.name(file), line, what)
         summary = self.index.summary_at(self.home)
-        if self.name.isupper() and summary.holds_only_settings and not importers(self.index, self.home):
+        if self.name.isupper() and summary.holds_only_settings and not any(importers(self.index, self.home)):
             yield Evidence(
                 self.index.name(self.file), 0, "has only settings and no importer, so a framework may read it"
             )

@@ -7,6 +7,8 @@ from pathlib import Path
 
 STAR = "import:*"
 """The word that a file has if it may hold a star import."""
+FILE_NAME = "string:py"
+"""Likewise, if it may hold a string that ends in `.py`."""
 
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 # Apart, because a pattern that starts with a literal is searched for several times faster.
@@ -15,7 +17,7 @@ _DEFINED = [
     for start in (rb"def[ \t]+", rb"class[ \t]+", rb"\n(?=\w+ *[=:])", rb"self\.(?=\w+ *[=:])")
 ]
 _RUN_MAGIC = re.compile(rb"%run(?: +-\w+)* +[\\\"']*(?:[\w.-]*/)*([\w-]+)")
-_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
+_SHOWN_BY = {STAR: re.compile(rb"import[\s\\]*\*"), FILE_NAME: re.compile(rb"""py(?<!\wpy)["'{\\]""")}
 _BUCKETS = 1 << 16
 
 
@@ -28,8 +30,7 @@ def marks_of(data: bytes) -> bytes:
     """Words with a colon, for what the text defines or takes in."""
     marks = {b"def:" + name for pattern in _DEFINED for name in pattern.findall(b"\n" + data)}
     marks.update(b"run:" + name for name in _RUN_MAGIC.findall(data))
-    if _STAR_IMPORT.search(data):
-        marks.add(STAR.encode())
+    marks.update(mark.encode() for mark, pattern in _SHOWN_BY.items() if pattern.search(data))
     return b" %b " % b" ".join(marks)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..analysis.flow import is_bound_at
 from ..analysis.known import is_standard
-from ..analysis.module import Module, evaluated, once_per_node
+from ..analysis.module import Module, evaluated, once_per_node, walked
 from ..analysis.names import last_name
 from ..analysis.scopes import DEFINITIONS, Binding, Scope
 from .builtin_names import star_line
@@ -119,7 +119,7 @@ def _run_by(module: Module, statement: ast.AST) -> _Run:
 
 @once_per_node
 def _names_in(module: Module, statement: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    return {node.id for node in walked(statement) if isinstance(node, ast.Name)}
 
 
 def _loads_other_code(node: ast.AST) -> bool:

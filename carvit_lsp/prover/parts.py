@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterable
 from functools import partial
 
-from ..analysis.module import Module
+from ..analysis.module import Module, walked
 from ..analysis.scopes import COMPREHENSIONS, DEFINITIONS
 
 Pairs = list[tuple[ast.expr, ast.expr]]
@@ -52,7 +52,7 @@ def _joined(found: Iterable[Pairs | None]) -> Pairs | None:
 def _stands_alone(module: Module, node: ast.expr) -> bool:
     parent = module.parent(node)
     is_a_template = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod) and parent.left is node
-    return not is_a_template and not any(map(_needs_its_place, ast.walk(node)))
+    return not is_a_template and not any(map(_needs_its_place, walked(node)))
 
 
 def _needs_its_place(node: ast.AST) -> bool:

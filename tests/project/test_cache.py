@@ -12,6 +12,7 @@ import carvit_lsp
 from carvit_lsp.batch.rounds import Play
 from carvit_lsp.core.plain import Codec, SharingCodec
 from carvit_lsp.core.source import Source
+from carvit_lsp.lint.ruff import Ruff
 from carvit_lsp.project import index
 from carvit_lsp.project.summary import Summary
 from carvit_lsp.system import cache
@@ -164,3 +165,26 @@ def test_summaries_that_make_room_are_read_again_and_change_nothing(project, mon
         files = index.Index(root, cache.Cache(is_on=is_on))
         assert files.taking("os") == [root / "user.py"]
         assert sum(bool(entry.summary) for entry in files._entries.values()) == held
+
+
+def test_what_ruff_reported_is_not_used_for_a_file_saved_since(project, monkeypatch):
+    root, with_findings = project({"target.py": "import os\nprint(1)\n"}), Ruff.with_findings
+
+    def saved_meanwhile(*arguments, **options):
+        reported = with_findings(*arguments, **options)
+        rewrite(root / "target.py", "import os\nprint(1)\n", "print(1)\nimport re\n")
+        return reported
+
+    monkeypatch.setattr(Ruff, "with_findings", saved_meanwhile)
+    [fixed] = carvit_lsp.fix(root, select="F401", proposer="rules").fixed
+    assert (fixed.finding.flagged, (root / "target.py").read_text()) == ("re", "print(1)\n")
+
+
+def test_each_folder_has_the_ruff_settings_nearest_to_it(project):
+    code = "from typing import List\n\nnames: List[str] = []\n"
+    settings = '[lint]\nselect = ["UP006"]\nunfixable = {}\n'
+    files = {"ruff.toml": settings.format("[]"), "b/ruff.toml": settings.format('["UP006"]')}
+    root = project(files | dict.fromkeys(["a/one.py", "b/deep/two.py", "c/three.py"], code))
+    report = carvit_lsp.fix(root, proposer="rules", diff=True)
+    assert [result.path.name for result in report.kept] == ["two.py"]
+    assert [result.path.name for result in report.fixed] == ["one.py", "three.py"]

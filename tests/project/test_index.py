@@ -1,12 +1,21 @@
 """What the index keeps must never outlive the text that it is about."""
 
+import doctest
 import gc
+import inspect
+import re
+import traceback
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from itertools import repeat
 from multiprocessing import get_context
+from pathlib import Path
+from typing import get_args
 
 import pytest
+from diffs import CASES, load
 
+from carvit_lsp.analysis.introspection import Spelled, looks, words_showing
 from carvit_lsp.analysis.module import Module, ParseError
 from carvit_lsp.analysis.parsed import parsed
 from carvit_lsp.core.source import Source
@@ -68,3 +77,16 @@ def test_a_refresh_sees_words_and_files_come_and_go(project):
     a.rename(root / "c.py")
     index.refresh()
     assert (index.mentioning("first"), index.defining("second")) == ([], [root / "c.py"])
+
+
+def test_no_look_is_hidden_by_passing_over_files_without_its_words():
+    cases = [diff for path in sorted(CASES.glob("*.diff")) for diff in load(path.name).values()]
+    texts = [text for diff in cases for name, text in diff.before.items() if name.endswith(".py")]
+    texts += [Path(module.__file__).read_text(encoding="utf-8") for module in (inspect, doctest, traceback)]
+    seen = set()
+    for text in texts:
+        with suppress(ParseError):
+            for kind in {look.kind for look in looks(parsed(Source(text)))} - {"locals", "globals"}:
+                assert set(re.findall(r"\w+", text)) & set(words_showing(kind)), (kind, text)
+                seen.add(kind)
+    assert seen == set(get_args(Spelled))

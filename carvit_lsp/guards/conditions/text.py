@@ -87,7 +87,8 @@ def _cells(before: Module, after: Module) -> Iterator[Problem]:
 def _hidden_values(module: Module) -> dict[int, int]:
     """By the number of its cell, the last line of each expression that ends one with a `;`."""
     text = module.source.text
-    found = (node for node in module.tree.body if isinstance(node, ast.Expr)) if _CELL.search(text) else ()
+    has_cells = "%%" in text and _CELL.search(text)
+    found = (node for node in module.tree.body if isinstance(node, ast.Expr)) if has_cells else ()
     return {
         len(_CELL.findall(text, 0, module.end(node))): node.end_lineno or node.lineno
         for node in found

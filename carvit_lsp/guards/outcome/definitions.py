@@ -14,7 +14,7 @@ Refused:
 import ast
 from collections.abc import Iterator
 
-from ...analysis.module import Module, blocks, docstring
+from ...analysis.module import Module, docstring, once_per_module, statements
 from ...analysis.scopes import DEFINITIONS, line_of
 from ...core.verdict import Problem, fault
 from ..case import Case
@@ -46,14 +46,16 @@ def check(case: Case) -> Iterator[Problem]:
             yield fault(ID, line, note)
 
 
+@once_per_module
 def _definitions(module: Module) -> dict[str, list[ast.AST]]:
     """The module and every definition in it, by dotted name."""
     found: dict[str, list[ast.AST]] = {"": [module.tree]}
-    pending = [("", statement) for statement in reversed(module.tree.body)]
-    while pending:
-        prefix, statement = pending.pop()
+    _add(found, "", module.tree.body)
+    return found
+
+
+def _add(found: dict[str, list[ast.AST]], prefix: str, body: list[ast.stmt]) -> None:
+    for statement in statements(body, lambda each: not isinstance(each, DEFINITIONS)):
         if isinstance(statement, DEFINITIONS):
             found.setdefault(prefix + statement.name, []).append(statement)
-            prefix += f"{statement.name}."
-        pending += [(prefix, inner) for block in blocks(statement) for inner in block][::-1]
-    return found
+            _add(found, f"{prefix}{statement.name}.", statement.body)

@@ -9,7 +9,7 @@ from abc import ABC
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...analysis.module import Module, once_per_node
+from ...analysis.module import Module, once_per_node, walked
 from ...analysis.scopes import Scope
 from ...core.assumptions import Assumption
 from ..fixed_names import assigned, is_fixed_in_closure, is_fixed_in_part, why_not_fixed
@@ -35,7 +35,7 @@ class Local:
 
 @once_per_node
 def sees_its_frame(module: Module, node: ast.AST) -> bool:
-    for part in ast.walk(node):
+    for part in walked(node):
         match part:
             case ast.Call(ast.Name("vars" | "dir"), []) | ast.Name("locals" | "eval" | "exec" | "breakpoint"):
                 return True

@@ -10,6 +10,8 @@ from ..builtin_names import star_line
 from ..outside import Outside
 from .no_tuple import always_leaves
 
+_OWN_GLOBALS = re.compile(r"\bglobals\(\)|\bf_globals\b")
+
 
 def sources(module: Module, outside: Outside, node: ast.Name) -> list[Binding]:
     """The bindings whose value the read can get. Empty if it may get another."""
@@ -71,8 +73,8 @@ def returned(module: Module, function: ast.AST) -> list[ast.expr] | None:
 @once_per_module
 def open_scopes(module: Module) -> set[Scope]:
     """Those whose variables can be assigned without being named."""
-    top = module.scopes.module
-    found = {top} if re.search(r"\bglobals\(\)|modules\[__name__\]|\bf_globals\b", module.source.text) else set()
+    top, text = module.scopes.module, module.source.text
+    found = {top} if "modules[__name__]" in text or ("globals" in text and _OWN_GLOBALS.search(text)) else set()
     for call in module.nodes(ast.Call):
         name, scope = getattr(call.func, "id", ""), module.scopes.scope_of[call]
         if name == "exec" and len(call.args) == 1:

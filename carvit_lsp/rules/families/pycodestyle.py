@@ -99,7 +99,7 @@ RULES = (
                 return net.__name__
         """,
     ),
-    Rule(codes=("E902",), is_error=True),
+    Rule(codes=("E902",), is_about="saved file", is_error=True),
     Rule(
         codes=("W605",),
         fixed=r"""
