@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from . import known
 from .module import Module
-from .names import import_origin, is_receiver, is_variable, last_name, qualified
+from .names import import_origin, is_receiver, is_variable, last_name, qualified, spelled_names
 from .scopes import line_of
 
 _HOMES = ("annotationlib.", "attr", "builtins.", "dataclasses.", "inspect.", "pydoc.", "typing")
@@ -32,10 +32,11 @@ class Inspection(NamedTuple):
 def inspections(module: Module) -> list[Inspection]:
     """A variable that only shares such a name does not count."""
     found = []
-    for node in (*module.nodes(ast.Attribute), *module.nodes(ast.Name), *module.nodes(ast.Constant)):
-        written = getattr(node, "attr", None) or getattr(node, "id", None) or getattr(node, "value", None)
-        name = last_name(module, node) if isinstance(node, ast.Name) else written
-        if not isinstance(name, str) or name not in _INSPECTING or isinstance(getattr(node, "ctx", None), ast.Store):
+    named: list[tuple[ast.AST, str]] = [(node, node.attr) for node in module.nodes(ast.Attribute)]
+    if not _INSPECTING.isdisjoint(spelled_names(module)):
+        named += [(node, last_name(module, node)) for node in module.nodes(ast.Name)]
+    for node, name in (*named, *module.strings):
+        if name not in _INSPECTING or isinstance(getattr(node, "ctx", None), ast.Store):
             continue
         is_special = name.startswith(("__", "co_"))
         if is_special or _is_the_librarys(module, node, name):

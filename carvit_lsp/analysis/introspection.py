@@ -7,7 +7,7 @@ from typing import Literal
 from . import known
 from .generated import Vocabulary, is_evaluator, vocabulary
 from .module import Module, once_per_module
-from .names import is_receiver, qualified
+from .names import is_receiver, qualified, spelled_names
 
 Spelled = Literal["frame-locals", "frame-globals", "lines", "tracebacks", "order", "collector"]
 """The kinds of look that a text's words give away."""
@@ -79,7 +79,7 @@ def looks(module: Module) -> list[Look]:
         if is_bare_fire or (is_listed and not any(f.name == called for f in module.functions)):
             found += [Look("locals", call), Look("globals", call)]
     origins: dict[tuple[object, str], str | None] = {}
-    for name in module.nodes(ast.Name) if _spells_a_telling_name(module) else ():
+    for name in module.nodes(ast.Name) if _TELLING & spelled_names(module) else ():
         if isinstance(name.ctx, ast.Load):
             if (variable := module.variable(name)) not in origins:
                 origins[variable] = qualified(module, name)
@@ -104,12 +104,6 @@ def _is_taken_apart(module: Module, look: Look) -> bool:
     """Whether a formatted traceback is searched or split, and not just shown."""
     call = module.parent(look.node) if look.kind == "tracebacks" else None
     return isinstance(call, ast.Call) and isinstance(module.parent(call), (ast.Compare, ast.Subscript, ast.Attribute))
-
-
-def _spells_a_telling_name(module: Module) -> bool:
-    words = {name.id for name in module.nodes(ast.Name)} | {node.attr for node in module.nodes(ast.Attribute)}
-    paths = [alias.name for alias in module.nodes(ast.alias)] + [s.module or "" for s in module.nodes(ast.ImportFrom)]
-    return not _TELLING.isdisjoint(words.union(".".join(paths).split(".")))
 
 
 def _through(module: Module, node: ast.expr, origin: str) -> list[Look]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from . import known
-from .module import Module, once_per_node, walked
+from .module import Module, children, once_per_module, once_per_node, walked
 from .names import assigned_value, last_name, qualified
 from .scopes import DEFINITIONS
 
@@ -40,19 +40,20 @@ def _given_to(module: Module, first: ast.AST) -> tuple[set[ast.AST], list[str]]:
     scope, name = (binding := module.scopes.binding_at[first]).scope, binding.name
     own = (b for b in scope.bindings[name] if not isinstance(module.parent(b.node), ast.withitem))
     values: set[ast.AST] = {value for binding in own if (value := assigned_value(module, binding))}
-    values |= {added for read in scope.reads.get(name, []) for added in stored_in(module, read.node)}
+    values |= {added for read in scope.reads.get(name, []) for added in stores(module).get(read.node, ())}
     return values, [b.name for b in scope.bindings[name] if isinstance(b.node, DEFINITIONS)]
 
 
-def stored_in(module: Module, node: ast.AST) -> list[ast.expr]:
-    """What this mention of a variable or attribute puts into it."""
-    parent = module.parent(node)
-    if isinstance(parent, ast.Subscript) and parent.value is node:
-        node, parent = parent, module.parent(parent)
-    if isinstance(parent, (ast.Assign, ast.AnnAssign)) and parent.value and parent.value is not node:
-        return [parent.value]
-    call = module.parent(parent) if isinstance(parent, ast.Attribute) and parent.attr in _STORING_METHODS else None
-    return call.args if isinstance(call, ast.Call) else []
+@once_per_module
+def stores(module: Module) -> dict[ast.AST, list[ast.expr]]:
+    """For each mention of a variable or attribute that puts something into it, what that is."""
+    places = [(target, [node.value]) for node in module.nodes(ast.Assign) for target in node.targets]
+    places += [(node.target, [node.value]) for node in module.nodes(ast.AnnAssign) if node.value]
+    for method in (node for name in _STORING_METHODS for node in module.attributes.get(name, ())):
+        if isinstance(call := module.parent(method), ast.Call) and call.args:
+            places.append((method.value, call.args))
+    mentions = ((place.value if isinstance(place, ast.Subscript) else place, values) for place, values in places)
+    return {node: values for node, values in mentions if isinstance(node, (ast.Name, ast.Attribute))}
 
 
 @once_per_node
@@ -66,8 +67,8 @@ def _held(module: Module, value: ast.AST) -> list[ast.AST]:
             found.append(node)
         if isinstance(node, ast.Call):
             pending += _passed_on(module, node)
-        elif not isinstance(node, (ast.Attribute, ast.Compare, ast.JoinedStr)):
-            pending += ast.iter_child_nodes(node)
+        elif not isinstance(node, (ast.Name, ast.Constant, ast.Attribute, ast.Compare, ast.JoinedStr)):
+            pending += children(node)
     return found
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from . import known
 from .module import Module, once_per_module
-from .names import WORD, assigned_value, ingredients, last_name, qualified
+from .names import WORD, assigned_value, calls_of, ingredients, last_name, qualified, spelled_names
 from .texts import HOLE, OWN_PACKAGE, texts
 
 OF_AN_OBJECT = "\3"
@@ -35,7 +35,8 @@ class Listing(NamedTuple):
 def loads(module: Module) -> dict[ast.AST, list[str]]:
     """For each, the names that it may load, as `texts` gives them."""
     found: dict[ast.AST, list[str]] = {}
-    for node in (*module.nodes(ast.Call), *module.nodes(ast.Subscript)):
+    may_load = not spelled_names(module).isdisjoint(("modules", "getmodule", *_BY_NAME, *_BY_FILE))
+    for node in (*module.nodes(ast.Call), *module.nodes(ast.Subscript)) if may_load else ():
         match node:
             case ast.Subscript(ast.Attribute(attr="modules") as table, name, ast.Load()) | ast.Call(
                 ast.Attribute(ast.Attribute(attr="modules") as table, "get"), [name, *_]
@@ -57,9 +58,8 @@ def loads(module: Module) -> dict[ast.AST, list[str]]:
 
 
 def listings(module: Module) -> Iterator[Listing]:
-    for call in module.nodes(ast.Call):
-        name = last_name(module, call)
-        if name in _LISTS_A_FOLDER | _LISTS_A_TREE or qualified(module, call.func) == "os.walk":
+    for call in calls_of(module, *_LISTS_A_FOLDER, *_LISTS_A_TREE, "walk"):
+        if (name := last_name(module, call)) != "walk" or qualified(module, call.func) == "os.walk":
             found = folder_in(module, call)
             yield found._replace(is_tree=found.is_tree or name not in _LISTS_A_FOLDER)
 

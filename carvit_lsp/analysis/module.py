@@ -246,11 +246,18 @@ def walked(node: ast.AST) -> list[ast.AST]:
     """What `ast.walk` gives, less operators and contexts, in a third of the time."""
     found = [node]
     for each in found:
-        for name in inner_fields(each._fields):
-            if type(value := getattr(each, name, None)) is list:
-                found += [item for item in value if isinstance(item, ast.AST)]
-            elif isinstance(value, ast.AST):
-                found.append(value)
+        found += children(each)
+    return found
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """Less operators and contexts."""
+    found = []
+    for name in inner_fields(node._fields):
+        if type(value := getattr(node, name, None)) is list:
+            found += [item for item in value if isinstance(item, ast.AST)]
+        elif isinstance(value, ast.AST):
+            found.append(value)
     return found
 
 

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePath
 
-from .module import BUILTINS, Module, walked
+from .module import BUILTINS, Module, once_per_module, walked
 from .scopes import DEFINITIONS, Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -56,13 +56,28 @@ def is_receiver(module: Module, node: ast.AST) -> bool:
 
 def last_name(module: Module, node: ast.AST) -> str:
     """The name under which the thing was defined, as far as this module shows: `Lock` for `locks.Lock`."""
-    if isinstance(node, ast.Attribute):
-        return node.attr
+    while (kind := type(node)) is ast.Call or kind is ast.Subscript:
+        node = getattr(node, "func" if kind is ast.Call else "value")
     if isinstance(node, ast.Name):
-        return (qualified(module, node) or node.id).rpartition(".")[2]
-    if isinstance(node, (ast.Call, ast.Subscript)):
-        return last_name(module, node.func if isinstance(node, ast.Call) else node.value)
-    return ""
+        return origin.rpartition(".")[2] if (origin := qualified(module, node)) else node.id
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+@once_per_module
+def callees(module: Module) -> dict[ast.Call, str]:
+    """The last name of what each call calls."""
+    return {call: last_name(module, call.func) for call in module.nodes(ast.Call)}
+
+
+def calls_of(module: Module, *names: str) -> list[ast.Call]:
+    return [call for call, name in callees(module).items() if name in names]
+
+
+@once_per_module
+def spelled_names(module: Module) -> set[str]:
+    """Every part of every name that `qualified` or `last_name` can give."""
+    paths = [alias.name for alias in module.nodes(ast.alias)] + [s.module or "" for s in module.nodes(ast.ImportFrom)]
+    return {name.id for name in module.nodes(ast.Name)}.union(module.attributes, ".".join(paths).split("."))
 
 
 def base_names(module: Module, definition: ast.ClassDef) -> set[str]:
@@ -75,8 +90,8 @@ def base_names(module: Module, definition: ast.ClassDef) -> set[str]:
 
 def called_names(module: Module, node: ast.AST) -> set[str]:
     """The last names of everything that the code calls or is decorated with."""
-    callees = [call.func for call in walked(node) if isinstance(call, ast.Call)]
-    return {last_name(module, callee) for callee in (*callees, *getattr(node, "decorator_list", ()))} - {""}
+    called = [call.func for call in walked(node) if isinstance(call, ast.Call)]
+    return {last_name(module, callee) for callee in (*called, *getattr(node, "decorator_list", ()))} - {""}
 
 
 def chain(node: ast.AST) -> tuple[ast.AST, list[str]]:

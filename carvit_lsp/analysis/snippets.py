@@ -3,7 +3,7 @@
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ..core.source import Source, split_lines
@@ -41,18 +41,14 @@ def notebook_program(text: str) -> Module:
 
 def _program(pieces: Iterable[str]) -> Module:
     """The pieces as one module. Of a piece that does not parse, the lines that do are kept."""
-
-    def parsable(candidates: Iterable[str], split: bool) -> Iterator[str]:
-        for piece in candidates:
-            if _parses(piece):
-                yield piece
-            elif split:
-                yield from parsable((line.strip() for line in split_lines(piece)), split=False)
-
     try:
-        return Module(Source("\n".join(parsable(pieces, split=True)) + "\n"))
+        return Module(Source("\n".join(part for piece in pieces for part in _parsable(piece)) + "\n"))
     except ParseError:
         return Module(Source(""))
+
+
+def _parsable(piece: str) -> Iterable[str]:
+    return [piece] if _parses(piece) else filter(_parses, (line.strip() for line in split_lines(piece)))
 
 
 @lru_cache(maxsize=1024)

@@ -1,11 +1,10 @@
 """What a module assigns, patches, changes in place or reloads, outside its own variables. Each name maps to a line."""
 
 import ast
-from collections.abc import Iterator
 
 from .loaders import loads
 from .module import Module, once_per_module
-from .names import CHANGING_METHODS, assigned_value, chain, ingredients, is_receiver, last_name, qualified
+from .names import CHANGING_METHODS, assigned_value, calls_of, chain, ingredients, is_receiver, last_name, qualified
 from .texts import texts
 
 
@@ -15,8 +14,8 @@ def rebound(module: Module) -> dict[str, int]:
     for node in module.nodes(ast.Attribute):
         if not isinstance(node.ctx, ast.Load) and not is_receiver(module, node.value):
             found[node.attr] = found[f"{last_name(module, node.value)}.{node.attr}"] = node.lineno
-    for call in module.nodes(ast.Call):
-        if call.args and last_name(module, call.func) in ("setattr", "patch", "object", "swap_attr"):
+    for call in calls_of(module, "setattr", "patch", "object", "swap_attr"):
+        if call.args:
             owner, *others = call.args[:2]
             names = [f"{last_name(module, owner)}.{name}" for other in others for name in texts(module, other)]
             for parts in (target.split(".") for target in (*texts(module, owner), *names)):
@@ -27,18 +26,14 @@ def rebound(module: Module) -> dict[str, int]:
 def assigned(module: Module) -> set[str]:
     """The globals and attributes that may hold something else than a definition of that name."""
     found = {node.attr for node in module.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)}
-    found.update(name.id for name in module.nodes(ast.Name) if _declares_a_member(module, name))
+    stores = [name for name in module.nodes(ast.Name) if type(name.ctx) is ast.Store]
+    found.update(name.id for name in stores if module.variable(name)[0].kind in ("module", "class"))
     found.update(alias.asname for alias in module.nodes(ast.alias) if alias.asname and alias.asname != alias.name)
     for function in module.functions:
         decorators = " ".join(last_name(module, decorator) for decorator in function.decorator_list)
         found.update([function.name] * ("property" in decorators or "wraps" in decorators))
-    for call in module.nodes(ast.Call) if "update_wrapper" in module.source.text else ():
-        found.update(last_name(module, each) for each in call.args[:1] if last_name(module, call) == "update_wrapper")
+    found.update(last_name(module, each) for call in calls_of(module, "update_wrapper") for each in call.args[:1])
     return found.union(rebound(module))
-
-
-def _declares_a_member(module: Module, name: ast.Name) -> bool:
-    return isinstance(name.ctx, ast.Store) and module.variable(name)[0].kind in ("module", "class")
 
 
 def aliases(module: Module) -> dict[str, list[str]]:
@@ -53,7 +48,7 @@ def aliases(module: Module) -> dict[str, list[str]]:
 
 
 def stores_by_computed_name(module: Module) -> bool:
-    makes_a_class = any(len(call.args) == 3 and last_name(module, call) == "type" for call in module.nodes(ast.Call))
+    makes_a_class = any(len(call.args) == 3 for call in calls_of(module, "type"))
     return makes_a_class or not all(is_receiver(module, target) for target in _written_namespaces(module))
 
 
@@ -72,11 +67,11 @@ def changed(module: Module) -> dict[str, int]:
 
 def reloaded(module: Module) -> dict[str, int]:
     found: dict[str, int] = {}
-    for call in module.nodes(ast.Call):
-        if last_name(module, call) == "reload" and call.args:
+    for call in calls_of(module, "reload"):
+        if call.args:
             found[last_name(module, call.args[0]) if qualified(module, call.args[0]) else ""] = call.lineno
     found |= opened(module)
-    for table in (node for node in module.nodes(ast.Attribute) if node.attr == "modules"):
+    for table in module.attributes.get("modules", ()):
         user = module.parent(table)
         is_store = isinstance(user, ast.Subscript) and not isinstance(user.ctx, ast.Load)
         is_given = isinstance(user, ast.Call) and last_name(module, user) in ("dict", "setitem", "delitem")
@@ -100,10 +95,11 @@ def opened(module: Module) -> dict[str, int]:
     return found
 
 
-def _written_namespaces(module: Module) -> Iterator[ast.expr]:
+@once_per_module
+def _written_namespaces(module: Module) -> list[ast.expr]:
     """Objects that are given attributes whose names the code does not spell."""
-    for call in module.nodes(ast.Call):
-        name = last_name(module, call)
-        is_computed = name in ("setattr", "object") and call.args[1:] and not isinstance(call.args[1], ast.Constant)
-        yield from call.args[:1] if is_computed or name in ("vars", "multiple") else ()
-    yield from (node.value for node in module.nodes(ast.Attribute) if node.attr in ("__dict__", "__globals__"))
+    found = []
+    for call in calls_of(module, "setattr", "object", "vars", "multiple"):
+        is_computed = call.args[1:] and not isinstance(call.args[1], ast.Constant)
+        found += call.args[:1] if is_computed or last_name(module, call) in ("vars", "multiple") else []
+    return found + [node.value for node in module.nodes(ast.Attribute) if node.attr in ("__dict__", "__globals__")]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,7 +19,8 @@ class Codec:
     def __init__(self, records: Iterable[type]) -> None:
         self._fields = {kind: _fields_of(kind) for kind in records}
         self._makers: dict[str, Callable[[Any], object]] = {
-            **{kind.__name__: kind for kind in (tuple, set, frozenset, dict, Path, PurePath)},
+            "dict": lambda columns: dict(zip(*columns, strict=True)),
+            **{kind.__name__: kind for kind in (tuple, set, frozenset, Path, PurePath)},
             **{kind.__name__: _spreading(kind) for kind in self._fields},
         }
         makers = self._makers
@@ -38,18 +39,26 @@ class Codec:
             raise ValueError("Not a stored value.") from error
 
     def _plain(self, value: Any) -> object:
-        if (kind := type(value)) in _SCALARS:
-            return value
+        if (kind := type(value)) is list:
+            return self._items(value)
+        if kind in self._fields:
+            fields = value if isinstance(value, tuple) else [getattr(value, name) for name in self._fields[kind]]
+            return {kind.__name__: self._items(fields)}
+        if kind in (tuple, set, frozenset):
+            return {kind.__name__: self._items(list(value))}
+        if kind is dict:
+            return {"dict": [self._items(list(value)), self._items(list(value.values()))]}
         if isinstance(value, PurePath):
             return {"Path" if isinstance(value, Path) else "PurePath": str(value)}
-        if kind is dict:
-            return {"dict": [[self._plain(key), self._plain(item)] for key, item in value.items()]}
-        if kind in self._fields:
-            value = [getattr(value, name) for name in self._fields[kind]]
-        elif kind not in (list, tuple, set, frozenset):
+        if kind not in _SCALARS:
             raise TypeError(f"A {kind.__name__} cannot be stored.")
-        items = [item if type(item) in self._bare else self._plain(item) for item in value]
-        return items if kind is list else {kind.__name__: items}
+        return value
+
+    def _items(self, items: Sequence[object]) -> Sequence[object]:
+        bare = self._bare
+        if bare.issuperset(map(type, items)):
+            return items
+        return [item if type(item) in bare or item == [] else self._plain(item) for item in items]
 
 
 class SharingCodec(Codec):

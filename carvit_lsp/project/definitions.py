@@ -3,35 +3,38 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from ..analysis.introspection import looks
-from ..analysis.keep_alive import makers, stored_in
-from ..analysis.module import Module
-from ..analysis.names import assigned_value, last_name, qualified
+from ..analysis.keep_alive import makers, stores
+from ..analysis.module import Module, once_per_module, once_per_node
+from ..analysis.names import assigned_value, callees, calls_of, last_name, qualified
 from ..analysis.scopes import DEFINITIONS, FUNCTIONS
 from ..core.evidence import Trait
 
 FRAME_WORDS = ("_getframe", "currentframe", "stack", "extract_stack", "walk_stack", "stacklevel")
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__call__", "__enter__")
 _OF_FRAMES = ("sys.", "inspect.", "traceback.")
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
-    """`sources` name what the result is made from: returned values; for a class, its bases and what it stores."""
+class Definition(NamedTuple):
+    """`sources` name what the result is made from: returned values; for a class, its bases and what it stores.
+
+    The names are in sorted lists, which take far less room than sets, and less time to store.
+    """
 
     line: int
-    traits: frozenset[Trait] = frozenset()
-    sources: frozenset[str] = frozenset()
-    calls: frozenset[str] = frozenset()
-    bases: frozenset[str] = frozenset()
-    entered: frozenset[str] = frozenset()
+    traits: list[Trait]
+    sources: list[str]
+    calls: list[str]
+    bases: list[str]
+    entered: list[str]
     """What the object that a `with` statement gets from it is made from."""
-    hands: frozenset[str] = frozenset()
+    hands: list[str]
     """What gets one of its variables. Those in `hands_self` get what it makes, `own_calls` are on `self`."""
-    hands_self: frozenset[str] = frozenset()
-    own_calls: frozenset[str] = frozenset()
+    hands_self: list[str]
+    own_calls: list[str]
 
 
 def definitions(module: Module) -> dict[str, list[Definition]]:
@@ -43,14 +46,13 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
         for owner in _owners(module, node):
             traits[owner].add(trait)
     handing: defaultdict[tuple[ast.AST, str], set[str]] = defaultdict(set)
-    for call in module.nodes(ast.Call):
-        name, ways = last_name(module, call.func), list(_handing(module, call))
+    for call, name in callees(module).items():
         for owner in _owners(module, call):
             calls[owner].add(name)
-            for way in ways if not name.startswith("__") else ():
+            for way in _handing(module, call) if not name.startswith("__") else ():
                 handing[owner, way].add(name)
-    for node in (*module.nodes(ast.Name), *module.nodes(ast.Attribute)):
-        if isinstance(module.parent(node), (ast.Subscript, ast.Attribute)) and stored_in(module, node):
+    for node in stores(module):
+        if isinstance(module.parent(node), (ast.Subscript, ast.Attribute)):
             for owner in _owners(module, node):
                 handing[owner, "any"].add(last_name(module, node))
     for result in module.nodes(ast.Return):
@@ -63,10 +65,10 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
     for function in module.functions:
         if function.name in ("__enter__", "__aenter__"):
             entered[module.scopes.scope_of[function].node] |= sources[function]
-    for member in (node for node in module.nodes(ast.Attribute) if getattr(node.value, "id", "") == "self"):
+    for member in _stored_members(module):
         owners = (scope.node for scope in module.scopes.scope_of[member].outwards() if scope.kind == "class")
         for owner in islice(owners, 1):
-            sources[owner].update(*(makers(module, value) for value in stored_in(module, member)))
+            sources[owner].update(*(makers(module, value) for value in stores(module)[member]))
 
     found: defaultdict[str, list[Definition]] = defaultdict(list)
     for definition in (*module.functions, *module.nodes(ast.ClassDef)):
@@ -76,18 +78,18 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
         found[definition.name].append(
             Definition(
                 definition.lineno,
-                frozenset(traits[definition] | _declared_traits(definition, decorators)),
-                frozenset(sources[definition] | bases | hooks | decorators),
-                frozenset(calls[definition] | decorators),
-                frozenset(bases),
-                frozenset(entered[definition]),
-                *(frozenset(handing[definition, way]) for way in ("any", "self", "own")),
+                sorted(traits[definition] | _declared_traits(definition, decorators)),
+                sorted(sources[definition] | bases | hooks | decorators),
+                sorted(calls[definition] | decorators),
+                sorted(bases),
+                sorted(entered[definition]),
+                *(sorted(handing[definition, way]) for way in ("any", "self", "own")),
             )
         )
     for name, line, value in _stored_values(module):
-        if made_from := frozenset(makers(module, value)):
+        if made_from := sorted(makers(module, value)):
             is_weak = any(maker.startswith("Weak") for maker in made_from)
-            found[name].append(Definition(line, frozenset({"holds-weakly"} if is_weak else ()), made_from))
+            found[name].append(Definition(line, ["holds-weakly"] if is_weak else [], made_from, [], [], [], [], [], []))
     return dict(found)
 
 
@@ -108,26 +110,33 @@ def _stored_values(module: Module) -> Iterator[tuple[str, int, ast.expr]]:
     top = module.scopes.module
     for name, bindings in top.bindings.items():
         values = [assigned_value(module, binding) for binding in bindings]
-        values += [value for read in top.reads.get(name, []) for value in stored_in(module, read.node)]
+        values += [value for read in top.reads.get(name, []) for value in stores(module).get(read.node, ())]
         yield from ((name, value.lineno, value) for value in values if value)
-    for node in module.nodes(ast.Attribute):
-        if getattr(node.value, "id", "") == "self":
-            yield from ((node.attr, node.lineno, value) for value in stored_in(module, node))
+    yield from ((node.attr, node.lineno, value) for node in _stored_members(module) for value in stores(module)[node])
 
 
-def _owners(module: Module, node: ast.AST) -> Iterator[ast.AST]:
+@once_per_module
+def _stored_members(module: Module) -> list[ast.Attribute]:
+    storing = stores(module)
+    return [node for node in module.nodes(ast.Attribute) if node in storing and getattr(node.value, "id", "") == "self"]
+
+
+def _owners(module: Module, node: ast.AST) -> list[ast.AST]:
     """The functions around a node, and the class if one of them is its constructor."""
-    if isinstance(node, DEFINITIONS):
-        yield node
-    previous = None
-    for scope in module.scopes.scope_of[node].outwards():
+    around = _owners_within(module, module.scopes.scope_of[node].node)
+    return [node, *around] if isinstance(node, DEFINITIONS) else around
+
+
+@once_per_node
+def _owners_within(module: Module, opener: ast.AST) -> list[ast.AST]:
+    found, previous = list[ast.AST](), None
+    for scope in module.scopes.opened_by[opener].outwards():
         if isinstance(scope.node, FUNCTIONS):
-            yield scope.node
+            found.append(scope.node)
         elif scope.kind == "class":
-            if getattr(previous, "name", "") in ("__init__", "__new__", "__post_init__", "__call__", "__enter__"):
-                yield scope.node
-            return
+            return found + [scope.node] * (getattr(previous, "name", "") in _CONSTRUCTORS)
         previous = scope.node
+    return found
 
 
 def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
@@ -144,9 +153,7 @@ def _traits(module: Module) -> Iterator[tuple[ast.AST, Trait]]:
         elif look.kind == "collector":
             yield look.node, "finaliser"
     if spelled := [node for node, text in module.strings if text == "__del__" or "def __del__" in text]:
-        generators = (
-            call for call in module.nodes(ast.Call) if last_name(module, call) in ("exec", "type", "new_class")
-        )
+        generators = calls_of(module, "exec", "type", "new_class")
         yield from ((node, "finaliser") for node in (*spelled, *generators))
     yield from ((node, "holds-weakly") for node in _weak_holders(module))
     yield from ((node, "frames") for node in _frame_takers(module))
@@ -198,18 +205,14 @@ def _frame_takers(module: Module) -> Iterator[ast.AST]:
 
 def _far_frames(module: Module) -> Iterator[ast.AST]:
     """Code that may reach past its caller's frame."""
-    for node in module.nodes(ast.Attribute):
-        parent = module.parent(node)
-        if node.attr == "f_back":
-            is_from_here = isinstance(node.value, ast.Call) and not node.value.args
-            if not is_from_here or getattr(parent, "attr", "") == "f_back":
-                yield node
-    for call in module.nodes(ast.Call) if "frame" in module.source.text or "stack" in module.source.text else ():
-        name = last_name(module, call)
-        if (
-            name == "_getframe" and any(getattr(depth, "value", None) not in (0, 1) for depth in call.args)
-        ) or name in ("stack", "extract_stack", "walk_stack", "getouterframes"):
+    for node in module.attributes.get("f_back", ()):
+        is_from_here = isinstance(node.value, ast.Call) and not node.value.args
+        if not is_from_here or getattr(module.parent(node), "attr", "") == "f_back":
+            yield node
+    for call in calls_of(module, "_getframe"):
+        if any(getattr(depth, "value", None) not in (0, 1) for depth in call.args):
             yield call
+    yield from calls_of(module, "stack", "extract_stack", "walk_stack", "getouterframes")
 
 
 def _declared_traits(definition: ast.stmt, decorators: set[str]) -> set[Trait]:

@@ -59,7 +59,7 @@ def references(module: Module) -> list[Reference]:
         if call.args and isinstance(call.args[0], (ast.JoinedStr, ast.BinOp)):
             found += (each for text in texts(module, call.args[0]) for each in _built(module, text, call))
     if module.star_imports and (declared := exports(module)):
-        found += [Reference(DottedPath(OWN, (name,)), "read", declared.line) for name in declared.names]
+        found += [Reference(DottedPath(OWN, (name,)), "read", declared.line) for name in sorted(declared.names)]
     return _first_of_each(found)
 
 

@@ -17,7 +17,7 @@ from ..analysis.inspections import Inspection, inspections
 from ..analysis.introspection import Kind, looks
 from ..analysis.loaders import Listing, listings, loads
 from ..analysis.module import Module, ParseError, statements
-from ..analysis.names import WORD, base_names, chain, last_name, qualified
+from ..analysis.names import WORD, base_names, callees, calls_of, chain, last_name, qualified
 from ..analysis.parsed import borrowed, consulted
 from ..analysis.scopes import FUNCTIONS, line_of
 from ..analysis.snippets import doctest_program, notebook_program
@@ -239,8 +239,7 @@ class Summary:
 
     @_part
     def called(self) -> set[str]:
-        module = self.parsed()
-        return {last_name(module, call) for call in module.nodes(ast.Call)}
+        return set(callees(self.parsed()).values())
 
     @_part
     def stored_attributes(self) -> set[str]:
@@ -249,8 +248,7 @@ class Summary:
     @_part
     def set_by_string(self) -> set[str]:
         """The strings that it gives to `setattr` and its like."""
-        module = self.parsed()
-        calls = (call for call in module.nodes(ast.Call) if last_name(module, call) in _SETTERS)
+        calls = calls_of(self.parsed(), *_SETTERS)
         values = (getattr(argument, "value", None) for call in calls for argument in call.args)
         return {value for value in values if isinstance(value, str)}
 
@@ -289,7 +287,7 @@ class Summary:
     def probes_any_call(self) -> int | None:
         """A call of a local variable, or of an item, where an ImportError would be caught."""
         module = self.parsed()
-        for call in module.nodes(ast.Call):
+        for call in module.nodes(ast.Call) if any(map(module.nodes, (ast.Try, ast.TryStar, ast.With))) else ():
             bindings = module.bindings_of(call.func) if isinstance(call.func, ast.Name) else []
             is_variable = any(isinstance(binding.node, (ast.Name, ast.arg)) for binding in bindings)
             if (is_variable or isinstance(call.func, (ast.Subscript, ast.Call))) and probe_around(
@@ -381,23 +379,22 @@ def _attributes(module: Module) -> dict[str, int]:
             if not is_own_member and not known.is_standard(qualified(module, root) or "."):
                 found[node.attr] = node.lineno
     fields = {name: node.lineno for node, text in module.strings if "{" in text for name in FORMAT_FIELD.findall(text)}
-    return fields | _string_arguments(module, "getattr|hasattr|attrgetter") | found
+    return fields | _string_arguments(module, "getattr", "hasattr", "attrgetter") | found
 
 
-def _string_arguments(module: Module, callees: str) -> dict[str, int]:
+def _string_arguments(module: Module, *names: str) -> dict[str, int]:
     return {
         argument.value.rpartition(".")[2]: call.lineno
-        for call in module.nodes(ast.Call)
+        for call in calls_of(module, *names)
         for argument in call.args[:2]
         if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
-        if re.fullmatch(callees, last_name(module, call.func))
     }
 
 
 def _asks_if_loaded(module: Module) -> dict[str, int]:
     found: dict[str, int] = {}
-    for node in module.nodes(ast.Attribute):
-        if node.attr == "modules" and (user := module.parent(node)):
+    for node in module.attributes.get("modules", ()):
+        if user := module.parent(node):
             user = module.parent(user) or user if isinstance(user, ast.Attribute) else user
             if isinstance(getattr(user, "ctx", ast.Load()), ast.Load):
                 keys = (part.value for part in ast.iter_child_nodes(user) if isinstance(part, ast.Constant))
@@ -407,7 +404,7 @@ def _asks_if_loaded(module: Module) -> dict[str, int]:
 
 def _subclass_listings(module: Module) -> dict[str, int]:
     found = {}
-    for node in (node for node in module.nodes(ast.Attribute) if node.attr == "__subclasses__"):
+    for node in module.attributes.get("__subclasses__", ()):
         name = last_name(module, node.value)
         classes = (around.name for around in module.ancestry(node) if isinstance(around, ast.ClassDef))
         found[next(classes, "") if name in ("cls", "__class__") else name * name[:1].isupper()] = node.lineno

@@ -48,7 +48,7 @@ class Traits:
             if trait == "enters-finaliser" and self.find(definition.entered, "finaliser"):
                 return self._evidence(name, file, definition, _WORDING[trait])
             if trait == "finaliser":
-                if call := known.any_listed("keep-alive-calls", sorted(definition.sources), self.keep_alive_calls):
+                if call := known.any_listed("keep-alive-calls", definition.sources, self.keep_alive_calls):
                     return self._evidence(name, file, definition, f"holds the result of `{call}(...)`")
         return None
 
@@ -57,8 +57,8 @@ class Traits:
         if "holds-weakly" in definition.traits:
             return "a weak reference"
         if definition.hands and self.index.mentioning("weakref"):
-            handed = sorted(definition.hands)
-            if name := self.index.remembered(("weak holder", *handed), lambda: self._weak_holder(handed)):
+            key = "weak holder", *definition.hands
+            if name := self.index.remembered(key, lambda: self._weak_holder(definition.hands)):
                 return f"`{name}`"
         helpers = (found for _, _, found in self._reachable(definition.own_calls, lambda each: each.own_calls))
         handed = sorted(name for each in (definition, *helpers) for name in each.hands_self)
@@ -77,7 +77,7 @@ class Traits:
             near = set(self.index.mentioning(*sorted(far)))
             homes = ((name, file) for name in sorted(names) for file in self.index.defining(name) if file in near)
             found = (each for name, file in homes for each in self.index.summary(file).definitions.get(name, []))
-            called = sorted({callee for definition in found for callee in definition.calls & far})
+            called = sorted({callee for definition in found for callee in far.intersection(definition.calls)})
         return direct[called[0]][0] if called else None
 
     def _inspecting(self, trait: Trait) -> dict[str, tuple[Evidence, bool]]:
