@@ -129,7 +129,7 @@ class Engine:
                     yield from [batch] if batch.error else []
 
     def _spread(self, batches: Sequence[Batch], stage: Stage) -> Iterator["_Played | None"]:
-        """None for what a worker did not finish."""
+        """None for what is left to this process."""
         workers, index = self.workers, self.fixer.index
         if not workers or stage.verify or len(batches) < _FEWEST_FILES_FOR_WORKERS:
             return

@@ -266,7 +266,7 @@ class Index:
         return entry.summary
 
     def summarise_all(self, spread: Callable[..., Iterable[Summary | None]]) -> None:
-        """Reads every Python file now. `spread` is a `map`, which may give None for what it fails at."""
+        """Reads every Python file now. `spread` is a `map`, which may give None for what it leaves undone."""
         with self.lock:
             self._scan()
             unread = {p: e for p, e in self._entries.items() if not e.summary and p.suffix in PYTHON_SUFFIXES}
@@ -276,8 +276,8 @@ class Index:
                     if summary := stored_summary(text_of(path, entry.stamp), self.cache):
                         unread.pop(path).summary = summary
             summaries = spread(summarised, [(path, entry.stamp) for path, entry in unread.items()], self.cache)
-            for entry, summary in zip(unread.values(), summaries, strict=True):
-                entry.summary = summary
+            for (path, entry), summary in zip(unread.items(), summaries, strict=True):
+                entry.summary = summary or summarised((path, entry.stamp), self.cache)
             self._is_torn |= not all(entry.is_current(path) for path, entry in wanted.items())
 
     def warming(self) -> Iterator[None]:

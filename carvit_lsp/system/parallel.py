@@ -19,11 +19,12 @@ from .programs import IS_WINDOWS
 R = TypeVar("R")
 
 _SAFE_PATH = "PYTHONSAFEPATH"
-_PIECES_PER_WORKER = 8
+_PIECES_PER_PROCESS = 64
 
 
 class Workers:
-    """`count` processes, or with 0 one for each core. None starts before it is needed, and none outlives this one."""
+    """With this process, `count` of them, or with 0 one for each core. None starts before it is needed, and none
+    outlives this one."""
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -42,21 +43,24 @@ class Workers:
                     thread.join(timeout=1)
 
     def map(self, work: Callable[..., R], items: Sequence[object], *shared: object) -> Iterator[R | None]:
-        """`work(item, *shared)` for each item, in order. None for what a worker fails at or dies over, so that the
-        caller can do that itself."""
+        """`work(item, *shared)` for each item, in order, or None for one that the caller has to do itself.
+
+        The workers start at the end, so the caller gets all that they have not reached, and what they fail at.
+        """
         import loky
 
         count, done = self._count or loky.cpu_count(), 0
-        size = -(-len(items) // (count * _PIECES_PER_WORKER))
+        size = -(-len(items) // (count * _PIECES_PER_PROCESS))
         with suppress(OSError, loky.BrokenProcessPool), tempfile.TemporaryDirectory(prefix="carvit-") as folder:
             if count > 1 and items:
                 (file := Path(folder, "shared")).write_bytes(pickle.dumps(shared))
                 with _without_the_working_folder():
                     self._pool = self._pool or _pool(count)
-                    starts = range(0, len(items), size)
+                    starts = reversed(range(0, len(items), size))
                     pieces = [self._pool.submit(_piece, work, items[n : n + size], file) for n in starts]
-                for piece in pieces:
-                    for result in piece.result():
+                while pieces:
+                    piece = pieces.pop()
+                    for result in [None] * size if pieces and piece.cancel() else piece.result():
                         done += 1
                         yield result
         yield from [None] * (len(items) - done)
@@ -65,8 +69,8 @@ class Workers:
 def _pool(count: int) -> Any:
     import loky
 
-    share_memory(count + 1)
-    pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(), count + 1))
+    share_memory(count)
+    pool = loky.ProcessPoolExecutor(count - 1, initializer=_start, initargs=(os.getpid(), count))
     if IS_WINDOWS:  # Loky wakes its thread with empty messages, and under Wine then waits for one that was lost.
         with suppress(AttributeError):
             pipe = pool._executor_manager_thread_wakeup._writer

@@ -17,7 +17,7 @@ from carvit_lsp.system.parallel import Workers
 
 print("ran", flush=True)
 with Workers(2) as workers:
-    print(list(workers.map(pow, [2, 3], 2)), flush=True)
+    print(list(workers.map(pow, [3], 2)), flush=True)
     if sys.argv[1:]:
         list(workers.map(time.sleep, [300, 300]))
 """
@@ -38,13 +38,21 @@ def is_gone(process):
 
 def test_what_a_worker_fails_at_is_none():
     with Workers(2) as workers:
-        assert list(workers.map(run_or_die, [1, 0, 4])) == [1, None, 0.25]
+        assert [list(workers.map(run_or_die, [number])) for number in (0, 4)] == [[None], [0.25]]
+
+
+def test_the_caller_gets_what_the_workers_have_not_reached():
+    with Workers(2) as workers:
+        results = list(workers.map(abs, range(-300, 0)))
+    left = results.count(None)
+    assert 0 < left < 300
+    assert results == [None] * left + list(range(300 - left, 0, -1))
 
 
 def test_a_dead_worker_hangs_nothing():
     with Workers(2) as workers:
-        results = list(workers.map(run_or_die, [1, 2, 4]))
-        assert (len(results), results[1:]) == (3, [None, None])
+        results = list(workers.map(run_or_die, [1, 4, 2]))
+        assert results == [None] * 3
         assert list(workers.map(run_or_die, [1])) in ([None], [1])
 
 
@@ -54,7 +62,7 @@ def test_a_script_needs_no_main_guard_and_its_folder_is_not_imported_from(tmp_pa
     for name in ("loky", "multiprocessing", "pickle", "signal", "runpy"):
         (project / f"{name}.py").write_text("open('imported', 'w').close()")
     done = subprocess.run([sys.executable, "../script.py"], cwd=project, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("ran\n[4, 9]\n", "")
+    assert (done.stdout, done.stderr) == ("ran\n[9]\n", "")
     assert not (project / "imported").exists()
 
 
@@ -62,7 +70,7 @@ def test_a_script_needs_no_main_guard_and_its_folder_is_not_imported_from(tmp_pa
 def test_no_worker_outlives_its_parent(tmp_path, number):
     command, environment = [sys.executable, "-c", SCRIPT, "stay"], os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as parent:
-        assert [parent.stdout.readline().strip() for _ in range(2)] == [b"ran", b"[4, 9]"]
+        assert [parent.stdout.readline().strip() for _ in range(2)] == [b"ran", b"[9]"]
         children = psutil.Process(parent.pid).children(recursive=True)
         parent.send_signal(number)
     assert len(children) >= 2
