@@ -16,14 +16,19 @@ _DESCRIPTIONS = frozenset({"__name__", "__qualname__", "__module__", "__doc__", 
 
 
 class FollowingDefinition(FollowingObject):
+    _has_lost_a_method = False
+    """Whether a start that only takes a method has reached the limits. Any other would go the same way."""
+
     def ends(self, module: Module, start: ast.AST, is_inside: bool = False) -> Iterator[End]:
         """Each start has the limits to itself."""
         self._opened.clear()
+        self._start, self._takes_a_method = start, False
         return super().ends(module, start, is_inside)
 
     def _give_up(self) -> None:
         self._seen.clear()  # Some of it has not been followed.
         self._held.clear()
+        self._has_lost_a_method |= self._takes_a_method
 
     def _next(self, place: Place) -> Iterator[Step]:
         module, node, is_inside = place
@@ -57,7 +62,11 @@ class FollowingDefinition(FollowingObject):
         elif place.is_inside or name.isupper() or not self._files.provides(name):  # An enum's member is an instance.
             yield Place(module, read, place.is_inside)
         elif self._files.defines(name):
-            yield from self._reads_of("__self__", False)
+            self._takes_a_method |= (is_start := place.node is self._start)
+            if is_start and self._has_lost_a_method:
+                yield End("lost", module, read)
+            else:
+                yield from self._reads_of("__self__", False)
 
     def _argument(self, place: Place, call: ast.Call, position: int | str | None) -> Iterator[Step]:
         module = place.module

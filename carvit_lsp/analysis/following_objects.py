@@ -6,7 +6,7 @@ Operators call special methods. A value that is given to a callee in a variable 
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
 from typing import Literal, Protocol
@@ -77,19 +77,21 @@ class FollowingObject(Following):
     def _unpacked(self, place: Place, parts: list[ast.expr], function: ast.FunctionDef) -> Iterator[Step]:
         """The value is one of the `parts` that a function returns. A caller that unpacks them has it in one target."""
         position = next(number for number, part in enumerate(parts) if part is place.node)
-
-        def narrowed(steps: Iterator[Step]) -> Iterator[Step]:
-            for step in steps:
-                if callable(step):
-                    yield partial(lambda later: narrowed(later()), step)
-                elif isinstance(step, Place) and len(targets := _targets_of_a_call(step)) == len(parts):
-                    yield from self._stored(step.module, targets[position], place.is_inside)
-                else:
-                    yield step
-
         apart = copy(self)
         apart._seen = set()  # The same callers may get the value from another `return` too, in another place.
-        return narrowed(apart._bound(place.module, place.module.scopes.binding_at[function], True))
+        callers = partial(apart._bound, place.module, place.module.scopes.binding_at[function], True)
+        return self._narrowed(callers, position, len(parts), place.is_inside)
+
+    def _narrowed(
+        self, steps: Callable[[], Iterator[Step]], position: int, count: int, is_inside: bool
+    ) -> Iterator[Step]:
+        for step in steps():
+            if callable(step):
+                yield partial(self._narrowed, step, position, count, is_inside)
+            elif isinstance(step, Place) and len(targets := _targets_of_a_call(step)) == count:
+                yield from self._stored(step.module, targets[position], is_inside)
+            else:
+                yield step
 
     def _argument(self, place: Place, call: ast.Call, position: int | str | None) -> Iterator[Step]:
         yield from super()._argument(place, call, position)
