@@ -8,23 +8,26 @@ from threading import Lock
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..core.source import Source
-from .garbage_collection import set_trees_aside
+from .garbage_collection import set_trees_aside, sweep
 from .module import Module
 
 _VERSIONS_KEPT = 6
 _CHARACTERS_KEPT = 1_200_000
 _CHARACTERS_IN_A_BATCH = 4_000_000
+_CHARACTERS_BETWEEN_SWEEPS = 50_000_000
+"""Trees are in no reference cycles, so there is little garbage."""
 
 _in_use: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _latest: OrderedDict[str, Module] = OrderedDict()
 _consulted: WeakKeyDictionary[object, Module] = WeakKeyDictionary()
 _lock = Lock()
 _most_characters = _CHARACTERS_KEPT
+_since_a_sweep = 0
 
 
 def parsed(source: Source) -> Module:
     """The same object for the same text, for as long as anyone holds it. Raises ParseError."""
-    module = _in_use.get(source.text) or Module(source)
+    module = _in_use.get(source.text) or _new(source)
     with _lock:
         module = _latest[source.text] = _in_use.setdefault(source.text, module)
         _latest.move_to_end(source.text)
@@ -35,7 +38,7 @@ def parsed(source: Source) -> Module:
 
 def consulted(holder: object, text: str) -> Module:
     """Likewise for the text of one of the project's files. Its tree is kept no longer than the `holder` lives."""
-    module = _in_use.get(text) or Module(Source(text))
+    module = _in_use.get(text) or _new(Source(text))
     with _lock:
         is_new = _consulted.pop(holder, None) is None
         module = _consulted[holder] = _in_use.setdefault(text, module)
@@ -66,3 +69,11 @@ def borrowed(text: str) -> Iterator[Module]:
     else:
         yield (module := Module(Source(text)))
         module.memo.clear()
+
+
+def _new(source: Source) -> Module:
+    global _since_a_sweep
+    if (_since_a_sweep := _since_a_sweep + len(source.text)) > _CHARACTERS_BETWEEN_SWEEPS:
+        _since_a_sweep = 0
+        sweep()
+    return Module(source)

@@ -81,36 +81,40 @@ def place_of(module: Module, node: ast.AST) -> Place | None:
 
 def meaning(module: Module, root: ast.expr, *, is_a_type: bool) -> Hashable:
     """The same for two spellings of one type. Unless the root `is_a_type`, a string at its top is only a string."""
+    return _Meaning(module, root).of(root, is_a_type)
 
-    def members(node: ast.expr, unquotes: bool) -> Iterator[Hashable]:
+
+class _Meaning(NamedTuple):
+    module: Module
+    root: ast.expr
+
+    def members(self, node: ast.expr, unquotes: bool) -> Iterator[Hashable]:
         match unquoted(node) if unquotes else node:
             case ast.Constant(None):
                 yield _NONE
             case ast.BinOp(left, ast.BitOr(), right):
-                yield from (*members(left, unquotes), *members(right, unquotes))
+                yield from (*self.members(left, unquotes), *self.members(right, unquotes))
             case ast.Subscript(head, inner):
-                name, items = of(head, unquotes), inner.elts if isinstance(inner, ast.Tuple) else [inner]
+                name, items = self.of(head, unquotes), inner.elts if isinstance(inner, ast.Tuple) else [inner]
                 if (name == "typing.Union" and items) or (name == "typing.Optional" and len(items) == 1):
-                    yield from (member for item in items for member in members(item, True))
+                    yield from (member for item in items for member in self.members(item, True))
                     yield from [_NONE] * (name == "typing.Optional")
                 elif name == "typing.Literal":
                     yield from (_NONE if ast.unparse(item) == _NONE else (name, ast.dump(item)) for item in items)
                 elif name == "typing.Annotated" and items:
-                    yield name, of(items[0], True), *map(ast.dump, items[1:])
+                    yield name, self.of(items[0], True), *map(ast.dump, items[1:])
                 else:
-                    yield name, *(of(item, unquotes or known.is_standard(str(name))) for item in items)
+                    yield name, *(self.of(item, unquotes or known.is_standard(str(name))) for item in items)
             case ast.Tuple(items) | ast.List(items) as display:
-                yield type(display).__name__, *(of(item, unquotes) for item in items)
+                yield type(display).__name__, *(self.of(item, unquotes) for item in items)
             case other:
-                name = origin(module, root, other)
+                name = origin(self.module, self.root, other)
                 yield CLASS_OF.get(name.removeprefix("typing."), name) if "typing." in name else name or ast.dump(other)
 
-    def of(node: ast.expr, unquotes: bool) -> Hashable:
+    def of(self, node: ast.expr, unquotes: bool) -> Hashable:
         """Some libraries try the members of a union in their order."""
-        found = sorted(dict.fromkeys(members(node, unquotes)), key=lambda member: member == _NONE)
+        found = sorted(dict.fromkeys(self.members(node, unquotes)), key=lambda member: member == _NONE)
         return ("|", *found) if found[1:] else found[0] if found else ast.dump(node)
-
-    return of(root, is_a_type)
 
 
 def origin(module: Module, at: ast.AST, node: ast.AST) -> str:

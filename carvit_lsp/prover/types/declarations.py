@@ -21,22 +21,22 @@ _AROUND_A_TYPE = ("typing.Annotated", "typing.ClassVar", "typing.Final")
 
 def of_annotation(module: Module, outside: Outside, annotation: ast.expr) -> Types | None:
     """A builtin of which the project has an unusual subclass is not taken to be just that builtin."""
+    return _of_meaning(module, outside, annotation, meaning(module, annotation, is_a_type=True))
 
-    def of(meant: Hashable) -> Types | None:
-        head, *arguments = meant if isinstance(meant, tuple) else (meant,)
-        if head == "|":
-            members = list(map(of, arguments))
-            return None if None in members else frozenset(kind for member in members for kind in member or ())
-        if head in _AROUND_A_TYPE and arguments:
-            return of(arguments[0])
-        name = str(head).removeprefix("builtins.")
-        if name == head or name not in _BUILTINS:
-            return NONE if head == "None" else OTHER if str(head).startswith(_NO_TUPLES) else None
-        if module.scopes.scope_of[annotation].owner(name).bindings.get(name) or builtin_doubt(module, outside, name):
-            return None
-        return _BUILTINS[name] if not outside.subclassing(name) else None if name == "tuple" else OTHER
 
-    return of(meaning(module, annotation, is_a_type=True))
+def _of_meaning(module: Module, outside: Outside, annotation: ast.expr, meant: Hashable) -> Types | None:
+    head, *arguments = meant if isinstance(meant, tuple) else (meant,)
+    if head == "|":
+        members = [_of_meaning(module, outside, annotation, member) for member in arguments]
+        return None if None in members else frozenset(kind for member in members for kind in member or ())
+    if head in _AROUND_A_TYPE and arguments:
+        return _of_meaning(module, outside, annotation, arguments[0])
+    name = str(head).removeprefix("builtins.")
+    if name == head or name not in _BUILTINS:
+        return NONE if head == "None" else OTHER if str(head).startswith(_NO_TUPLES) else None
+    if module.scopes.scope_of[annotation].owner(name).bindings.get(name) or builtin_doubt(module, outside, name):
+        return None
+    return _BUILTINS[name] if not outside.subclassing(name) else None if name == "tuple" else OTHER
 
 
 def parametrized(module: Module, outside: Outside, parameter: ast.arg) -> list[ast.expr]:
