@@ -131,7 +131,7 @@ class Engine:
     def _spread(self, batches: Sequence[Batch], stage: Stage) -> Iterator["_Played | None"]:
         """None for what is left to this process."""
         workers, index = self.workers, self.fixer.index
-        if not workers or stage.verify or len(batches) < _FEWEST_FILES_FOR_WORKERS:
+        if not workers or stage.verify or len(batches) < _FEWEST_FILES_FOR_WORKERS or workers.count < 2:
             return
         try:
             if len(index.layout.files) <= _MOST_FILES_READ_FOR_EACH * len(batches):

@@ -8,16 +8,20 @@ from threading import Event
 
 from .. import guards
 from ..analysis.module import Module
+from ..analysis.scopes import Binding
 from ..analysis.snapshot import Snapshot
 from ..core.errors import Cancelled
 from ..core.finding import Finding, Splice, spliced
 from ..core.patch import Patch
+from ..core.result import Attempt, Result
 from ..core.source import Source, indentation
 from ..core.verdict import Problem
 from ..fixer.fixer import Fixer
 from ..guards.facts import Facts
-from ..guards.region import function_lines
+from ..guards.region import concerned_bindings, function_lines
+from ..proposers import built_in
 from ..proposers.built_in import Draft
+from ..rules import Task
 
 Drafts = Mapping[Finding, Draft]
 
@@ -57,9 +61,9 @@ class Grouping:
                     return group
                 self.refused.update(objected)
                 self._sift_beside(objected, group.drafts)
-            elif len(halves := _halves(group.drafts)) < 2:
+            elif len(parts := halves(group.drafts)) < 2:
                 self.refused.update(group.drafts)
-            elif admitted := list(filter(None, map(self.admitted, halves))):
+            elif admitted := list(filter(None, map(self.admitted, parts))):
                 both = self.judged({**admitted[0].drafts, **admitted[1].drafts}) if admitted[1:] else None
                 return both if both and both.shared.whole.accepted else admitted[0]
         return None
@@ -82,6 +86,24 @@ class Grouping:
         shared = guards.judge_together(before.module, after.source, before.findings, places, self.facts, lint)
         return Group(chosen, after, shared, time.perf_counter() - start)
 
+    def first_drafts(self, findings: Sequence[Finding]) -> Drafts:
+        """Of the findings about one variable, only the last: its fix may leave the others needless, or wrong."""
+        claimed: set[Binding] = set()
+        tasks = []
+        for finding in findings:
+            if claimed.isdisjoint(bindings := concerned_bindings(self.snapshot.module, finding)):
+                tasks.append(Task(self.snapshot.module, finding, self.facts, alongside=findings))
+            claimed.update(bindings)
+        return {task.finding: draft for task in tasks if (draft := next(built_in.drafts(task), None))}
+
+    def share_of(self, group: Group, finding: Finding, after: str | None = None) -> Result:
+        assert group.shared.shares
+        draft, source = group.drafts[finding], self.snapshot.source
+        verdict, seconds = group.shared.shares[finding], group.seconds / len(group.drafts)
+        after = group.after.source.text if after is None else after
+        attempt = Attempt(draft.via, verdict, _patch_of(source, draft), after, seconds=seconds)
+        return Result(self.snapshot.path, finding, source.text, "unsupported", "").with_attempts([attempt])
+
     def _sift_beside(self, objected: Sequence[Finding], drafts: Drafts) -> None:
         """A proof stops at the first difference in its function. The next is found without proving all the rest."""
         functions = {function_lines(self.snapshot.module, finding) for finding in objected} - {None}
@@ -94,12 +116,20 @@ class Grouping:
         return not problem.is_fault and (problem.guard, problem.must_reach, problem.must_see) in known
 
 
+def by_kind(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Those that can share a verdict. Rewrites go before deletions, since they leave ruff far less to report."""
+    kinds: dict[tuple[bool, bool], list[Finding]] = {}
+    for finding in findings:
+        kinds.setdefault((finding.is_unused_binding, bool(finding.policy.rewrites)), []).append(finding)
+    return [kinds[kind] for kind in sorted(kinds)]
+
+
 def lines_touched(source: Source, finding: Finding, draft: Draft) -> set[int]:
     spans = ((source.position(s.start)[0], source.position(max(s.start, s.end - 1))[0]) for s in draft.splices)
     return {line for first, last in ((finding.line, finding.end_line), *spans) for line in range(first, last + 1)}
 
 
-def patch_of(source: Source, draft: Draft) -> Patch:
+def _patch_of(source: Source, draft: Draft) -> Patch:
     """Without comparing whole texts."""
     first = min(source.position(min(splice.start for splice in draft.splices))[0], len(source.lines))
     last = min(source.position(max(splice.end for splice in draft.splices))[0], len(source.lines))
@@ -109,12 +139,12 @@ def patch_of(source: Source, draft: Draft) -> Patch:
     return Patch.between(Source(old), Source(new)).shifted(first - 1)
 
 
-def _halves(drafts: Drafts) -> list[Drafts]:
+def halves(drafts: Drafts) -> list[Drafts]:
     """The fixes of one rule tend to fail together, so they stay on one side. One edit for several findings is one."""
     edits = list(dict.fromkeys(drafts[f].splices for f in sorted(drafts, key=lambda f: (f.code, -f.line))))
     first = set(edits[: len(edits) // 2])
-    halves = ({f: d for f, d in drafts.items() if (d.splices in first) == side} for side in (True, False))
-    return [half for half in halves if half]
+    sides = ({f: d for f, d in drafts.items() if (d.splices in first) == side} for side in (True, False))
+    return [half for half in sides if half]
 
 
 def _apart(source: Source, found: Iterable[tuple[Finding, Draft]]) -> Iterator[tuple[Finding, Draft]]:

@@ -5,28 +5,25 @@ with all its proposals; then the model. A round that finds no patch says why eac
 """
 
 import dataclasses
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Event
 
 from ..analysis.module import Module
-from ..analysis.scopes import Binding
-from ..core.finding import Finding, Splice, changed_lines, spliced
-from ..core.result import Attempt, Result
+from ..core.finding import Finding, Splice, changed_lines
+from ..core.result import Result
 from ..core.source import Source
-from ..core.verdict import Verdict
 from ..fixer.fixer import Fixer, Verify
-from ..guards import PROVER_GUARD
 from ..guards.outcome import ruff_settings
-from ..guards.region import concerned_bindings, editable_lines, function_lines
+from ..guards.region import editable_lines
 from ..project.questions import digest_of
-from ..proposers.built_in import Draft, drafts
+from ..proposers.built_in import Draft
 from ..rules import Task, rule_for
 from .batch import Batch, Round, Share, keys
-from .grouping import Drafts, Group, Grouping, lines_touched, patch_of
+from .grouping import Group, Grouping, by_kind, lines_touched
 from .independence import is_independent, may_be_independent
+from .shared_notes import SharedNotes
 from .tidying import tidied
 
 UNLISTED_NOTE = "Neither ruff nor Carvit has a fix for this rule."
@@ -34,9 +31,6 @@ _UNDOING_NOTE = "This fix would undo an earlier one. Two of the selected rules c
 _EXPORTS_NOTE = (
     "This module exists to pass names on. One `__all__` would declare them, and keep what a star import gives."
 )
-_FEWEST_FOR_SHARED_NOTES = 2
-_FEWEST_NAMES_FOR_SHARED_NOTES = 12
-"""Deletions bear on each other more than rewrites do, so a few get a verdict each."""
 _SPARE_ROUNDS = 200
 
 
@@ -121,21 +115,22 @@ class Play:
         refused = self._memory.refused_in_a_group
         refused.update([self._keys[f] for f in findings if self._keys[f] not in refused and self._lacks_a_fact(f)])
         hopeful = [finding for finding in findings if self._keys[finding] not in refused]
-        for kind in _by_kind(filter(self._is_innocent, hopeful)):
+        innocent = [finding for finding in hopeful if not self._suspicion(finding)]
+        for kind in [innocent] if self._stage.is_independent else by_kind(innocent):
             grouping = self._grouping()
-            group = grouping.admitted(self._first_drafts(kind))
+            group = grouping.admitted(grouping.first_drafts(kind))
             refused.update(self._keys[finding] for finding in grouping.refused)
             if group and self._stage.is_independent and not is_independent(self._module, group.shared.whole):
                 return None
             if group and self._is_new(group.after.source.text):
-                return self._patch(group, {finding: self._share_of(group, finding) for finding in group.drafts})
+                return self._patch(group, {finding: grouping.share_of(group, finding) for finding in group.drafts})
         return None
 
     def _each_alone(self, findings: Sequence[Finding]) -> Round | None:
         if not (self._stage.verify and (self._stage.is_hopeful or self._stage.asks_model)):
-            self._share_notes([f for f in findings if not f.is_unused_binding and f not in self._kept])
-            unused = [f for f in findings if f.is_unused_binding and f not in self._kept]
-            self._share_notes(unused if len(unused) >= _FEWEST_NAMES_FOR_SHARED_NOTES else [])
+            notes = SharedNotes(self._grouping(), self._suspicion, self._kept)
+            for result in notes.results(findings, holds_suspects=self._stage.holds_suspects):
+                self._admitted(result)
         admitted: dict[Finding, Result] = {}
         taken: set[int] = set()
         for finding in findings:
@@ -222,41 +217,9 @@ class Play:
             self._memory.refused_alone[self._keys[finding]] = kept.status
         return None
 
-    def _share_notes(self, findings: Sequence[Finding]) -> None:
-        """Many refused fixes get their notes from a few verdicts, wherever it is clear whose a problem is. A proof
-        that fails may do so for any of the fixes in its function, so those then take turns."""
-        for kind in _by_kind(filter(self._is_innocent, findings)):
-            unclear = self._noted(kind)
-            while len(turn := {function_lines(self._module, f): f for f in unclear}) >= _FEWEST_FOR_SHARED_NOTES:
-                self._noted(list(turn.values()))
-                unclear = [finding for finding in unclear if turn[function_lines(self._module, finding)] != finding]
-
-    def _noted(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Returns those in a function whose proof failed."""
-        if len(findings) < _FEWEST_FOR_SHARED_NOTES or len(first := self._first_drafts(findings)) < 2:
-            return []
-        group = self._grouping().judged(first)
-        blamed = Counter(problem for own in group.shared.problems.values() for problem in set(own))
-        function_of = {finding: function_lines(self._module, finding) for finding in group.drafts}
-        fixes_in, failed = Counter(function_of.values()), set[range | None]()
-        for finding, share in (group.shared.shares or {}).items():
-            is_unproved = any(problem.guard == PROVER_GUARD for problem in group.shared.problems[finding])
-            if is_unproved and fixes_in[function_of[finding]] > 1:
-                failed.add(function_of[finding])
-            elif share.verdict == "review" and all(blamed[problem] == 1 for problem in share.doubts):
-                if not self._may_do_better(finding, group.drafts[finding], share, is_unproved):
-                    own = spliced(self._snapshot.source.text, group.drafts[finding].splices)
-                    self._admitted(self._share_of(group, finding, own))
-        return [f for f in group.drafts if function_of[f] in failed and f not in self._kept]
-
-    def _may_do_better(self, finding: Finding, draft: Draft, refusal: Verdict, is_unproved: bool) -> bool:
-        """Whether the finding has another draft that might pass."""
-        others = drafts(Task(self._module, finding, self._facts, refused=[refusal]))
-        return (is_unproved or finding.is_unused_binding) and any(each.splices != draft.splices for each in others)
-
     def _joined(self, admitted: dict[Finding, Result]) -> Round:
         """Patches that are safe apart need not be safe together."""
-        for kind in _by_kind(admitted)[:1]:
+        for kind in by_kind(admitted)[:1]:
             grouping = self._grouping()
             grouping.doubts = {f: best.verdict.doubts for f in kind if (best := admitted[f].best)}
             group = grouping.admitted({f: self._draft_of(admitted[f]) for f in kind}) if kind[1:] else None
@@ -287,24 +250,6 @@ class Play:
             return Result(self._snapshot.path, finding, self._snapshot.source.text, "unsupported", note)
         return self._kept.get(finding)
 
-    def _first_drafts(self, findings: Sequence[Finding]) -> Drafts:
-        """Of the findings about one variable, only the last: its fix may leave the others needless, or wrong."""
-        claimed: set[Binding] = set()
-        tasks = []
-        for finding in findings:
-            if claimed.isdisjoint(bindings := concerned_bindings(self._module, finding)):
-                tasks.append(Task(self._module, finding, self._facts, alongside=findings))
-            claimed.update(bindings)
-        return {task.finding: draft for task in tasks if (draft := next(drafts(task), None))}
-
-    def _share_of(self, group: Group, finding: Finding, after: str | None = None) -> Result:
-        assert group.shared.shares
-        draft, source = group.drafts[finding], self._snapshot.source
-        verdict, seconds = group.shared.shares[finding], group.seconds / len(group.drafts)
-        after = group.after.source.text if after is None else after
-        attempt = Attempt(draft.via, verdict, patch_of(source, draft), after, seconds=seconds)
-        return Result(self._snapshot.path, finding, source.text, "unsupported", "").with_attempts([attempt])
-
     def _draft_of(self, result: Result) -> Draft:
         assert result.best and result.after is not None
         return Draft(result.best.via, changed_lines(self._snapshot.source, Source(result.after)))
@@ -313,10 +258,10 @@ class Play:
         lacks = rule_for(finding.code).lacks_a_fact
         return bool(lacks and lacks(Task(self._module, finding, self._facts)))
 
-    def _is_innocent(self, finding: Finding) -> bool:
+    def _suspicion(self, finding: Finding) -> str | None:
         if finding not in self._suspicions:
             self._suspicions[finding] = self._fixer.suspicion(self._snapshot, finding)
-        return not self._suspicions[finding]
+        return self._suspicions[finding]
 
     def _grouping(self) -> Grouping:
         return Grouping(self._fixer, self._snapshot, self._facts, self._cancel)
@@ -326,14 +271,6 @@ class Play:
 
     def _is_new(self, text: str) -> bool:
         return digest_of(text) not in self._memory.texts and len(self._memory.texts) < self._memory.most_texts
-
-
-def _by_kind(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Those that can share a verdict. Rewrites go before deletions, since they leave ruff far less to report."""
-    kinds: dict[tuple[bool, bool], list[Finding]] = {}
-    for finding in findings:
-        kinds.setdefault((finding.is_unused_binding, bool(finding.policy.rewrites)), []).append(finding)
-    return [kinds[kind] for kind in sorted(kinds)]
 
 
 def _with_bystanders(result: Result) -> list[Result]:

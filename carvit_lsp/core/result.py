@@ -14,6 +14,9 @@ Via = Literal["rules", "ruff", "model", "candidate"]
 
 Status = Literal["accepted", "review", "rejected", "unsupported", "error"]
 
+SUSPECT = "suspect"
+"""Stands for a guard where a finding is held as the sign of a bug."""
+
 _RANK = {"accepted": 0, "review": 1, "rejected": 2}
 
 
@@ -71,7 +74,7 @@ class Result:
     @property
     def guard(self) -> str | None:
         held = self.status == "review" and self.suspicion
-        return "suspect" if held else self.best.verdict.guard if self.best else None
+        return SUSPECT if held else self.best.verdict.guard if self.best else None
 
     def with_attempts(self, more: Sequence[Attempt], iterations: int = 0) -> Self:
         """The result with more attempts, speaking for the best so far: the first of the best verdict."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..analysis.flow import Reach, reach
-from ..analysis.module import Module
+from ..analysis.module import Module, lines_of
 from ..analysis.names import WORD
 from ..analysis.scopes import Binding, Read, Scope, line_of
 from ..analysis.webs import Web, renames
@@ -153,7 +153,9 @@ class Case:
             return [s.lineno for s in self.comparison.removed if self.before.parent(s) is change.node]
         if change.subjects:
             return [line for node in change.subjects[0].nodes for line in self.before.full_lines(node)]
-        return [line_of(change.node)]
+        if change.runs:
+            return [line for statement in change.runs[0] for line in lines_of(statement)]
+        return list(lines_of(change.node)) if isinstance(change.node, ast.expr) else [line_of(change.node)]
 
     def edited_line(self, change: Change) -> int:
         """The first old line of the change's own that the patch touches."""

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -42,6 +42,14 @@ class Workers:
                 if thread.name == "QueueFeederThread":
                     thread.join(timeout=1)
 
+    @cached_property
+    def count(self) -> int:
+        if self._count:
+            return self._count
+        import loky
+
+        return int(loky.cpu_count())
+
     def map(self, work: Callable[..., R], items: Sequence[object], *shared: object) -> Iterator[R | None]:
         """`work(item, *shared)` for each item, in order, or None for one that the caller has to do itself.
 
@@ -49,10 +57,10 @@ class Workers:
         """
         import loky
 
-        count, done = self._count or loky.cpu_count(), 0
+        count, done = self.count, 0
         size = -(-len(items) // (count * _PIECES_PER_PROCESS))
         with suppress(OSError, loky.BrokenProcessPool), tempfile.TemporaryDirectory(prefix="carvit-") as folder:
-            if count > 1 and items:
+            if items:
                 (file := Path(folder, "shared")).write_bytes(pickle.dumps(shared))
                 with _without_the_working_folder():
                     self._pool = self._pool or _pool(count)

@@ -1,5 +1,7 @@
 """The rounds: what shares a verdict, and what other files' patches do to one."""
 
+import gc
+
 import pytest
 
 import carvit_lsp
@@ -82,7 +84,7 @@ def test_many_held_names_share_their_verdicts_and_get_the_notes_of_a_few(project
     checks = counted(Ruff, "check")
     shared = [(result.status, result.note, result.after) for result in fix(root, cache=False).kept]
     assert len(shared) == 30 and len(checks) < 6
-    monkeypatch.setattr("carvit_lsp.batch.rounds._FEWEST_NAMES_FOR_SHARED_NOTES", 100)
+    monkeypatch.setattr("carvit_lsp.batch.shared_notes._MANY", 100)
     assert [(result.status, result.note, result.after) for result in fix(root, cache=False).kept] == shared
 
 
@@ -175,3 +177,47 @@ def test_those_whose_type_a_test_shows_share_a_verdict(project, counted):
     piece = "def f{0}(a):\n    if isinstance(a, str):\n        return '%s' % a\n"
     root, checks = project({"a.py": "".join(map(piece.format, range(9)))}), counted(Ruff, "check")
     assert (len(fix(root, "UP031").fixed), len(checks)) == (9, 2)
+
+
+def test_no_tree_waits_for_the_garbage_collector(project):
+    """A batch seldom collects, so a tree in a reference cycle would stay."""
+    typed = "from typing import List, Optional\ndef show(n: int, of: Optional[List[int]]):\n    x = 1\n"
+    code = f"import os\n{typed}    return '%s' % n, '%s' % of\nprint(show.__annotations__)\n"
+    root = project({})
+    gc.collect()
+    gc.disable()
+    try:
+        for number in range(3):  # The latest few trees are kept on purpose.
+            (root / "a.py").write_text(f"{code}# {number}\n")
+            assert fix(root, "F,UP", trust_annotations=True).fixed
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        gc.collect()
+        assert [each for each in gc.garbage if isinstance(each, Module)] == []
+    finally:
+        gc.enable()
+        gc.set_debug(0)
+        gc.garbage.clear()
+
+
+@pytest.mark.parametrize(
+    ("select", "head", "piece"),
+    [
+        ("ISC004", "", 'NAMES_{n} = ["a", "b" "c"]\n'),
+        ("UP006,UP045", "from typing import List, Optional\n{show}", "def f{n}(a: Optional[List[int]]): show(f{n})\n"),
+        (
+            "UP006,UP035",
+            "import inspect\nfrom typing import List\ninspect.stack()\n",
+            "a{n}: List[int] = []\n",
+        ),
+    ],
+    ids=["suspects", "overlapping", "neighbouring lines"],
+)
+def test_many_held_findings_share_their_verdicts(project, counted, select, head, piece):
+    head = head.format(show="def show(f): print(f.__annotations__)\n")
+    root = project({"a.py": head + "".join(piece.format(n=n) for n in range(60))})
+    checks = counted(Ruff, "check")
+    report = fix(root, select)
+    assert (report.fixed, {result.status for result in report.kept}) == ([], {"review"})
+    assert len(report.kept) >= 60
+    assert not any(result.best.verdict.accepted for result in report.kept)
+    assert len(checks) < 20

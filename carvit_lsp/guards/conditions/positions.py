@@ -48,7 +48,8 @@ def check(case: Case) -> Iterator[Problem]:
     if shifting and (reason := _reason(case, shifting, ())):
         yield from (_doubt(hunk.old.start, reason) for hunk in shifting)
     by_function: dict[ast.AST | None, list[int]] = {}
-    for line in (min(hunk.old.start, len(case.before.source.lines)) for hunk in case.hunks):
+    starts = [min(hunk.old.start, len(case.before.source.lines)) for hunk in case.hunks]
+    for line in dict.fromkeys([*starts, *(t.line for t in case.targets if t.line in case.edited_lines)]):
         statement = statement_at(case.before, line)
         functions = (
             (node for node in case.before.ancestry(statement) if isinstance(node, FUNCTIONS)) if statement else ()
