@@ -11,6 +11,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from threading import Event
 
 from ..analysis.snapshot import Snapshot
@@ -18,6 +19,7 @@ from ..core.errors import Cancelled, CarvitError
 from ..core.result import Result
 from ..fixer.fixer import Fixer
 from ..notebooks.cells import NOTEBOOK_SUFFIX
+from ..project import Index
 from ..project.questions import still_hold
 from ..project.summary import Summary, summarise
 from ..system.parallel import Workers
@@ -31,6 +33,9 @@ Progress = Callable[[str, int, int], None]
 
 _FEWEST_FILES_FOR_WORKERS = 12
 _MOST_FILES_READ_FOR_EACH = 20
+
+_workers_indexes: dict[Path, Index] = {}
+"""In a worker, the index that it keeps from round to round."""
 
 
 @dataclass
@@ -183,6 +188,9 @@ def tidy(fixer: Fixer, result: Result, cancel: Event) -> Result:
 
 def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage, recalling: Recalling | None) -> tuple[_Played, list[str]]:
     """The new text's tree is at hand here, so its summary is made here too."""
+    if (own := _workers_indexes.setdefault(fixer.root, fixer.index)) is not fixer.index:
+        own.follow(fixer.index)
+        fixer.index = own
     rounds, path = Engine(fixer, recalling=recalling)._turn(batch, stage), batch.snapshot.path
     texts = [played.after.source.text for played in rounds if played.after and path.suffix != NOTEBOOK_SUFFIX]
     return (rounds, summarise(path, texts[-1], fixer.index.cache) if texts else None), fixer.notices

@@ -69,7 +69,7 @@ class Entry:
         return isinstance(self.stamp, str) or stamp_at(path) == self.stamp
 
     def __getstate__(self) -> dict[str, object]:
-        return {"searched": self.searched, **vars(self), "memo": {}}
+        return {"searched": self.searched, **vars(self), "memo": {}, "takes": {}}
 
 
 class Recent:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ..core.errors import CarvitError, SourceError
 from ..system.cache import Cache
@@ -167,10 +167,24 @@ class Index:
     def __getstate__(self) -> dict[str, object]:
         """A copy for another process, which sees the files as this index does."""
         self._scan()
-        return {**vars(self), "lock": None, "_layout": None, "_sieve": None, "_keeping": None, "_shown": None}
+        given = "root", "cache", "_overlay", "_buffers", "_entries", "_disk", "_is_torn"
+        return {name: getattr(self, name) for name in given}
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state, lock=threading.RLock())
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Index.__init__(self, state["root"])
+        vars(self).update(state, _is_fresh=True, _next_look=math.inf)
+
+    def follow(self, newer: "Index") -> None:
+        """Comes to see the files as another copy does, and keeps what it has worked out as far as that holds."""
+        had, has = ((each._entries.keys(), each._disk.targets, each._disk.unreadable) for each in (self, newer))
+        if had != has or self._is_torn or newer._is_torn:
+            self.__setstate__(newer.__getstate__())
+        self._overlay, self._buffers, self._disk = newer._overlay, newer._buffers, newer._disk
+        for path, entry in newer._entries.items():
+            if (own := self._entries[path]).digest != entry.digest:
+                self._replace(path, entry)
+            else:
+                own.stamp, own.summary = entry.stamp, own.summary or entry.summary
 
     @cached_property
     def _top(self) -> Path:

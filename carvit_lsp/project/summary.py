@@ -92,6 +92,10 @@ class Summary:
                 self._own = None
         return Summary(self.code, stored=stored, is_cached=cache.put(f"summary {self.code}", b"\n".join(stored)))
 
+    def __getstate__(self) -> dict[str, object]:
+        """Stored parts are cheaper to read again than to send."""
+        return {name: value for name, value in vars(self).items() if not (self.stored and name in _PARTS)}
+
     def _line(self, part: str) -> bytes:
         """Empty for a part that fails, so that only a question that needs it meets the error."""
         with suppress(Exception):

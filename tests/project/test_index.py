@@ -3,6 +3,7 @@
 import doctest
 import gc
 import inspect
+import pickle
 import re
 import traceback
 from concurrent.futures import ProcessPoolExecutor
@@ -90,3 +91,22 @@ def test_no_look_is_hidden_by_passing_over_files_without_its_words():
                 assert set(re.findall(r"\w+", text)) & set(words_showing(kind)), (kind, text)
                 seen.add(kind)
     assert seen == set(get_args(Spelled))
+
+
+def test_a_copy_follows_a_newer_one_and_keeps_what_still_holds(project):
+    root = project({"a.py": "import os\n", "b.py": "import re\n"})
+    index, worked_out = Index(root), []
+    copy = pickle.loads(pickle.dumps(index))
+
+    def asked(name):
+        return copy.remembered(name, lambda: worked_out.append(name) or imported(copy, root / name))
+
+    assert (asked("a.py"), asked("b.py"), copy.mentioning("json")) == (["os"], ["re"], [])
+    index.put(root / "b.py", "import json\n")
+    copy.follow(pickle.loads(pickle.dumps(index)))
+    assert (asked("a.py"), asked("b.py"), copy.mentioning("json")) == (["os"], ["json"], [root / "b.py"])
+    assert worked_out == ["a.py", "b.py", "b.py"]
+    (root / "a.py").rename(root / "c.py")
+    index.changed_on_disk(at_once=True)
+    copy.follow(pickle.loads(pickle.dumps(index)))
+    assert copy.mentioning("os") == [root / "c.py"]
