@@ -202,9 +202,20 @@ class _Search:
             if end.kind == "handed" and end.name in _SHOWING and end.name in _READERS[self.aspect]:
                 found.append((None, self._trail.evidence(end, "reads")))
             elif self._general and (end.kind == "listed" or (end.kind == "read" and isinstance(end.node, ast.Call))):
-                if end.name != "dir" and (reader := self._first("function", [(end.module, end.node, True)], None)):
+                if end.name != "dir" and (reader := self._once_taken(end)):
                     found.append((end.name if end.kind == "read" else None, reader))
         return found
+
+    def _once_taken(self, end: End) -> Evidence | None:
+        """The reader of a method that is taken there. Most classes come to the same few places."""
+
+        def work_out() -> Evidence | None:
+            search = _Search(self.index, self.aspect)
+            return search._first("function", [(search._trail.module(file), end.node, True)], None)
+
+        file = self._trail.file(end.module)
+        key = "taken", file, end.module.start(end.node), end.module.end(end.node), self.aspect
+        return self.index.remembered(key, work_out)
 
     def _family(self, own: Member) -> list[Member]:
         """By name: the class, its subclasses, and the bases and metaclasses of those."""

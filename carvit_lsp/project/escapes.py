@@ -51,6 +51,9 @@ class Trail:
         self._files.setdefault(module := self._index.summary(file).parsed(), file)
         return module
 
+    def file(self, module: Module) -> Path:
+        return self._files[module]
+
     def ends(self, carried: Literal["module", "text"], module: Module, starts: Iterable[ast.AST]) -> Iterator[End]:
         following = FollowingObject(carried, self) if carried == "module" else Following(carried, self)
         return (end for start in starts for end in following.ends(module, start))

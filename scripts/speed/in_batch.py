@@ -115,18 +115,20 @@ def scale(work: Path) -> Iterator[Row]:
 def held(work: Path) -> Iterator[Row]:
     """The file grows with its findings."""
 
-    def fix(piece: str, count: int) -> float:
-        text = f"# {uuid.uuid4()}\n" + "".join(piece.format(n=n) for n in range(count))
+    def fix(code: str, head: str, piece: str, count: int) -> float:
+        text = f"# {uuid.uuid4()}\n{head}" + "".join(piece.format(n=n) for n in range(count))
         samples.project(work, text)
         reports = []
-        taken = seconds(lambda: reports.append(carvit_lsp.fix([work], select=["F401", "UP031"])))
+        taken = seconds(lambda: reports.append(carvit_lsp.fix([work], select=code)))
         assert (len(reports[0].fixed), len(reports[0].kept)) == (0, count)
         return taken
 
     pieces = {
-        "imports": "try:\n    import turbo_{n}\nexcept ImportError:\n    print({n})\n",
-        "rewrites": 'def label_{n}(item):\n    return "%s!" % item\n\n\n',
+        "imports": ("F401", "", "try:\n    import turbo_{n}\nexcept ImportError:\n    print({n})\n"),
+        "rewrites": ("UP031", "", 'def label_{n}(item):\n    return "%s!" % item\n\n\n'),
+        "annotations": ("UP006", "from typing import List\nprint(__annotations__)\n", "row_{n}: List[int] = []\n"),
+        "suspects": ("ISC004", "", 'NAMES_{n} = ["a", "b" "c"]\n'),
     }
     for name, piece in pieces.items():
-        times = medians(3, partial(fix, piece, 200), partial(fix, piece, 20))
+        times = medians(3, partial(fix, *piece, 200), partial(fix, *piece, 20))
         yield Row(f"200 {name} in a file, all held back", times[0], "20", times[1], 12)

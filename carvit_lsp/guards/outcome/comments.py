@@ -17,9 +17,10 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ...analysis.comments import PRAGMA, Comment, clean_start, comments, comments_between
+from ...analysis.comments import PRAGMA, Comment, clean_start, comments_between
 from ...analysis.module import lines_of
 from ...analysis.names import WORD
+from ...analysis.parsed import parsed
 from ...core.errors import excerpt
 from ...core.finding import spliced
 from ...core.source import Source, moved_to
@@ -105,8 +106,9 @@ def _is_as_ruff_has_them(case: Case, lost: list[Comment]) -> bool:
     fixes = [s for f in case.fixed if f.line in lines and f.is_ruff_fix_safe for s in f.ruff_fix]
     if not fixes:
         return False
-    ruffs = Source(spliced(case.before.source.text, fixes))
-    return sorted(c.text for c in comments(ruffs)) == sorted(c.text for c in comments(case.after.source))
+    modules = parsed(Source(spliced(case.before.source.text, fixes))), case.after
+    ruffs, ours = (sorted(c.text for c in comments_between(each, 1, len(each.source.lines))) for each in modules)
+    return ruffs == ours
 
 
 def _is_beside_the_same(old: Comment, new: Comment) -> bool:
