@@ -82,7 +82,7 @@ def has_ended(process):
 
 
 def contents(root):
-    return {path.name: path.read_text() for path in root.iterdir() if path.name != "pyproject.toml"}
+    return {path.name: path.read_text(encoding="utf-8") for path in root.iterdir() if path.name != "pyproject.toml"}
 
 
 def assert_it_still_works(client, root):
@@ -91,7 +91,8 @@ def assert_it_still_works(client, root):
 
 
 def test_a_killed_ruff_costs_the_batch_only_that_file(project, faulty_ruff, monkeypatch):
-    files = {"a.py": "print('die')\nimport os\n", "b.py": "import os\nprint('die')\n"}
+    """The byte order mark makes ruff look at `a.py` once more, by itself."""
+    files = {"a.py": "\ufeffprint('die')\nimport os\n", "b.py": "import os\nprint('die')\n"}
     root = project({"pyproject.toml": RULES, "c.py": UNUSED, **files})
     monkeypatch.setenv("CARVIT_RUFF_PATH", str(faulty_ruff))
     done = carvit(root, "fix")
