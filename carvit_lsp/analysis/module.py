@@ -219,7 +219,7 @@ def once_per_node(analyse: Callable[[Module, ast.AST], T]) -> Callable[[Module, 
 
 
 def lines_of(node: ast.AST) -> range:
-    return range(first := getattr(node, "lineno", 1), (getattr(node, "end_lineno", None) or first) + 1)
+    return range(first := line_of(node), (getattr(node, "end_lineno", None) or first) + 1)
 
 
 def blocks(node: ast.AST) -> list[list[ast.stmt]]:
@@ -243,7 +243,7 @@ def statements(body: Iterable[ast.stmt], enters: Callable[[ast.stmt], object] = 
 
 
 def walked(node: ast.AST) -> list[ast.AST]:
-    """What `ast.walk` gives, less operators and contexts, in a third of the time."""
+    """What `ast.walk` gives, less operators and contexts, and sooner."""
     found = [node]
     for each in found:
         found += children(each)

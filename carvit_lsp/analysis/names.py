@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePath
 
-from .module import BUILTINS, Module, once_per_module, walked
+from .module import BUILTINS, Module, once_per_module, statements, walked
 from .scopes import DEFINITIONS, Binding
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -78,6 +78,21 @@ def spelled_names(module: Module) -> set[str]:
     """Every part of every name that `qualified` or `last_name` can give."""
     paths = [alias.name for alias in module.nodes(ast.alias)] + [s.module or "" for s in module.nodes(ast.ImportFrom)]
     return {name.id for name in module.nodes(ast.Name)}.union(module.attributes, ".".join(paths).split("."))
+
+
+@once_per_module
+def by_dotted_name(module: Module) -> dict[str, list[ast.AST]]:
+    """The module, under an empty name, and every definition in it."""
+    found: dict[str, list[ast.AST]] = {"": [module.tree]}
+    _add_definitions(found, "", module.tree.body)
+    return found
+
+
+def _add_definitions(found: dict[str, list[ast.AST]], prefix: str, body: list[ast.stmt]) -> None:
+    for statement in statements(body, lambda each: not isinstance(each, DEFINITIONS)):
+        if isinstance(statement, DEFINITIONS):
+            found.setdefault(prefix + statement.name, []).append(statement)
+            _add_definitions(found, f"{prefix}{statement.name}.", statement.body)
 
 
 def base_names(module: Module, definition: ast.ClassDef) -> set[str]:

@@ -15,7 +15,7 @@ _VERSIONS_KEPT = 6
 _CHARACTERS_KEPT = 1_200_000
 _CHARACTERS_IN_A_BATCH = 4_000_000
 _CHARACTERS_BETWEEN_SWEEPS = 50_000_000
-"""Trees are in no reference cycles, so there is little garbage."""
+"""Trees are seldom in reference cycles, so there is little garbage."""
 
 _in_use: WeakValueDictionary[str, Module] = WeakValueDictionary()
 _latest: OrderedDict[str, Module] = OrderedDict()

@@ -47,9 +47,10 @@ def definitions(module: Module) -> dict[str, list[Definition]]:
             traits[owner].add(trait)
     handing: defaultdict[tuple[ast.AST, str], set[str]] = defaultdict(set)
     for call, name in callees(module).items():
+        ways = [] if name.startswith("__") else list(_handing(module, call))
         for owner in _owners(module, call):
             calls[owner].add(name)
-            for way in _handing(module, call) if not name.startswith("__") else ():
+            for way in ways:
                 handing[owner, way].add(name)
     for node in stores(module):
         if isinstance(module.parent(node), (ast.Subscript, ast.Attribute)):

@@ -26,7 +26,7 @@ def importers(index: Index, home: Location, *words: Iterable[str]) -> Iterator[t
         (file, record)
         for file in index.mentioning_all([name], *words)
         for record in index.summary(file).imports
-        if (name == record.name or name in record.module) and name in record.parts[-2:] and location_of(file) != home
+        if name in record.parts[-2:] and location_of(file) != home
         for parts in dict.fromkeys((record.module, record.parts))
         if home in index.layout.modules(record.level, parts, file)
     )

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from ..analysis.module import Module, lines_of, once_per_module, once_per_node, walked
+from ..analysis.module import Module, lines_of, once_per_node, walked
+from ..analysis.names import by_dotted_name
 from ..analysis.scopes import DEFINITIONS, Scope, line_of
 from ..core.assumptions import Assumption
 from ..core.evidence import OfType
@@ -169,8 +170,11 @@ class Version:
 
     def known_at(self, owner: ast.ClassDef) -> int:
         """The line of the same class in the old text, or 0. A comparison of lines could take one class for another."""
-        name = _full_name(self.module, owner)
-        own, old = (_classes(each.module).get(name, []) for each in (self, self if self.is_old else self.other))
+        name = ".".join(reversed([each.name for each in self.module.ancestry(owner) if isinstance(each, DEFINITIONS)]))
+        own, old = (
+            [node for node in by_dotted_name(side.module).get(name, []) if isinstance(node, ast.ClassDef)]
+            for side in (self, self if self.is_old else self.other)
+        )
         return old[own.index(owner)].lineno if len(own) == len(old) else 0
 
     def quote(self, node: ast.AST) -> str:
@@ -186,18 +190,6 @@ class Version:
     @cached_property
     def _mentions(self) -> Mapping[str, int]:
         return Counter(name for node in self.nodes for name in _names_in(self.module, node))
-
-
-@once_per_module
-def _classes(module: Module) -> dict[tuple[str, ...], list[ast.ClassDef]]:
-    found: dict[tuple[str, ...], list[ast.ClassDef]] = {}
-    for node in module.nodes(ast.ClassDef):
-        found.setdefault(_full_name(module, node), []).append(node)
-    return found
-
-
-def _full_name(module: Module, node: ast.AST) -> tuple[str, ...]:
-    return tuple(around.name for around in module.ancestry(node) if isinstance(around, DEFINITIONS))
 
 
 @once_per_node

@@ -60,7 +60,7 @@ class Workers:
         count, done = self.count, 0
         size = -(-len(items) // (count * _PIECES_PER_PROCESS))
         with suppress(OSError, loky.BrokenProcessPool), tempfile.TemporaryDirectory(prefix="carvit-") as folder:
-            if items:
+            if count > 1 and items:
                 (file := Path(folder, "shared")).write_bytes(pickle.dumps(shared))
                 with _without_the_working_folder():
                     self._pool = self._pool or _pool(count)

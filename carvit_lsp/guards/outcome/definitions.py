@@ -11,11 +11,11 @@ Refused:
       "a scratch note"
 '''
 
-import ast
 from collections.abc import Iterator
 
-from ...analysis.module import Module, docstring, once_per_module, statements
-from ...analysis.scopes import DEFINITIONS, line_of
+from ...analysis.module import docstring
+from ...analysis.names import by_dotted_name
+from ...analysis.scopes import line_of
 from ...core.verdict import Problem, fault
 from ..case import Case
 
@@ -25,7 +25,7 @@ ID = "definitions"
 def check(case: Case) -> Iterator[Problem]:
     if case.renames:  # The trees differ only in names.
         return
-    old, new = _definitions(case.before), _definitions(case.after)
+    old, new = by_dotted_name(case.before), by_dotted_name(case.after)
     for name, nodes in old.items():
         # What becomes of a dead twin and its docstring is for `drop-twin` to say.
         nodes = [node for node in nodes if not (case.comparison.removed and case.is_removed(node))]
@@ -44,18 +44,3 @@ def check(case: Case) -> Iterator[Problem]:
         elif len(has) > len(had) and not case.is_open_ended:
             note = f"A string would become the docstring of {title}. Leave `pass` in front of it."
             yield fault(ID, line, note)
-
-
-@once_per_module
-def _definitions(module: Module) -> dict[str, list[ast.AST]]:
-    """The module and every definition in it, by dotted name."""
-    found: dict[str, list[ast.AST]] = {"": [module.tree]}
-    _add(found, "", module.tree.body)
-    return found
-
-
-def _add(found: dict[str, list[ast.AST]], prefix: str, body: list[ast.stmt]) -> None:
-    for statement in statements(body, lambda each: not isinstance(each, DEFINITIONS)):
-        if isinstance(statement, DEFINITIONS):
-            found.setdefault(prefix + statement.name, []).append(statement)
-            _add(found, f"{prefix}{statement.name}.", statement.body)
