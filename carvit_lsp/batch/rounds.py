@@ -174,7 +174,7 @@ class Play:
             self._answers.update(played.answers)
             return played
 
-        found = tidied(self._fixer, self._memory, self._snapshot, self._wanted, play)
+        found = tidied(self._fixer, self._memory, self._snapshot, self._wanted, self._facts, play)
         return Round(self._memory, self._answers, *found) if found and self._is_new(found[1].source.text) else None
 
     def _may_pass(self, answer: Result) -> bool:

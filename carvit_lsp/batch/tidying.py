@@ -10,6 +10,7 @@ from ..core.finding import Finding, changed_lines
 from ..core.result import Result
 from ..core.source import Source
 from ..fixer.fixer import Fixer
+from ..guards.facts import Facts
 from ..project.questions import digest_of
 from ..rules import all_rules
 from .batch import Batch, Memory, Round, Share
@@ -18,12 +19,12 @@ PlayRound = Callable[[Fixer, Batch], Round]
 
 
 def tidied(
-    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
+    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], facts: Facts, play: PlayRound
 ) -> tuple[list[Share], Snapshot] | None:
     """The next such patch, if there is one. Its shares are not counted as fixes. `in_hand` are left to the caller."""
     if memory.first in (None, snapshot.source.text):
         return None
-    found = _without_orphans(fixer, memory, snapshot, in_hand, play) or _formatted(fixer, memory, snapshot)
+    found = _without_orphans(fixer, memory, snapshot, in_hand, play) or _formatted(fixer, memory, snapshot, facts)
     if not found or not found[0].after:
         return None
     (result, *_), after = found, found[0].after
@@ -48,14 +49,14 @@ def _without_orphans(
     )
 
 
-def _formatted(fixer: Fixer, memory: Memory, snapshot: Snapshot) -> list[Result]:
+def _formatted(fixer: Fixer, memory: Memory, snapshot: Snapshot, facts: Facts) -> list[Result]:
     source, first = snapshot.source, memory.first or ""
     if memory.formatted == digest_of(source.text):
         return []
     text = fixer.ruff.format(source, snapshot.path, honour_excludes=True)
     if text == source.text or fixer.ruff.format(Source(first), snapshot.path) != first:
         return []
-    memory.formatted, result = digest_of(text), fixer.formatted_as(snapshot, text)
+    memory.formatted, result = digest_of(text), fixer.formatted_as(snapshot, text, facts)
     return [result] if result.status == "accepted" else []
 
 

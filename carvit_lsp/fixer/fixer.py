@@ -233,25 +233,27 @@ class Fixer:
             text = (
                 source.text if is_left_out else self.ruff.format(source, snapshot.path, honour_excludes=honour_excludes)
             )
-            result = self.formatted_as(snapshot, text, is_a_save=is_a_save)
+            result = self.formatted_as(snapshot, text, self.facts(snapshot), is_a_save=is_a_save)
         if proposer == "rules" or result.status == "accepted":
             return result
         from ..proposers.model import FormatConversation
 
         conversation, limit = FormatConversation(self.model, source), self.settings.max_attempts
         model = ByModel(conversation, source, limit, list, cancel or Event(), on_attempt)
-        return self._by_model(result, model, lambda answer: self._judge_format(snapshot, answer.after, is_a_save))
+        return self._by_model(
+            result, model, lambda answer: self._judge_format(snapshot, answer.after, self.facts(snapshot), is_a_save)
+        )
 
-    def formatted_as(self, snapshot: Snapshot, text: str, *, is_a_save: bool = False) -> Result:
+    def formatted_as(self, snapshot: Snapshot, text: str, facts: Facts, *, is_a_save: bool = False) -> Result:
         """Judges what ruff's formatter has made of a text."""
         made = proposal("ruff", snapshot.source, text)
-        attempt = Attempt(made.via, self._judge_format(snapshot, made.after, is_a_save), made.patch, made.after)
+        attempt = Attempt(made.via, self._judge_format(snapshot, made.after, facts, is_a_save), made.patch, made.after)
         return Result(snapshot.path, None, snapshot.source.text, "unsupported", "").with_attempts([attempt])
 
-    def _judge_format(self, snapshot: Snapshot, after: str, is_a_save: bool) -> Verdict:
+    def _judge_format(self, snapshot: Snapshot, after: str, facts: Facts, is_a_save: bool) -> Verdict:
         if self._other_judge:
             return self.judge(snapshot, after)
-        return guards.judge_format(snapshot.module, Source(after), self.facts(snapshot), is_a_save=is_a_save)
+        return guards.judge_format(snapshot.module, Source(after), facts, is_a_save=is_a_save)
 
     def _target(self, path: Path) -> Target:
         target = self._targets.of(path)

@@ -188,3 +188,12 @@ def test_each_folder_has_the_ruff_settings_nearest_to_it(project):
     report = carvit_lsp.fix(root, proposer="rules", diff=True)
     assert [result.path.name for result in report.kept] == ["two.py"]
     assert [result.path.name for result in report.fixed] == ["one.py", "three.py"]
+
+
+def test_a_new_reader_of_a_docstring_keeps_the_formatter_from_it(project):
+    code = 'def make(a):\n    if a:\n        return 1\n    else:\n\n        def inner():\n            """One.\n\n'
+    code += '            Two.\n            """\n\n        return inner\n'
+    root = project({"maker.py": code, "user.py": "from maker import make\n\nprint(make(0).__own__)\n"})
+    first = outcome(root, select="RET505")
+    rewrite(root / "user.py", "__own__", "__doc__")
+    assert first != outcome(root, select="RET505") == outcome(root, select="RET505", cache=False)
