@@ -41,8 +41,8 @@ class Memory:
     """Digests of those that the file has had: two rules can undo each other's fixes."""
     first: str | None = None
     """The text before any fix."""
-    formatted: str = ""
-    """The digest of the last text that came from ruff's formatter."""
+    tidy: str = ""
+    """The digest of a text that needs no more `tidying`."""
     most_texts: int = 0
     """Rules that undo each other on many lines could go on for ever without repeating a text."""
 

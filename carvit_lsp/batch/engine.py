@@ -31,7 +31,7 @@ from .rounds import Play, Stage
 Progress = Callable[[str, int, int], None]
 """Told the file in hand, and how many of how many files are done."""
 
-_FEWEST_FILES_FOR_WORKERS = 12
+_MANY_FILES = 12
 _MOST_FILES_READ_FOR_EACH = 20
 
 _workers_indexes: dict[Path, Index] = {}
@@ -76,7 +76,7 @@ class Engine:
         for done, batch in enumerate(batches):
             self.progress(self.fixer.index.name(batch.snapshot.path), done, len(batches))
             with noting_errors(batch):
-                turns[batch] = next(ahead, None) or (self._turn(batch, stage), None)
+                turns[batch] = next(ahead, None) or self._turn(batch, stage, summarises=len(batches) >= _MANY_FILES)
         is_stale = False
         for batch in batches:
             rounds, summary = turns.pop(batch, ([], None))
@@ -91,10 +91,17 @@ class Engine:
                         self.show(batch, summary if played is rounds[-2] else None)
             yield batch
 
-    def _turn(self, batch: Batch, stage: Stage) -> list[Round]:
-        """One round or, of independent patches, all until one has none. Only a batch's memory may change."""
-        if not stage.is_independent:
-            return [self._play(batch, stage)]
+    def _turn(self, batch: Batch, stage: Stage, *, summarises: bool = True) -> "_Played":
+        """One round or, of independent patches, all until one has none. Only a batch's memory may change.
+
+        Among many files some verdict will ask about the new text, so it is summarised while its tree is at hand.
+        """
+        rounds = self._all_independent(batch, stage) if stage.is_independent else [self._play(batch, stage)]
+        path, texts = batch.snapshot.path, [played.after.source.text for played in rounds if played.after]
+        is_wanted = summarises and texts and path.suffix != NOTEBOOK_SUFFIX
+        return rounds, summarise(path, texts[-1], self.fixer.index.cache) if is_wanted else None
+
+    def _all_independent(self, batch: Batch, stage: Stage) -> list[Round]:
         rounds: list[Round] = []
         while not rounds or rounds[-1].after:
             snapshot, memory = (rounds[-1].after, rounds[-1].memory) if rounds else (None, batch.memory)
@@ -136,7 +143,7 @@ class Engine:
     def _spread(self, batches: Sequence[Batch], stage: Stage) -> Iterator["_Played | None"]:
         """None for what is left to this process."""
         workers, index = self.workers, self.fixer.index
-        if not workers or stage.verify or len(batches) < _FEWEST_FILES_FOR_WORKERS or workers.count < 2:
+        if not workers or stage.verify or len(batches) < _MANY_FILES or workers.count < 2:
             return
         try:
             if len(index.layout.files) <= _MOST_FILES_READ_FOR_EACH * len(batches):
@@ -187,13 +194,10 @@ def tidy(fixer: Fixer, result: Result, cancel: Event) -> Result:
 
 
 def _in_a_worker(batch: Batch, fixer: Fixer, stage: Stage, recalling: Recalling | None) -> tuple[_Played, list[str]]:
-    """The new text's tree is at hand here, so its summary is made here too."""
     if (own := _workers_indexes.setdefault(fixer.root, fixer.index)) is not fixer.index:
         own.follow(fixer.index)
         fixer.index = own
-    rounds, path = Engine(fixer, recalling=recalling)._turn(batch, stage), batch.snapshot.path
-    texts = [played.after.source.text for played in rounds if played.after and path.suffix != NOTEBOOK_SUFFIX]
-    return (rounds, summarise(path, texts[-1], fixer.index.cache) if texts else None), fixer.notices
+    return Engine(fixer, recalling=recalling)._turn(batch, stage), fixer.notices
 
 
 @contextmanager

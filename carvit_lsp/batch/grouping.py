@@ -54,9 +54,8 @@ class Grouping:
         """As many of the drafts as the guards admit together. What they object to is left out; where they cannot say
         whose fix is at fault, each half is tried."""
         while drafts := {finding: draft for finding, draft in drafts.items() if finding not in self.refused}:
-            group = self.judged(drafts)
-            if group.shared.shares is not None:
-                problems = group.shared.problems
+            group = self.judged(drafts, is_sifting=not any(self.doubts.values()))
+            if problems := group.shared.problems:
                 if not (objected := [f for f in group.drafts if not all(self._is_due(f, p) for p in problems[f])]):
                     return group
                 self.refused.update(objected)
@@ -64,11 +63,13 @@ class Grouping:
             elif len(parts := halves(group.drafts)) < 2:
                 self.refused.update(group.drafts)
             elif admitted := list(filter(None, map(self.admitted, parts))):
-                both = self.judged({**admitted[0].drafts, **admitted[1].drafts}) if admitted[1:] else None
+                both = (
+                    self.judged({**admitted[0].drafts, **admitted[1].drafts}, is_sifting=True) if admitted[1:] else None
+                )
                 return both if both and both.shared.whole.accepted else admitted[0]
         return None
 
-    def judged(self, drafts: Drafts) -> Group:
+    def judged(self, drafts: Drafts, *, is_sifting: bool = False) -> Group:
         """One that overlaps another is left for the next round."""
         if self.cancel.is_set():
             raise Cancelled
@@ -83,7 +84,9 @@ class Grouping:
             return after.findings
 
         places = {finding: lines_touched(before.source, finding, draft) for finding, draft in chosen.items()}
-        shared = guards.judge_together(before.module, after.source, before.findings, places, self.facts, lint)
+        shared = guards.judge_together(
+            before.module, after.source, before.findings, places, self.facts, lint, is_sifting=is_sifting
+        )
         return Group(chosen, after, shared, time.perf_counter() - start)
 
     def first_drafts(self, findings: Sequence[Finding]) -> Drafts:

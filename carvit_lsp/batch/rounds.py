@@ -93,7 +93,7 @@ class Play:
             f for f in self._wanted if is_judged(self._batch, f) and (self._stage.is_last or not rule_for(f.code).waits)
         ]
         if self._stage.is_independent:
-            return self._together(list(filter(may_be_independent, due))) or Round(self._memory, self._answers)
+            return self._independent(due) or Round(self._memory, self._answers)
         is_for_the_model = self._stage.asks_model and self._fixer.settings.proposer == "model"
         by_rules = [] if is_for_the_model else [f for f in due if f not in self._kept]
         alone = [finding for finding in by_rules if self._stage.is_last or finding.is_unused_binding]
@@ -110,6 +110,14 @@ class Play:
         kept = [result for finding in reversed(self._wanted) if (result := self._why_kept(finding))]
         is_waiting = self._is_waiting or len(kept) < len(self._wanted)
         return Round(self._memory, self._answers, kept=kept, is_waiting=is_waiting)
+
+    def _independent(self, findings: Sequence[Finding]) -> Round | None:
+        """A text that waits for no other fix is tidied now, while its tree is at hand."""
+        if found := self._together(list(filter(may_be_independent, findings))):
+            return found
+        refused = self._memory.refused_in_a_group
+        is_done = all(not f.is_unused_binding and (self._keys[f] in refused or self._suspicion(f)) for f in findings)
+        return self._tidied() if is_done else None
 
     def _together(self, findings: Sequence[Finding]) -> Round | None:
         refused = self._memory.refused_in_a_group
@@ -174,7 +182,8 @@ class Play:
             self._answers.update(played.answers)
             return played
 
-        found = tidied(self._fixer, self._memory, self._snapshot, self._wanted, self._facts, play)
+        removing = None if self._stage.is_independent else play
+        found = tidied(self._fixer, self._memory, self._snapshot, self._wanted, self._facts, removing)
         return Round(self._memory, self._answers, *found) if found and self._is_new(found[1].source.text) else None
 
     def _may_pass(self, answer: Result) -> bool:

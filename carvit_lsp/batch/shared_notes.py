@@ -14,6 +14,7 @@ from ..proposers.built_in import Draft, drafts
 from ..rules import Task
 from .grouping import Group, Grouping, by_kind, halves
 
+_FEW = 3
 _MANY = 12
 """Fewer deletions, suspects or fixes with entangled problems get a verdict each, which says more."""
 
@@ -49,7 +50,8 @@ class SharedNotes:
         else:
             unclear = (first.keys() - group.drafts) | (yield from self._shares(group))
             passed = [f for f, share in group.shared.shares.items() if share.accepted and f not in self.noted]
-            again = [passed] * (_MANY <= len(passed) < len(group.drafts))  # One problem can hide others.
+            passed = passed if len(passed) >= _MANY else [finding for finding in passed if finding in unclear]
+            again = [passed] * (_FEW <= len(passed) < len(group.drafts))  # One problem can hide others.
         for part in again:
             unclear.update((yield from self._judged(part)))
         return [finding for finding in first if finding in unclear and finding not in self.noted]

@@ -19,25 +19,32 @@ PlayRound = Callable[[Fixer, Batch], Round]
 
 
 def tidied(
-    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], facts: Facts, play: PlayRound
+    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], facts: Facts, play: PlayRound | None
 ) -> tuple[list[Share], Snapshot] | None:
-    """The next such patch, if there is one. Its shares are not counted as fixes. `in_hand` are left to the caller."""
-    if memory.first in (None, snapshot.source.text):
+    """The next such patch, if there is one. Its shares are not counted as fixes. `in_hand` are left to the caller.
+
+    Without `play` no import is removed, and a text that has one to lose keeps its layout until then.
+    """
+    if memory.first in (None, snapshot.source.text) or memory.tidy == digest_of(snapshot.source.text):
         return None
-    found = _without_orphans(fixer, memory, snapshot, in_hand, play) or _formatted(fixer, memory, snapshot, facts)
-    if not found or not found[0].after:
+    unread = _unread_imports(snapshot.module)
+    orphans = unread and unread - _unread_imports(parsed(Source(memory.first or "")))
+    if orphans and not play:
+        return None
+    if not (found := _without(orphans, fixer, snapshot, in_hand, play) if orphans and play else []):
+        text = _formatted(fixer, memory.first or "", snapshot)
+        memory.tidy = memory.tidy if orphans else digest_of(text)
+        found = [fixer.formatted_as(snapshot, text, facts)] if text != snapshot.source.text else []
+    if not found or found[0].status != "accepted" or not found[0].after:
         return None
     (result, *_), after = found, found[0].after
     share = Share(changed_lines(snapshot.source, Source(after)), [result], is_tidying=True)
     return [share], fixer.check(snapshot.path, after)
 
 
-def _without_orphans(
-    fixer: Fixer, memory: Memory, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
+def _without(
+    orphans: set[str], fixer: Fixer, snapshot: Snapshot, in_hand: Sequence[Finding], play: PlayRound
 ) -> list[Result]:
-    unread = _unread_imports(snapshot.module)
-    if not (orphans := unread and unread - _unread_imports(parsed(Source(memory.first or "")))):
-        return []
     wider = fixer.also_selecting(tuple(code for rule in all_rules() if rule.tidies for code in rule.codes))
     seen = wider.check(snapshot.path, snapshot.source.text)
     bindings = {finding: seen.module.binding_flagged_by(finding) for finding in set(seen.findings) - set(in_hand)}
@@ -49,15 +56,11 @@ def _without_orphans(
     )
 
 
-def _formatted(fixer: Fixer, memory: Memory, snapshot: Snapshot, facts: Facts) -> list[Result]:
-    source, first = snapshot.source, memory.first or ""
-    if memory.formatted == digest_of(source.text):
-        return []
-    text = fixer.ruff.format(source, snapshot.path, honour_excludes=True)
-    if text == source.text or fixer.ruff.format(Source(first), snapshot.path) != first:
-        return []
-    memory.formatted, result = digest_of(text), fixer.formatted_as(snapshot, text, facts)
-    return [result] if result.status == "accepted" else []
+def _formatted(fixer: Fixer, first: str, snapshot: Snapshot) -> str:
+    """As it is, unless the `first` text was formatted."""
+    text = fixer.ruff.format(snapshot.source, snapshot.path, honour_excludes=True)
+    is_wanted = text != snapshot.source.text and fixer.ruff.format(Source(first), snapshot.path) == first
+    return text if is_wanted else snapshot.source.text
 
 
 def _unread_imports(module: Module) -> set[str]:

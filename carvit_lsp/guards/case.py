@@ -188,7 +188,8 @@ class Case:
     @cached_property
     def is_open_ended(self) -> bool:
         """Whether the fix is for a rule with no known fix, which may rename things or change behaviour."""
-        return self.is_unproved and any(not finding.policy.has_fix for finding in self.fixed)
+        unknown = {target for target in self.targets if not target.policy.has_fix}
+        return self.is_unproved and bool(unknown) and not unknown.isdisjoint(self.cleared)
 
     @cached_property
     def fixed(self) -> list[Finding]:

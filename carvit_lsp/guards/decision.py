@@ -41,7 +41,8 @@ def guarded(after: Source, decide: Callable[[Module], T], failed: Callable[[Verd
         return failed(Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {reason}")))
 
 
-def problems_of(case: Case) -> Iterator[Problem]:
+def problems_of(case: Case, needs_all: Callable[[], bool] = lambda: True) -> Iterator[Problem]:
+    """`needs_all` is asked before the guards that run ruff."""
     for guard in registry.OPENING_GUARDS:
         yield from guard.check(case)
     bugs = (
@@ -52,7 +53,9 @@ def problems_of(case: Case) -> Iterator[Problem]:
         yield doubt(BUG_GUARD, case.hunks[0].old.start, note)
     for change in case.changes:
         yield from REWRITES[change.rewrite].check(case, change)
-    for guard in registry.CLOSING_GUARDS:
+    for guard in registry.MIDDLE_GUARDS:
+        yield from guard.check(case)
+    for guard in registry.CLOSING_GUARDS if needs_all() else ():
         yield from guard.check(case)
 
 

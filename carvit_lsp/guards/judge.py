@@ -32,7 +32,7 @@ class Shared:
     """One verdict on the fixes for several findings, and each one's share of it.
 
     `problems` are those on each finding's lines. One that lies elsewhere in rewritten code counts against each finding
-    in there. `shares` is None if a problem is no finding's.
+    in there. If a problem is no finding's, there are neither these nor `shares`.
     """
 
     whole: Verdict
@@ -69,24 +69,33 @@ def judge_together(
     places: Mapping[Finding, Collection[int]],
     facts: Facts,
     lint: Lint,
+    *,
+    is_sifting: bool = False,
 ) -> Shared:
     """`places` has the old lines that each finding's fix is on. Only `whole` can admit the text: a share without a
-    problem has been judged only together with the others."""
+    problem has been judged only together with the others.
+
+    Whoever `is_sifting` drops a patch with any problem. For such a one, ruff is not run and there are no `shares`.
+    """
 
     def decide(module: Module) -> Shared:
         case = _case(before, module, findings, list(places), facts, lint)
         problems: list[Problem] = []
-        for problem in problems_of(case):
+
+        def is_wanted() -> bool:
+            return not (is_sifting and problems)
+
+        for problem in problems_of(case, is_wanted):
             problems.append(problem)
             if problem.guard == compiles.ID:  # The other guards need a module that can run.
                 break
-        if not any(problem.is_fault for problem in problems):
+        if is_wanted() and not any(problem.is_fault for problem in problems):
             problems += map(findings_guard.still_reported, places.keys() - set(case.fixed))
         at_line: dict[int | None, list[Finding]] = {}
         for finding, lines in places.items():
             for line in lines:
                 at_line.setdefault(line, []).append(finding)
-        whole = verdict_on(case, problems, case.changes)
+        whole = verdict_on(case, problems, case.changes) if is_wanted() else Verdict.of(*problems)
         changes: dict[Finding, list[Change]] = {finding: [] for finding in places}
         near = dict(at_line)
         for change in case.changes:
@@ -101,6 +110,8 @@ def judge_together(
         for problem in problems:
             for finding in near[problem.line]:
                 own[finding].append(problem)
+        if not is_wanted():
+            return Shared(whole, None, own)
         layout = [Change("layout", before.tree)]
         return Shared(whole, {f: verdict_on(case, own[f], changes[f] or layout, f, places[f]) for f in places}, own)
 

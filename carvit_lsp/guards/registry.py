@@ -94,7 +94,9 @@ REWRITES: dict[str, Rewrite] = {
     PROVED: proved,
     **{rewrite.ID: rewrite for rewrite in (*_OF_BINDINGS, *LISTED, add_name, new_name, layout)},
 }
-CLOSING_GUARDS: tuple[Guard, ...] = (import_effects, positions, text, comments, findings, version, ruff_settings)
+MIDDLE_GUARDS: tuple[Guard, ...] = (import_effects, positions, text)
+CLOSING_GUARDS: tuple[Guard, ...] = (comments, findings, version, ruff_settings)
+"""They need a run of ruff."""
 
 DOCUMENTED: tuple[tuple[str, tuple[Named, ...]], ...] = (
     ("Shape", (flagged_lines, block_headers, calls, new_names, collisions, same_tree)),
