@@ -32,7 +32,7 @@ class Inspection(NamedTuple):
 def inspections(module: Module) -> list[Inspection]:
     """A variable that only shares such a name does not count."""
     found = []
-    named: list[tuple[ast.AST, str]] = [(node, node.attr) for node in module.nodes(ast.Attribute)]
+    named: list[tuple[ast.AST, str]] = [(node, node.attr) for node in module.attributes_named(_INSPECTING)]
     if not _INSPECTING.isdisjoint(spelled_names(module)):
         named += [(node, last_name(module, node)) for node in module.nodes(ast.Name)]
     for node, name in (*named, *module.strings):

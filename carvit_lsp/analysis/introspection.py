@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from . import known
@@ -61,7 +62,7 @@ def looks(module: Module) -> list[Look]:
     found += [Look(SIGNS[node.arg], node) for node in module.nodes(ast.keyword) if node.arg and node.arg in SIGNS]
     found += [Look(SIGNS[text], node) for node, text in module.strings if text in SIGNS and text[:2] != "__"]
     mentions_frames = any(name in module.source.text for name in ("inspect", "traceback", "warn"))
-    for attribute in module.nodes(ast.Attribute):
+    for attribute in module.attributes_named((*SIGNS, "__dict__", "lineno")):
         if attribute.attr in SIGNS:
             found += _namespace(module, SIGNS[attribute.attr], attribute, attribute)
         elif attribute.attr == "__dict__" and _is_iterated(module, attribute):
@@ -83,7 +84,7 @@ def looks(module: Module) -> list[Look]:
         if isinstance(name.ctx, ast.Load):
             if (variable := module.variable(name)) not in origins:
                 origins[variable] = qualified(module, name)
-            if origin := origins[variable]:
+            if (origin := origins[variable]) and _is_telling(origin, getattr(module.parent(name), "attr", "")):
                 found += _through(module, name, origin)
     return [Look("lines", look.node) if _is_taken_apart(module, look) else look for look in found]
 
@@ -98,6 +99,11 @@ def reads_an_object_instead(module: Module, call: ast.Call) -> bool:
     """PLY takes its rules from its caller's variables only if it is given no object that has them."""
     is_given = any(each.arg in ("module", "object") and is_receiver(module, each.value) for each in call.keywords)
     return is_given and f".{qualified(module, call.func)}".endswith((".ply.lex.lex", ".ply.yacc.yacc"))
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(origin: str, attribute: str) -> bool:
+    return not _TELLING.isdisjoint((*origin.split("."), attribute))
 
 
 def _is_taken_apart(module: Module, look: Look) -> bool:

@@ -5,10 +5,11 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
 
+@lru_cache(maxsize=16_384)
 def listed(table: str, name: str, extra: tuple[str, ...] = ()) -> bool:
     return _pattern(table, extra).match(name) is not None
 

@@ -74,6 +74,11 @@ class Module:
             found.setdefault(node.attr, []).append(node)
         return found
 
+    def attributes_named(self, names: Iterable[str]) -> list[ast.Attribute]:
+        """In the order of `nodes`."""
+        found = {node for name in self.attributes.keys() & names for node in self.attributes[name]}
+        return list(filter(found.__contains__, self.nodes(ast.Attribute))) if found else []
+
     @cached_property
     def star_imports(self) -> list[ast.ImportFrom]:
         return [node for node in self.nodes(ast.ImportFrom) if node.names[0].name == "*"]

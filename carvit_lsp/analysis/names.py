@@ -84,15 +84,17 @@ def spelled_names(module: Module) -> set[str]:
 def by_dotted_name(module: Module) -> dict[str, list[ast.AST]]:
     """The module, under an empty name, and every definition in it."""
     found: dict[str, list[ast.AST]] = {"": [module.tree]}
-    _add_definitions(found, "", module.tree.body)
+    _add_definitions(module, found, "", module.tree.body)
     return found
 
 
-def _add_definitions(found: dict[str, list[ast.AST]], prefix: str, body: list[ast.stmt]) -> None:
+def _add_definitions(module: Module, found: dict[str, list[ast.AST]], prefix: str, body: list[ast.stmt]) -> None:
     for statement in statements(body, lambda each: not isinstance(each, DEFINITIONS)):
         if isinstance(statement, DEFINITIONS):
             found.setdefault(prefix + statement.name, []).append(statement)
-            _add_definitions(found, f"{prefix}{statement.name}.", statement.body)
+            inside = "".join(module.source.lines[statement.lineno : statement.end_lineno])
+            if "def" in inside or "class" in inside:
+                _add_definitions(module, found, f"{prefix}{statement.name}.", statement.body)
 
 
 def base_names(module: Module, definition: ast.ClassDef) -> set[str]:

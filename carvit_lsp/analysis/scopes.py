@@ -42,15 +42,16 @@ class Scope:
         scope = self
         while scope.parent:
             if scope.kind != "class" or scope is self:
-                if isinstance(scope.declared.get(name), ast.Global):
+                if name not in scope.declared:
+                    if name in scope.locals:
+                        break
+                elif isinstance(scope.declared[name], ast.Global):
                     return list(scope.outwards())[-1]
-                if name in scope.locals and name not in scope.declared:
-                    break
             scope = scope.parent
         return scope
 
     def mangled(self, name: str) -> str:
-        private = name.startswith("__") and not name.endswith("__") and self.class_name.strip("_")
+        private = name[:2] == "__" and not name.endswith("__") and self.class_name.strip("_")
         return f"_{self.class_name.lstrip('_')}{name}" if private else name
 
     def runs_later_than(self, outer: "Scope") -> bool:
@@ -133,6 +134,9 @@ class Scopes:
                     reads.append(Read(node.id, node, scope, lazy))
                 else:
                     self._name(node, scope, lazy)
+            elif kind is ast.Attribute:
+                parent[node.value] = node
+                pending.append(node.value)
             elif kind is ast.Constant:
                 if lazy and isinstance(node.value, str):
                     self._quoted_annotation(node, node.value, scope)
@@ -151,7 +155,7 @@ class Scopes:
                 inner = self._enter(node, scope)
                 pending.append((scope, lazy))
                 for name in reversed(node._fields):
-                    if children := _nodes_in(getattr(node, name, None)):
+                    if (value := getattr(node, name, None)) and (children := _nodes_in(value)):
                         parent.update(dict.fromkeys(children, node))
                         is_lazy = lazy or name in _LAZY_FIELDS or kind.__name__ == "TypeAlias"
                         pending += (*children[::-1], (self._scope_for(node, name, scope, inner), is_lazy))
@@ -257,7 +261,7 @@ def _plain_fields(kind: type[ast.AST]) -> tuple[str, ...] | None:
 
 def _nodes_in(value: object) -> list[ast.AST]:
     if isinstance(value, list):
-        return value and [item for item in value if isinstance(item, ast.AST)]
+        return [item for item in value if isinstance(item, ast.AST)]
     return [value] if isinstance(value, ast.AST) else []
 
 

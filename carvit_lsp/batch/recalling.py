@@ -51,7 +51,7 @@ class Recalling:
             with suppress(TypeError):
                 data = SharingCodec(_RECORDS, snapshot.source.text).dumps((played, self._fixer.notices))
                 self._fixer.index.cache.put(key, data)
-            if is_up_to_date:
+            if is_up_to_date and played.answers:
                 self._fixer.index.cache.put(self._claim(snapshot, played.answers, to_the_line=True), b"holds")
         return played
 
@@ -68,7 +68,7 @@ class Recalling:
 
     def _is_known(self, snapshot: Snapshot, answers: Answers) -> bool:
         index = self._fixer.index
-        return bool(index.state and index.cache.get(self._claim(snapshot, answers, to_the_line=True)))
+        return not answers or bool(index.state and index.cache.get(self._claim(snapshot, answers, to_the_line=True)))
 
     def _claim(self, snapshot: Snapshot, answers: Answers, *, to_the_line: bool) -> str:
         said = sorted(f"{question.key} {answer!r}" for question, answer in answers.items())

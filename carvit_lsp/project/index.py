@@ -318,9 +318,10 @@ class Index:
         return (Path(os.path.relpath(path, self.root)) if path.is_relative_to(self._top) else path).as_posix()
 
     def _consulted(self, path: Path) -> Entry:
-        for basis in self._bases[-1:]:
-            basis[path] = self._entries[path].digest
-        return self._entries[path]
+        entry = self._entries[path]
+        if self._bases:
+            self._bases[-1][path] = entry.digest
+        return entry
 
     def _state_of(self, what: Path | str) -> object:
         if isinstance(what, str) and what.startswith(_TAKING):

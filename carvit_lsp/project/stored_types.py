@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from ..analysis.module import Module, once_per_module
-from ..analysis.names import last_name
+from ..analysis.names import last_name, spelled_names
 from ..analysis.scopes import FUNCTIONS
 from ..prover.outside import Outside
 from ..prover.types.inference import Inference, Known, union
@@ -22,6 +22,7 @@ FactsFor = Callable[[Path], object]
 
 _STORE_NOTHING = ("builtins.object", "typing.Generic", "abc.ABC", "abc.ABCMeta", "functools.total_ordering")
 _MAKE_FIELDS = ("dataclasses.dataclass", "typing.NamedTuple")
+_STORING = ("setattr", "__setattr__", "vars", "__dict__")
 _HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__"})
 
 
@@ -144,8 +145,8 @@ def _declared(family: Family, facts_for: FactsFor, name: str) -> Known:
 @once_per_module
 def _storing_by_computed_name(module: Module) -> set[ast.AST]:
     """With all that is around such code."""
-    parts = (*module.nodes(ast.Name), *module.nodes(ast.Attribute))
-    found = (part for part in parts if last_name(module, part) in ("setattr", "__setattr__", "vars", "__dict__"))
+    names = () if spelled_names(module).isdisjoint(_STORING) else module.nodes(ast.Name)
+    found = (*(name for name in names if last_name(module, name) in _STORING), *module.attributes_named(_STORING))
     return {around for part in found for around in module.ancestry(part)}
 
 

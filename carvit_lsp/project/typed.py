@@ -1,5 +1,6 @@
 """Whether a project has its annotations checked, or vouches for them to its users."""
 
+import os
 import re
 from pathlib import Path
 
@@ -19,9 +20,9 @@ _SECTION = re.compile(
 
 
 def is_typed(root: Path, file: Path) -> bool:
-    """By the file's own folder, or any above it in the project."""
-    folders = [folder for folder in file.parents if folder.is_relative_to(root.resolve())]
-    shared = (folder / name for folder in folders for name in _SHARED_FILES)
-    return any((folder / name).is_file() for folder in folders for name in _OWN_FILES) or any(
-        path.is_file() and _SECTION.search(path.read_bytes()) for path in shared
-    )
+    """By the file's own folder, or any above it in the project. Both paths are resolved."""
+    for folder in file.parents[: len(file.parts) - len(root.parts)] if file.is_relative_to(root) else ():
+        there = {name for name in (*_OWN_FILES, *_SHARED_FILES) if os.path.isfile(f"{folder}/{name}")}  # noqa: PTH113
+        if any(name in _OWN_FILES or _SECTION.search((folder / name).read_bytes()) for name in there):
+            return True
+    return False

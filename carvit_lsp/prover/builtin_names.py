@@ -7,7 +7,7 @@ from ..analysis.flow import is_bound_at
 from ..analysis.imports import imports
 from ..analysis.known import is_standard
 from ..analysis.module import BUILTINS, Module, once_per_module
-from ..analysis.names import chain, last_name, qualified
+from ..analysis.names import chain, last_name, qualified, spelled_names
 from ..core.evidence import RUNNING_IT
 from .outside import Outside
 from .stand_ins import Real
@@ -21,6 +21,7 @@ _ALWAYS_THERE = frozenset(name for name in BUILTINS if name[:2] != "__") - {
     "credits",
     "license",
 }
+_NAMESPACES = ("builtins", "__builtins__", "__builtin__", "globals", "__dict__")
 
 Doubt = tuple[str, object]
 """A clause, and what would settle it."""
@@ -81,7 +82,9 @@ def star_line(module: Module, outside: Outside, name: str, after: int = 0) -> in
 @once_per_module
 def _replaced(module: Module) -> dict[str, int]:
     """The names that the module stores in `builtins` or through `globals()`, with their lines."""
-    found = {}
+    found: dict[str, int] = {}
+    if spelled_names(module).isdisjoint(_NAMESPACES):
+        return found
     for node in (*module.nodes(ast.Attribute), *module.nodes(ast.Subscript), *module.nodes(ast.Call)):
         match node:
             case (
@@ -89,6 +92,6 @@ def _replaced(module: Module) -> dict[str, int]:
                 | ast.Subscript(owner, ast.Constant(str(name)), ast.Store())
                 | ast.Call(ast.Name("setattr"), [owner, ast.Constant(str(name)), _])
             ) if name in BUILTINS:
-                if last_name(module, owner) in ("builtins", "__builtins__", "__builtin__", "globals", "__dict__"):
+                if last_name(module, owner) in _NAMESPACES:
                     found[name] = node.lineno
     return found

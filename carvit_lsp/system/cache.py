@@ -65,8 +65,9 @@ class Cache:
             try:
                 scratch.write_bytes(packed)
                 scratch.replace(path)
-            finally:
+            except BaseException:
                 scratch.unlink(missing_ok=True)
+                raise
             return True
         return False
 

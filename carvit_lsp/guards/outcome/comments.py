@@ -23,7 +23,7 @@ from ...analysis.names import WORD
 from ...analysis.parsed import parsed
 from ...core.errors import excerpt
 from ...core.finding import spliced
-from ...core.source import Source, moved_to
+from ...core.source import Hunk, Source, moved_to
 from ...core.verdict import Problem, doubt, fault
 from ..case import Case
 
@@ -127,15 +127,28 @@ def _is_the_finding(case: Case, comment: Comment) -> bool:
 
 
 def _comments_in_changed_lines(case: Case) -> tuple[list[Comment], list[Comment]]:
-    first, last = case.hunks[0], case.hunks[-1]
-    start = min(clean_start(module, first.old.start) for module in (case.before, case.after))
-    old = comments_between(case.before, start, last.old.stop)
-    new = comments_between(case.after, start, last.new.stop)
+    old, new = list[Comment](), list[Comment]()
+    for stretch in _stretches(case):
+        old += comments_between(case.before, stretch.old.start, stretch.old.stop - 1)
+        new += comments_between(case.after, stretch.new.start, stretch.new.stop - 1)
     edited = {line for hunk in case.hunks for line in hunk.old}
     places = {(comment.line, comment.text): comment for comment in new}
     twins = {c: places.get((moved_to(c.line, case.hunks).start, c.text)) for c in old if c.line not in edited}
     kept = set(twins.values())
     return [comment for comment in old if not twins.get(comment)], [comment for comment in new if comment not in kept]
+
+
+def _stretches(case: Case) -> Iterator[Hunk]:
+    """Each hunk with the lines after it, up to where a statement starts in both texts. From there they read alike."""
+    before, after = case.before, case.after
+    ends = [*(hunk.old.start for hunk in case.hunks[1:]), len(before.source.lines) + 1]
+    for hunk, end in zip(case.hunks, ends, strict=True):
+        shift, lines = hunk.new.stop - hunk.old.stop, range(hunk.old.stop, end)
+        marked = [line for line in lines if "#" in before.source.lines[line - 1]]
+        lines = range(lines.start, marked[-1] if marked else lines.start)
+        alike = (n for n in lines if clean_start(before, n) == n and clean_start(after, n + shift) == n + shift)
+        stop = next(alike, lines.stop + bool(marked))
+        yield Hunk(range(hunk.old.start, stop), range(hunk.new.start, stop + shift))
 
 
 def _may_go(case: Case, comment: Comment) -> bool:
