@@ -59,7 +59,7 @@ class Grouping:
                 if not (objected := [f for f in group.drafts if not all(self._is_due(f, p) for p in problems[f])]):
                     return group
                 self.refused.update(objected)
-                self._sift_beside(objected, group.drafts)
+                self._sift_beside([f for f in objected if is_unproved(group, f)], group.drafts)
             elif len(parts := halves(group.drafts)) < 2:
                 self.refused.update(group.drafts)
             elif admitted := list(filter(None, map(self.admitted, parts))):
@@ -117,6 +117,10 @@ class Grouping:
     def _is_due(self, finding: Finding, problem: Problem) -> bool:
         known = ((doubt.guard, doubt.must_reach, doubt.must_see) for doubt in self.doubts.get(finding, ()))
         return not problem.is_fault and (problem.guard, problem.must_reach, problem.must_see) in known
+
+
+def is_unproved(group: Group, finding: Finding) -> bool:
+    return any(problem.guard == guards.PROVER_GUARD for problem in group.shared.problems[finding])
 
 
 def by_kind(findings: Iterable[Finding]) -> list[list[Finding]]:

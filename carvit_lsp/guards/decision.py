@@ -13,6 +13,7 @@ from ..core.finding import Finding
 from ..core.source import Source
 from ..core.verdict import Problem, Verdict, doubt
 from . import registry
+from .blame import Traced
 from .case import Case
 from .changes import Change
 from .compare import ADD_NAME
@@ -41,22 +42,27 @@ def guarded(after: Source, decide: Callable[[Module], T], failed: Callable[[Verd
         return failed(Verdict.of(doubt(FAILURE_GUARD, None, f"The guards could not finish. {reason}")))
 
 
-def problems_of(case: Case, needs_all: Callable[[], bool] = lambda: True) -> Iterator[Problem]:
+def problems_of(case: Case) -> Iterator[Problem]:
+    return (problem for problem, _ in traced_problems(case))
+
+
+def traced_problems(case: Case, needs_all: Callable[[], bool] = lambda: True) -> Iterator[Traced]:
     """`needs_all` is asked before the guards that run ruff."""
-    for guard in registry.OPENING_GUARDS:
-        yield from guard.check(case)
+
+    def by(guards: Sequence[registry.Guard]) -> Iterator[Traced]:
+        return ((problem, None) for guard in guards for problem in guard.check(case))
+
+    yield from by(registry.OPENING_GUARDS)
     bugs = (
         {finding.code for finding in case.targets if finding.policy.purpose == "bug"} if case.comparison.changes else ()
     )
     if bugs and (listed := ", ".join(sorted({finding.code for finding in case.fixed if finding.code in bugs}))):
         note = f"{listed} is a bug, so its fix has to change what the code does. Read the diff, or use `carvit repair`."
-        yield doubt(BUG_GUARD, case.hunks[0].old.start, note)
+        yield doubt(BUG_GUARD, case.hunks[0].old.start, note), None
     for change in case.changes:
-        yield from REWRITES[change.rewrite].check(case, change)
-    for guard in registry.MIDDLE_GUARDS:
-        yield from guard.check(case)
-    for guard in registry.CLOSING_GUARDS if needs_all() else ():
-        yield from guard.check(case)
+        yield from ((problem, change) for problem in REWRITES[change.rewrite].check(case, change))
+    yield from by(registry.MIDDLE_GUARDS)
+    yield from by(registry.CLOSING_GUARDS if needs_all() else ())
 
 
 def verdict_on(

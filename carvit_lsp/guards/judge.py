@@ -11,10 +11,11 @@ from ..core.finding import Finding
 from ..core.source import Source
 from ..core.verdict import Problem, Verdict, fault
 from . import formatting
+from .blame import Blame, Traced
 from .case import Case
 from .changes import Change
 from .conditions import text
-from .decision import guarded, problems_of, verdict_on
+from .decision import guarded, problems_of, traced_problems, verdict_on
 from .facts import Facts
 from .outcome import compiles
 from .outcome import findings as findings_guard
@@ -31,8 +32,8 @@ Lint = Callable[[Module], Sequence[Finding]]
 class Shared:
     """One verdict on the fixes for several findings, and each one's share of it.
 
-    `problems` are those on each finding's lines. One that lies elsewhere in rewritten code counts against each finding
-    in there. If a problem is no finding's, there are neither these nor `shares`.
+    `problems` are those that count against each finding: see `blame`.
+    If a problem is no finding's, there are neither these nor `shares`.
     """
 
     whole: Verdict
@@ -80,40 +81,23 @@ def judge_together(
 
     def decide(module: Module) -> Shared:
         case = _case(before, module, findings, list(places), facts, lint)
-        problems: list[Problem] = []
+        traced: list[Traced] = []
 
         def is_wanted() -> bool:
-            return not (is_sifting and problems)
+            return not (is_sifting and traced)
 
-        for problem in problems_of(case, is_wanted):
-            problems.append(problem)
+        for problem, change in traced_problems(case, is_wanted):
+            traced.append((problem, change))
             if problem.guard == compiles.ID:  # The other guards need a module that can run.
                 break
-        if is_wanted() and not any(problem.is_fault for problem in problems):
-            problems += map(findings_guard.still_reported, places.keys() - set(case.fixed))
-        at_line: dict[int | None, list[Finding]] = {}
-        for finding, lines in places.items():
-            for line in lines:
-                at_line.setdefault(line, []).append(finding)
+        if is_wanted() and not any(problem.is_fault for problem, _ in traced):
+            traced += ((findings_guard.still_reported(each), None) for each in places.keys() - set(case.fixed))
+        problems, blame = [problem for problem, _ in traced], Blame(case, places)
         whole = verdict_on(case, problems, case.changes) if is_wanted() else Verdict.of(*problems)
-        changes: dict[Finding, list[Change]] = {finding: [] for finding in places}
-        near = dict(at_line)
-        for change in case.changes:
-            lines = case.lines_of(change)
-            inside = list(dict.fromkeys(finding for line in lines for finding in at_line.get(line, ())))
-            for finding in inside:
-                changes[finding].append(change)
-            near |= dict.fromkeys(set(lines) - at_line.keys(), inside)
-        if not all(near.get(problem.line) for problem in problems):
-            return Shared(whole)
-        own: dict[Finding, list[Problem]] = {finding: [] for finding in places}
-        for problem in problems:
-            for finding in near[problem.line]:
-                own[finding].append(problem)
-        if not is_wanted():
+        if not (own := blame.shared_out(traced)) or not is_wanted():
             return Shared(whole, None, own)
-        layout = [Change("layout", before.tree)]
-        return Shared(whole, {f: verdict_on(case, own[f], changes[f] or layout, f, places[f]) for f in places}, own)
+        changes = {finding: found or [Change("layout", before.tree)] for finding, found in blame.changes.items()}
+        return Shared(whole, {f: verdict_on(case, own[f], changes[f], f, places[f]) for f in places}, own)
 
     return Shared(_UNCHANGED) if after.text == before.source.text else guarded(after, decide, Shared)
 
