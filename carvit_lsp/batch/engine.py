@@ -25,6 +25,7 @@ from ..project.summary import Summary, summarise
 from ..system.parallel import Workers
 from .batch import Batch, Memory, Round
 from .independence import may_be_independent
+from .moved_evidence import followed
 from .recalling import Recalling
 from .rounds import Play, Stage
 
@@ -134,11 +135,15 @@ class Engine:
             active = [batch for batch in active if not (batch.settled or batch.error)]
             for batch in () if active else batches:  # A fix in another file may have taken a reason away.
                 if batch.settled and not batch.error and judged_at[batch] < patches:
-                    judged_at[batch] = patches
+                    judged_at[batch], settled = patches, batch.settled
                     with noting_errors(batch):
-                        if not self._holds(batch, batch.settled, to_the_line=True):
-                            batch.settled, active = None, [*active, batch]
-                    yield from [batch] if batch.error else []
+                        if not self._holds(batch, settled, to_the_line=True):
+                            facts = self.fixer.project(batch.snapshot)
+                            batch.settled = None if stage.verify else followed(settled, facts)
+                    if not batch.settled:
+                        active = [*active, batch]
+                    elif batch.error or batch.settled is not settled:
+                        yield batch
 
     def _spread(self, batches: Sequence[Batch], stage: Stage) -> Iterator["_Played | None"]:
         """None for what is left to this process."""

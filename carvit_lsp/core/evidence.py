@@ -1,5 +1,6 @@
 """Something that another part of the project does, as the guards quote it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +18,9 @@ Trait = Literal[
     "test-case",
 ]
 """What a function or class is known to do."""
+
+PLACE = re.compile(r"`([^`]+):(\d+)`")
+"""How a note names a line of another file."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from ..analysis.imports import Import
-from ..core.evidence import Evidence
+from ..core.evidence import PLACE, Evidence
 from ..core.source import Source
 
 _LONGEST_KEY = 120
@@ -62,12 +62,15 @@ def remembering(facts: object, answers: Answers) -> Intercepted:
 
 
 def still_hold(answers: Answers, facts: object, *, to_the_line: bool) -> bool:
+    pairs = ((question.put_to(facts), answer) for question, answer in answers.items())
+    return all(new == old or (not to_the_line and without_lines(new) == without_lines(old)) for new, old in pairs)
+
+
+def without_lines(answer: object) -> object:
     """Evidence that has only moved to another line changes a note, and no decision."""
-
-    def compared(answer: object) -> object:
-        return dataclasses.replace(answer, line=0) if isinstance(answer, Evidence) and not to_the_line else answer
-
-    return all(compared(question.put_to(facts)) == compared(answer) for question, answer in answers.items())
+    if not isinstance(answer, Evidence):
+        return answer
+    return dataclasses.replace(answer, line=min(answer.line, 1), what=PLACE.sub(r"\1", answer.what))
 
 
 def digest_of(text: str) -> str:

@@ -7,10 +7,12 @@ import pytest
 import carvit_lsp
 from carvit_lsp.analysis.module import Module
 from carvit_lsp.batch import engine
+from carvit_lsp.batch.grouping import Grouping
 from carvit_lsp.batch.independence import is_independent
 from carvit_lsp.batch.rounds import Play
 from carvit_lsp.core.source import Source
 from carvit_lsp.core.verdict import Verdict
+from carvit_lsp.fixer.fixer import Fixer
 from carvit_lsp.guards import case
 from carvit_lsp.lint.ruff import Ruff
 from carvit_lsp.project.escapes import Trail
@@ -131,13 +133,13 @@ def test_a_file_saved_meanwhile_counts_for_those_too(project, monkeypatch):
     monkeypatch.setattr("carvit_lsp.project.index._WORK_PER_LOOK", 0)
     turn = engine.Engine._turn
 
-    def saving_afterwards(self, batch, stage):
-        rounds = turn(self, batch, stage)
+    def saving_afterwards(self, batch, stage, **options):
+        rounds = turn(self, batch, stage, **options)
         (root / "b.py").write_text("NAME = (1,)\n")
         return rounds
 
     monkeypatch.setattr(engine.Engine, "_turn", saving_afterwards)
-    fix(root, "UP031")
+    assert [result.path.name for result in fix(root, "UP031").kept] == ["a.py"]
     assert "'%s!' % NAME" in (root / "a.py").read_text()
 
 
@@ -221,3 +223,63 @@ def test_many_held_findings_share_their_verdicts(project, counted, select, head,
     assert len(report.kept) >= 60
     assert not any(result.best.verdict.accepted for result in report.kept)
     assert len(checks) < 20
+
+
+def test_a_moved_import_answers_for_its_own_problems(project, counted):
+    code = "from typing import Callable, Optional\n\n\ndef show(f):\n    print(f.__annotations__)\n"
+    code += "def shown(f: Callable): ...\nshow(shown)\n"
+    code += "".join(f"def f{n}(a: Optional[int]): ...\n" for n in range(32))
+    root, verdicts = project({"a.py": code}), counted(Grouping, "judged")
+    report = fix(root, "UP035,UP045")
+    assert (len(report.fixed), [result.finding.code for result in report.kept]) == (32, ["UP035"])
+    assert len(verdicts) <= 4
+
+
+def test_held_fixes_within_each_other_in_one_signature_share_their_verdicts(project, counted):
+    parameters = "".join(f"    a{n}: Optional[List[int]],\n" for n in range(20))
+    code = f"from typing import List, Optional\ndef f(\n{parameters}): ...\nprint(f.__annotations__)\n"
+    root, checks = project({"a.py": code}), counted(Ruff, "check")
+    assert len(fix(root, "UP006,UP045").kept) == 40
+    assert len(checks) <= 4
+
+
+def test_ruff_does_not_see_a_group_that_has_a_problem(project, counted):
+    code = "def f(g):\n    x = g()\n    eval(g)\n" + "def h(g):\n    y = g()\n"
+    root, checks = project({"a.py": code}), counted(Ruff, "check")
+    assert len(fix(root).fixed) == 1
+    assert not [source for _, source, _ in checks[:2] if "x = " not in source.text]
+
+
+def test_a_file_with_only_proved_rewrites_is_parsed_once_for_each_text(project, monkeypatch):
+    root, parsed, parse = project(REWORDED), [], Module.__init__
+    monkeypatch.setattr(Module, "__init__", lambda self, source: parsed.append(source) or parse(self, source))
+    assert len(fix(root, "UP031", jobs=1).fixed) == 28
+    assert len(parsed) == len(set(parsed))
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_note_follows_its_evidence_to_another_line_without_a_new_verdict(project, counted, jobs):
+    held = {f"m{n:02}.py": "import turbo\nX = 1\n" for n in range(14)}
+    uses = "".join(f"try:\n    from m{n:02} import X\nexcept ImportError:\n    X = 0\nprint(X)\n" for n in range(14))
+    root, verdicts = project({**held, "user.py": f"import sys\n{uses}"}), counted(Fixer, "judge")
+    report = fix(root, jobs=jobs)
+    assert (len(report.fixed), len(report.kept)) == (1, 14)
+    assert len(verdicts) <= 14
+    afresh = fix(root, cache=False).kept
+    assert "`user.py:2`" in afresh[0].note
+    assert [(each, each.best.verdict.doubts) for each in report.kept] == [
+        (each, each.best.verdict.doubts) for each in afresh
+    ]
+
+
+def test_a_rejected_fix_does_not_get_another_held(project):
+    twins = (
+        "def f(a, b):\n    if a:\n        # Rare.\n        print(1)\n    elif b:\n        # Rare.\n        print(1)\n"
+    )
+    settings = '[tool.ruff.lint]\nselect = ["SIM114", "RUF100"]\n'
+    root = project({"pyproject.toml": settings, "a.py": f"{twins}X = 1  # noqa: E501\n"})
+    report = carvit_lsp.fix(root, proposer="rules")
+    assert [[result.finding.code for result in each] for each in (report.fixed, report.kept)] == [
+        ["RUF100"],
+        ["SIM114"],
+    ]
