@@ -30,10 +30,11 @@ class Renumbering:
     def __init__(self, seen: str, *, is_notebook: bool) -> None:
         self._seen = Source(seen)
         self._cells = Cells.from_text(seen) if is_notebook else None
+        self._source = lru_cache(maxsize=1)(Source)
         self._changes = lru_cache(maxsize=1)(self._changes_from)
 
     def placed(self, result: Result, found_in: str) -> Result:
-        source = Source(found_in)
+        source = self._source(found_in)
 
         def renumbered(note: str) -> str:
             return _LINE.sub(lambda m: f"{m['word']} {self._lines(source, int(m[2])).start}" if m[2] else m[0], note)

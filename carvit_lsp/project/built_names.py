@@ -51,7 +51,7 @@ def may_load(index: Index, loader: Loader, home: Location) -> bool:
         return _supplies_an_object(index, loader, home)
     name = loader.name.replace(OWN_NAME, index.layout.spellings(own)[-1])
     name = name.replace(OWN_PACKAGE, index.layout.spellings(loader.file.parts[:-1])[-1])
-    spellings += [".".join(home[len(loader.file.parts) - 2 :])] * (home[: len(own) - 1] == own[:-1])
+    spellings += (".".join(home[len(loader.file.parts) - 2 :]),) * (home[: len(own) - 1] == own[:-1])
     if re.search(r"\w", name):
         return any(fits(name, spelling) for spelling in spellings)
     return _supplies_a_name(index, loader, home)

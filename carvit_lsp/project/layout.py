@@ -42,6 +42,7 @@ class Layout:
         self._named: defaultdict[str, list[Location]] = defaultdict(list)
         self._locations: set[Location] = set()
         self._meanings: dict[tuple[str, Path], list[Location]] = {}
+        self._spellings: dict[Location, tuple[str, ...]] = {}
         for path in sorted(path for path in paths if path.suffix in PYTHON_SUFFIXES):
             location = location_of(path)
             self.files.setdefault(location, []).append(path)
@@ -103,7 +104,10 @@ class Layout:
     def _project_of(self, place: Location) -> Location:
         return next((place[:n] for n in range(len(place) - 1, 0, -1) if place[:n] in self._projects), self.root)
 
-    def spellings(self, location: Location) -> list[str]:
+    def spellings(self, location: Location) -> tuple[str, ...]:
         """The dotted names under which a module can be imported, the longest first."""
-        last = len((*self.ancestors(location), location)[0]) - 1
-        return [".".join(location[start:]) for start in range(min(len(self.root), last), last + 1)]
+        if location not in self._spellings:
+            last = len((*self.ancestors(location), location)[0]) - 1
+            starts = range(min(len(self.root), last), last + 1)
+            self._spellings[location] = tuple(".".join(location[start:]) for start in starts)
+        return self._spellings[location]

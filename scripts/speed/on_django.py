@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,53 +16,71 @@ from ..trial.subjects import pip
 from .rows import Row
 
 _FILE = "django/db/models/query.py"
-_UNIT = "`compile()` of Django"
+_SECONDS_PER_TURN = 4
 
 
 def one_file(work: Path, downloads: Path) -> Iterator[Row]:
-    root, unit = _copy(work, downloads)
-    text = (root / _FILE).read_text(encoding="utf-8")
-    (root / _FILE).write_text(text.replace("import copy\n", "import bisect\nimport copy\n", 1), encoding="utf-8")
-    yield Row("`query.py` with an unused import, cold", _fix(root, _FILE)[0], _UNIT, unit, None)
-    yield Row("The same, second run", statistics.median(_fix(root, _FILE)[0] for _ in range(3)), _UNIT, unit, 1.5)
-    (root / _FILE).write_text(text.replace("import copy\n", "import copy\nimport glob\n", 1), encoding="utf-8")
-    yield Row("The same, after an edit", _fix(root, _FILE)[0], _UNIT, unit, None)
-    yield Row("`django/db`, its first run after those", _fix(root, "django/db")[0], _UNIT, unit, 15)
-    yield Row("The same, second run", _fix(root, "django/db")[0], _UNIT, unit, None)
+    django = _Django(work, downloads)
+    text = (path := django.root / _FILE).read_text(encoding="utf-8")
+    path.write_text(text.replace("import copy\n", "import bisect\nimport copy\n", 1), encoding="utf-8")
+    yield django.row("`query.py` with an unused import, cold", _FILE, None)
+    yield sorted((django.row("The same, second run", _FILE, 1.5) for _ in range(3)), key=lambda row: row.ours)[1]
+    path.write_text(text.replace("import copy\n", "import copy\nimport glob\n", 1), encoding="utf-8")
+    yield django.row("The same, after an edit", _FILE, None)
+    yield django.row("`django/db`, its first run after those", "django/db", 15)
+    yield django.row("The same, second run", "django/db", None)
 
 
 def whole(work: Path, downloads: Path) -> Iterator[Row]:
-    root, unit = _copy(work, downloads)
-    seconds, megabytes = _fix(root, "django")
-    yield Row("All of Django, cold", seconds, _UNIT, unit, 100)
-    yield Row("Memory of all its processes", megabytes, "the limit", 1000, 1, "MB")
+    django = _Django(work, downloads)
+    yield django.row("All of Django, cold", "django", 100)
+    yield Row("Memory of all its processes", django.most_bytes / 1e6, "the limit", 1000, 1, "MB")
 
 
-def _copy(work: Path, downloads: Path) -> tuple[Path, float]:
-    if not (original := downloads / "django").exists():
-        pip(Path(sys.executable), "--no-deps", "--no-compile", "--target", str(original), "django==5.2")
-    shutil.copytree(original / "django", (root := work / "project") / "django")
-    (root / "pyproject.toml").touch()
-    sources = [path.read_bytes() for path in root.rglob("*.py")]
+class _Django:
+    def __init__(self, work: Path, downloads: Path) -> None:
+        if not (original := downloads / "django").exists():
+            pip(Path(sys.executable), "--no-deps", "--no-compile", "--target", str(original), "django==5.2")
+        self.root = work / "project"
+        shutil.copytree(original / "django", self.root / "django")
+        (self.root / "pyproject.toml").touch()
+        self._sources = [path.read_bytes() for path in self.root.rglob("*.py")]
+        self.most_bytes = 0
+        """That were resident at once."""
 
-    def unit() -> float:
+    def row(self, name: str, target: str, limit: float | None) -> Row:
+        """A shared machine changes its speed, so Carvit is stopped every few seconds while the unit takes its turn."""
+        command = [sys.executable, "-m", "carvit_lsp", "fix", "--proposer=rules", "--diff", target]
+        units, before, turn = [self._unit()], os.times(), time.monotonic()
+        with psutil.Popen(command, cwd=self.root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            while (code := process.poll()) is None:
+                with suppress(psutil.Error):
+                    family = [process, *process.children(recursive=True)]
+                    self.most_bytes = max(self.most_bytes, sum(each.memory_info().rss for each in family))
+                    if time.monotonic() - turn > _SECONDS_PER_TURN:
+                        units.append(self._unit_without(family))
+                        turn = time.monotonic()
+                time.sleep(0.25)
+        assert code == 1, f"`carvit fix` ended with {code}."
+        after = os.times()
+        seconds = after.children_user + after.children_system - before.children_user - before.children_system
+        return Row(name, seconds, "`compile()` of Django", statistics.mean([*units, self._unit()]), limit)
+
+    def _unit_without(self, processes: list[psutil.Process]) -> float:
+        try:
+            _to_each(processes, psutil.Process.suspend)
+            return self._unit()
+        finally:
+            _to_each(processes, psutil.Process.resume)
+
+    def _unit(self) -> float:
         start = time.process_time()
-        for source in sources:
+        for source in self._sources:
             compile(source, "", "exec")
         return time.process_time() - start
 
-    return root, statistics.median(unit() for _ in range(3))
 
-
-def _fix(root: Path, target: str) -> tuple[float, float]:
-    """The seconds, and the most megabytes that were resident at once."""
-    command = [sys.executable, "-m", "carvit_lsp", "fix", "--proposer=rules", "--diff", target]
-    before, peak = os.times(), 0
-    with psutil.Popen(command, cwd=root, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while (code := process.poll()) is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            time.sleep(0.25)
-    assert code == 1, f"`carvit fix` ended with {code}."
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system, peak / 1e6
+def _to_each(processes: list[psutil.Process], do: Callable[[psutil.Process], None]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            do(process)
