@@ -2,13 +2,16 @@
 
 import argparse
 import inspect
+import random
 import tokenize
 
 import pytest
 
 from carvit_lsp.analysis.comments import comments, comments_between
-from carvit_lsp.analysis.module import Module
-from carvit_lsp.core.source import Source
+from carvit_lsp.analysis.module import Module, ParseError
+from carvit_lsp.core.source import Source, moved_to
+from carvit_lsp.guards.case import Case
+from carvit_lsp.guards.outcome.comments import _comments_in_changed_lines
 
 AWKWARD = '''\
 # first
@@ -41,3 +44,23 @@ def test_the_comments_are_the_same_from_any_line_to_any(text):
     places = range(1, length + 1, 1 + length // 17 * 2)
     for first, last in [(1, length), *((first, last) for first in places for last in places)]:
         assert comments_between(module, first, last) == [each for each in everything if first <= each.line <= last]
+
+
+def test_no_comment_that_edits_bring_or_take_is_missed_between_them():
+    """A quote can turn the comments on unchanged lines into text, or the reverse."""
+    pieces = ["x = 1\n", "y = 2  # beside\n", "# alone\n", '"""\n', 'z = """\n', "\n", "f(\n", ")\n"]
+    chance, at_a_distance = random.Random(1), 0
+    for _ in range(4000):
+        old = chance.choices(pieces, k=9)
+        new = [chance.choice([*pieces, ""]) if chance.random() < 0.25 else line for line in old]
+        try:
+            case = Case(*(Module(Source("".join(lines))) for lines in (old, new)), (), (), None, None)
+        except ParseError:
+            continue
+        had, has = comments(case.before.source), comments(case.after.source)
+        edited, places = {line for hunk in case.hunks for line in hunk.old}, {(c.line, c.text): c for c in has}
+        twins = {c: places.get((moved_to(c.line, case.hunks).start, c.text)) for c in had if c.line not in edited}
+        expected = [c for c in had if not twins.get(c)], [c for c in has if c not in twins.values()]
+        assert _comments_in_changed_lines(case) == expected
+        at_a_distance += None in twins.values()
+    assert at_a_distance > 10

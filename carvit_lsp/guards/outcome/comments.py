@@ -142,7 +142,7 @@ def _stretches(case: Case) -> Iterator[Hunk]:
     """Each hunk with the lines after it, up to where a statement starts in both texts. From there they read alike."""
     before, after = case.before, case.after
     ends = [*(hunk.old.start for hunk in case.hunks[1:]), len(before.source.lines) + 1]
-    for hunk, end in zip(case.hunks, ends, strict=True):
+    for hunk, end in zip(case.hunks, ends, strict=False):
         shift, lines = hunk.new.stop - hunk.old.stop, range(hunk.old.stop, end)
         marked = [line for line in lines if "#" in before.source.lines[line - 1]]
         lines = range(lines.start, marked[-1] if marked else lines.start)
