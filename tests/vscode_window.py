@@ -79,6 +79,11 @@ class Window:
         self.see(selector, text)
         self.do("click", selector, text)
 
+    def enter_cell(self, word):
+        """A notebook still moves once it shows. A click that misses is harmless at the left, where no buttons are."""
+        focused = ".notebook-editor .monaco-editor.focused .view-line"
+        self.see(focused, word, nudge=lambda: self.click(f"{CELL_LINES} span span", word))
+
     def text(self, selector=LINES):
         return "\n".join(line.rstrip() for line in self.do("texts", selector))
 

@@ -238,7 +238,7 @@ def test_a_notebook_is_fixed_on_save(window):
 def test_a_notebooks_review_opens_in_the_diff_editor(window):
     def open_menu():
         window.do("press", "Escape")
-        window.click(CELL_LINES, "print")
+        window.enter_cell("print")
         window.do("press", "Control+.")
 
     window.open("review.ipynb", notebook("x = 1", 'print("a".format(b=int.real), x)'))

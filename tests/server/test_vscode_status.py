@@ -4,7 +4,7 @@ import re
 
 import pytest
 from repairs import AVERAGE, GOOD, REPAIRED
-from vscode_window import CELL_LINES, GUARDED, LINES, STATUS, configured, notebook, write
+from vscode_window import GUARDED, LINES, STATUS, configured, notebook, write
 
 pytest_plugins = ["vscode_window"]
 pytestmark = pytest.mark.xdist_group("vscode")
@@ -107,7 +107,7 @@ def test_a_notebook_that_starts_with_markdown_is_fixed_on_save(window):
 
 def test_typing_in_a_cell_logs_no_error(window, session):
     window.open("typed.ipynb", notebook("print(1)"))
-    window.click(CELL_LINES, "print")
+    window.enter_cell("print")
     window.do("press", "End")
     window.do("type", "; missing")
     window.see(".notebook-editor :is(.squiggly-warning, .squiggly-error)")
