@@ -33,6 +33,7 @@ Progress = Callable[[str, int, int], None]
 """Told the file in hand, and how many of how many files are done."""
 
 _MANY_FILES = 12
+"""From so many on, workers pay, and so does a summary of each new text."""
 _MOST_FILES_READ_FOR_EACH = 20
 
 _workers_indexes: dict[Path, Index] = {}

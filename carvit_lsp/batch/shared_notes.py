@@ -14,6 +14,7 @@ from ..rules import Task
 from .grouping import Group, Grouping, by_kind, halves, is_unproved
 
 _FEW = 3
+"""Fewer fixes are not worth another try together."""
 _MANY = 12
 """Fewer deletions, suspects or fixes with entangled problems get a verdict each, which says more."""
 
