@@ -42,16 +42,15 @@ class Scope:
         scope = self
         while scope.parent:
             if scope.kind != "class" or scope is self:
-                if name not in scope.declared:
-                    if name in scope.locals:
-                        break
-                elif isinstance(scope.declared[name], ast.Global):
+                if isinstance(scope.declared.get(name), ast.Global):
                     return list(scope.outwards())[-1]
+                if name in scope.locals and name not in scope.declared:
+                    break
             scope = scope.parent
         return scope
 
     def mangled(self, name: str) -> str:
-        private = name[:2] == "__" and not name.endswith("__") and self.class_name.strip("_")
+        private = name.startswith("__") and not name.endswith("__") and self.class_name.strip("_")
         return f"_{self.class_name.lstrip('_')}{name}" if private else name
 
     def runs_later_than(self, outer: "Scope") -> bool:

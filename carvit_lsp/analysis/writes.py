@@ -54,7 +54,7 @@ def stores_by_computed_name(module: Module) -> bool:
 
 def changed(module: Module) -> dict[str, int]:
     stores = (node.value for node in module.nodes(ast.Subscript) if not isinstance(node.ctx, ast.Load))
-    receivers = (node.value for node in module.nodes(ast.Attribute) if node.attr in CHANGING_METHODS)
+    receivers = (node.value for node in module.attributes_named(CHANGING_METHODS))
     found = {}
     for node in (*stores, *receivers):
         root = chain(node)[0]
@@ -102,4 +102,4 @@ def _written_namespaces(module: Module) -> list[ast.expr]:
     for call in calls_of(module, "setattr", "object", "vars", "multiple"):
         is_computed = call.args[1:] and not isinstance(call.args[1], ast.Constant)
         found += call.args[:1] if is_computed or last_name(module, call) in ("vars", "multiple") else []
-    return found + [node.value for node in module.nodes(ast.Attribute) if node.attr in ("__dict__", "__globals__")]
+    return found + [node.value for node in module.attributes_named(("__dict__", "__globals__"))]

@@ -138,13 +138,17 @@ class Engine:
                 if batch.settled and not batch.error and judged_at[batch] < patches:
                     judged_at[batch], settled = patches, batch.settled
                     with noting_errors(batch):
-                        if not self._holds(batch, settled, to_the_line=True):
-                            facts = self.fixer.project(batch.snapshot)
-                            batch.settled = None if stage.verify else followed(settled, facts)
+                        batch.settled = self._up_to_date(batch, settled, stage)
                     if not batch.settled:
                         active = [*active, batch]
                     elif batch.error or batch.settled is not settled:
                         yield batch
+
+    def _up_to_date(self, batch: Batch, settled: Round, stage: Stage) -> Round | None:
+        """None if the round has to be played again. What a run has shown is not renumbered."""
+        if self._holds(batch, settled, to_the_line=True):
+            return settled
+        return None if stage.verify else followed(settled, self.fixer.project(batch.snapshot))
 
     def _spread(self, batches: Sequence[Batch], stage: Stage) -> Iterator["_Played | None"]:
         """None for what is left to this process."""

@@ -29,9 +29,12 @@ def tidied(
         return None
     unread = _unread_imports(snapshot.module)
     orphans = unread and unread - _unread_imports(parsed(Source(memory.first or "")))
-    if orphans and not play:
-        return None
-    if not (found := _without(orphans, fixer, snapshot, in_hand, play) if orphans and play else []):
+    found: list[Result] = []
+    if orphans:
+        if not play:
+            return None
+        found = _without(orphans, fixer, snapshot, in_hand, play)
+    if not found:
         text = _formatted(fixer, memory.first or "", snapshot)
         memory.tidy = memory.tidy if orphans else digest_of(text)
         found = [fixer.formatted_as(snapshot, text, facts)] if text != snapshot.source.text else []

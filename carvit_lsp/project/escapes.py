@@ -59,7 +59,7 @@ class Trail:
         return (end for start in starts for end in following.ends(module, start))
 
     def evidence(self, end: End, what: str) -> Evidence:
-        return Evidence(self._index.name(self._files[end.module]), line_of(end.node), what)
+        return Evidence(self._index.name(self.file(end.module)), line_of(end.node), what)
 
     def having(self, word: str, use: Use) -> dict[Hashable, Callable[[], Module]]:
         if (word, use) not in self._found:

@@ -94,8 +94,7 @@ def alias_use(index: Index, name: str) -> Evidence | None:
         for file in filter(index.is_python, index.mentioning(alias)):
             module = index.summary(file).parsed()
             reads = (read.node for read in module.scopes.reads if alias in (read.name, last_name(module, read.node)))
-            attributes = (node for node in module.nodes(ast.Attribute) if node.attr == alias)
-            for node in (*reads, *attributes):
+            for node in (*reads, *module.attributes.get(alias, ())):
                 place, joined = place_of(module, node), module.parent(node)
                 has_a_string = isinstance(joined, ast.BinOp) and any(
                     isinstance(getattr(side, "value", None), str) for side in (joined.left, joined.right)

@@ -62,7 +62,7 @@ def reader(index: Index, file: Path, name: str) -> Evidence | None:
     memo = index.memo(file)
     if (key := f"reads {name}") not in memo:
         module = index.summary(file).parsed()
-        uses: list[ast.expr] = [node for node in module.nodes(ast.Attribute) if node.attr == name]
+        uses: list[ast.expr] = [*module.attributes.get(name, ())]
         uses += [node for node in module.nodes(ast.Name) if node.id == name]
         uses += [node for node, text in module.strings if text == name and name.startswith("__")]
         read = (node for node in uses if _goes_through(module, node, name))

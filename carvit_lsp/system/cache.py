@@ -65,9 +65,8 @@ class Cache:
             try:
                 scratch.write_bytes(packed)
                 scratch.replace(path)
-            except BaseException:
+            finally:
                 scratch.unlink(missing_ok=True)
-                raise
             return True
         return False
 
